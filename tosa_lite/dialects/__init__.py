@@ -1,0 +1,1 @@
+"""The dialects: `tosa`, `lite` (tosa_lite), `onnx` and `qnn`."""

@@ -1,0 +1,69 @@
+"""Constants, `identity`, and the operator whose meaning lies outside TOSA."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tosa_lite.dialects.tosa.base import Elementwise, TosaOp
+from tosa_lite.ir.constants import Constant
+from tosa_lite.ir.diagnostics import Invalid
+from tosa_lite.ir.fields import Elements, Text
+from tosa_lite.ir.operands import Operand, Operands, Result, Results
+from tosa_lite.ir.types import Tensor
+from tosa_lite.numerics import Array, Undefined
+
+
+class Const(TosaOp):
+    """A constant tensor."""
+
+    name = "tosa.const"
+    IS_CONSTANT = True
+    PRINTS_GENERIC_IN = ("quoted", "attr-dict")
+    values = Elements()
+    output = Result()
+
+    @property
+    def constant(self) -> Constant | None:
+        return self.values
+
+    def infer(self) -> Tensor:
+        if (values := self.values) is not None:
+            return values.type
+        declared = self.result_type
+        if not declared.is_tensor or not str(self.properties["values"]).startswith("dense"):
+            raise Invalid("attribute 'values' must be a dense tensor")
+        return declared
+
+    def evaluate(self) -> Array:
+        if (values := self.values) is None:
+            raise Undefined(f"has no NumPy meaning for {self.result_type.element}")
+        return values.array()
+
+
+class Identity(Elementwise):
+    """Its operand."""
+
+    name = "tosa.identity"
+    input1 = Operand()
+    output = Result()
+
+    def infer(self, x: Tensor) -> Tensor:
+        return x
+
+    def evaluate(self, x: Array) -> Array:
+        return x
+
+
+class Custom(TosaOp):
+    """An operator that only its implementation knows."""
+
+    name = "tosa.custom"
+    IS_PURE = False
+    input_list = Operands()
+    operator_name = Text()
+    domain_name = Text()
+    implementation_attrs = Text()
+    output_list = Results()
+
+    def evaluate(self, *inputs: Array, machine: Any) -> Array:
+        raise Undefined(f"has no NumPy meaning for '{self.operator_name}'")

@@ -1,0 +1,62 @@
+"""Comparisons, and `select`."""
+
+from __future__ import annotations
+
+from tosa_lite.dialects.tosa.base import Elementwise, check_bool
+from tosa_lite.dialects.tosa.elementwise_binary import Broadcasting
+from tosa_lite.ir.operands import Operand, Result
+from tosa_lite.ir.shape_rules import broadcast, common_element
+from tosa_lite.ir.types import Tensor
+from tosa_lite.numerics import Array, np
+from tosa_lite.numerics.elements import BOOL, widened
+
+
+class Select(Elementwise):
+    """input2 where input1 is true, else input3."""
+
+    name = "tosa.select"
+    ARITY = 3
+    input1 = Operand()
+    input2 = Operand()
+    input3 = Operand()
+    output = Result()
+
+    def infer(self, condition: Tensor, a: Tensor, b: Tensor) -> Tensor:
+        check_bool("the condition", condition)
+        return Tensor(broadcast(condition, a, b), common_element(a, b))
+
+    def evaluate(self, condition: Array, a: Array, b: Array) -> Array:
+        return np.where(condition, a, b)
+
+
+class Comparison(Broadcasting):
+    def infer(self, a: Tensor, b: Tensor) -> Tensor:
+        common_element(a, b)
+        return Tensor(broadcast(a, b), BOOL)
+
+
+class Equal(Comparison):
+    """a == b."""
+
+    name = "tosa.equal"
+
+    def evaluate(self, a: Array, b: Array) -> Array:
+        return widened(a) == widened(b)
+
+
+class Greater(Comparison):
+    """a > b."""
+
+    name = "tosa.greater"
+
+    def evaluate(self, a: Array, b: Array) -> Array:
+        return widened(a) > widened(b)
+
+
+class GreaterEqual(Comparison):
+    """a >= b."""
+
+    name = "tosa.greater_equal"
+
+    def evaluate(self, a: Array, b: Array) -> Array:
+        return widened(a) >= widened(b)

@@ -1,0 +1,208 @@
+"""Constant tensors. A splat stays one element, and weights stay hex text until they are read."""
+
+from __future__ import annotations
+
+from binascii import hexlify, unhexlify
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from xdsl.dialects.builtin import DenseIntOrFPElementsAttr
+from xdsl.ir import Attribute, BuiltinAttribute, Data
+
+from tosa_lite.ir.types import Shape, Tensor, view_of
+from tosa_lite.ir.xdsl_internals import new_data
+from tosa_lite.numerics import Array, Undefined, encoding, np
+from tosa_lite.numerics.elements import Element, element_of_dtype
+from tosa_lite.numerics.literals import literals
+
+if TYPE_CHECKING:
+    from xdsl.parser import AttrParser
+    from xdsl.printer import Printer
+
+HexText = bytes | memoryview
+
+_MAX_LISTED_ELEMENTS = 100  # MLIR prints longer constants in hex
+_SAMPLE_BYTES = 32
+_ALIGNMENT_DIGITS = 8  # a resource starts with its alignment, in four bytes
+
+
+class Resource:
+    """A `dense_resource` blob. It is named before it is defined, and may never be defined."""
+
+    def __init__(self, key: str) -> None:
+        self.key = key
+        self.digits: HexText | None = None
+
+    @property
+    def payload(self) -> HexText | None:
+        return None if self.digits is None else memoryview(self.digits)[_ALIGNMENT_DIGITS:]
+
+
+class Constant:
+    """An immutable tensor of static type: as bytes, as hex digits, or as a resource."""
+
+    __slots__ = ("_raw", "digits", "is_splat", "resource", "type")
+
+    def __init__(
+        self,
+        tensor: Tensor,
+        raw: bytes | None = None,
+        *,
+        digits: HexText | None = None,
+        resource: Resource | None = None,
+    ) -> None:
+        """`raw` holds every element, or one that stands for all."""
+        self.type = tensor
+        self.is_splat = False
+        width = tensor.element.byte_width
+        if digits is not None and _repeats(digits, 2 * width):
+            raw, digits = unhexlify(digits[: 2 * width]), None
+        if raw is not None and _repeats(raw, width):
+            raw, self.is_splat = raw[:width], True
+        self._raw = raw
+        self.digits = digits
+        self.resource = resource
+
+    @staticmethod
+    def of_array(values: Array, element: Element | None = None) -> Constant:
+        element = element or element_of_dtype(values.dtype)
+        tensor = Tensor(values.shape, element)
+        if values.size > 1 and not any(values.strides):
+            values = values[(slice(1),) * values.ndim]
+        return Constant(tensor, encoding.encode(values, element))
+
+    @staticmethod
+    def of_values(values: Sequence[Any], element: Element, shape: Shape | None = None) -> Constant:
+        """A single value fills any shape."""
+        shape = (len(values),) if shape is None else shape
+        return Constant(
+            Tensor(shape, element), b"" if 0 in shape else encoding.pack(values, element)
+        )
+
+    @property
+    def is_elided(self) -> bool:
+        return self.resource is not None and self.resource.digits is None
+
+    @property
+    def stored_bytes(self) -> int:
+        return self.type.element.byte_width if self.is_splat else self.type.byte_size
+
+    @property
+    def raw(self) -> bytes:
+        """The elements' bytes; a splat's single element."""
+        if self._raw is not None:
+            return self._raw
+        digits = self.digits if self.resource is None else self.resource.payload
+        if digits is None:
+            raise Undefined("has weights that were left out of the file")
+        return unhexlify(digits)
+
+    def array(self) -> Array:
+        """Read-only. A splat takes no memory, whatever its shape."""
+        flat = encoding.decode(self.raw, self.type.element)
+        if self.is_splat:
+            return np.broadcast_to(flat.reshape(()), self.type.dims)
+        return flat.reshape(self.type.dims)
+
+    def values(self) -> tuple[Any, ...]:
+        """Every element as a Python number. For short constants."""
+        values = encoding.unpack(self.raw, self.type.element)
+        return values * self.type.size if self.is_splat else values
+
+    def splat_value(self) -> Any:
+        """The value that every element has, or None."""
+        if self.is_splat:
+            return encoding.unpack(self.raw, self.type.element)[0]
+        payload = None if self.resource is None else self.resource.payload
+        width = 2 * self.type.element.byte_width
+        if payload is None or not _repeats(payload, width):
+            return None
+        return encoding.unpack(unhexlify(payload[:width]), self.type.element)[0]
+
+    def with_type(self, tensor: Tensor) -> Constant:
+        """The same bytes in another shape, or as another type of the same width."""
+        return Constant(tensor, self._raw, digits=self.digits, resource=self.resource)
+
+    def literal(self, *, allow_hex: bool = True) -> str | HexText:
+        """What stands inside `dense<...>`: text, or the digits of a hex string."""
+        shape, element, _ = self.type
+        if self.is_splat:
+            return literals(self.raw, element)[0]
+        if self.type.size > _MAX_LISTED_ELEMENTS and allow_hex:
+            return hexlify(self.raw).upper() if self.digits is None else self.digits
+        rows = literals(self.raw, element)
+        for size in reversed(shape if shape and rows else ()):
+            rows = [f"[{', '.join(rows[n : n + size])}]" for n in range(0, len(rows), size)]
+        return "".join(rows)
+
+    def _sample(self) -> bytes:
+        if self._raw is not None:
+            return self._raw[:_SAMPLE_BYTES] + self._raw[-_SAMPLE_BYTES:]
+        assert self.digits is not None
+        ends = self.digits[: 2 * _SAMPLE_BYTES], self.digits[-2 * _SAMPLE_BYTES :]
+        return b"".join(map(unhexlify, ends))
+
+    def __hash__(self) -> int:
+        return hash((self.type.shape, self.resource or self._sample()))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Constant):
+            return NotImplemented
+        if self.type != other.type or self.resource is not other.resource:
+            return False
+        return self is other or self.resource is not None or self.raw == other.raw
+
+
+def _repeats(data: HexText, width: int) -> bool:
+    """Whether the data is its first `width` bytes over and over. Weights differ at once."""
+    if len(data) <= width:
+        return len(data) == width
+    first = bytes(data[:width])
+    if data[width : 2 * width] != first:
+        return False
+    chunk = first * min(len(data) // width, 1 << 14)
+    return all(chunk.startswith(data[n : n + len(chunk)]) for n in range(0, len(data), len(chunk)))
+
+
+class DenseAttr(Data[Constant], BuiltinAttribute):
+    """`dense<...>` and `dense_resource<...>`."""
+
+    name = "tosa_lite.dense"
+
+    def print_builtin(self, printer: Printer) -> None:
+        """Prints what xDSL's own parser reads right: no resource, and no hex floats."""
+        constant = self.data
+        if constant.resource is not None and constant.is_elided:
+            printer.print_string(f"dense_resource<{constant.resource.key}> : {constant.type}")
+            return
+        literal = constant.literal(allow_hex=constant.type.element.bits % 8 == 0)
+        if isinstance(literal, str) and "0x" in literal:
+            literal = hexlify(constant.raw).upper()
+        body = literal if isinstance(literal, str) else f'"0x{str(literal, "ascii")}"'
+        printer.print_string(f"dense<{body}> : {constant.type}")
+
+    def print_parameter(self, printer: Printer) -> None:
+        self.print_builtin(printer)
+
+    @classmethod
+    def parse_parameter(cls, parser: AttrParser) -> Constant:
+        parser.raise_error("a constant is written dense<...>")
+
+
+def dense(constant: Constant) -> DenseAttr:
+    return new_data(DenseAttr, constant)
+
+
+def constant_in(attribute: Attribute | None) -> Constant | None:
+    """The tensor in one of our attributes, or in one that xDSL's own parser made."""
+    if type(attribute) is DenseAttr:
+        return attribute.data
+    if not isinstance(attribute, DenseIntOrFPElementsAttr):
+        return None
+    tensor = view_of(attribute.type)
+    element = tensor.element
+    if element.kind == "opaque":
+        return None
+    if element.is_float or element.bits in (8, 16, 32, 64):
+        return Constant(tensor, attribute.data.data)
+    return Constant(tensor, encoding.pack(attribute.get_values(), element))

@@ -1,0 +1,7 @@
+"""Bounds on input and on what we build, far above what real models need (see docs/limits.md)."""
+
+MAX_NESTING = 64  # regions in regions, and attributes or types in one another
+MAX_RANK = 32
+MAX_SHAPE_LENGTH = 4096  # entries of a !tosa.shape
+MAX_ELEMENTS = 1 << 62  # in one tensor type
+MAX_ARRAY_BYTES = 1 << 31  # in one array that the evaluator builds

@@ -1,0 +1,68 @@
+"""Elements as MLIR stores them: little-endian, each in a whole number of bytes.
+
+The common types go through `struct`, so that reading and printing a file needs no NumPy.
+"""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Sequence
+from typing import Any
+
+from tosa_lite.numerics import Array, np
+from tosa_lite.numerics.elements import Element
+
+_STRUCT_CODES = {
+    ("bool", 1): "?",
+    **{("int", 8 << n): code for n, code in enumerate("bhiq")},
+    **{("uint", 8 << n): code for n, code in enumerate("BHIQ")},
+}
+_FLOAT_CODES = {"f16": "e", "f32": "f", "f64": "d"}
+
+
+def _struct_code(element: Element) -> str | None:
+    return _FLOAT_CODES.get(element.name) or _STRUCT_CODES.get((element.kind, element.bits))
+
+
+def pack(values: Sequence[Any], element: Element) -> bytes:
+    """Floats are rounded; integers keep their low bits."""
+    code = _struct_code(element)
+    if code is not None:
+        try:
+            return struct.pack(f"<{len(values)}{code}", *values)
+        except (OverflowError, struct.error):
+            pass
+    if element.is_float:
+        with np.errstate(over="ignore"):
+            return np.array(values, np.float64).astype(element.dtype).tobytes()
+    mask, width = (1 << element.bits) - 1, element.byte_width
+    return b"".join((value & mask).to_bytes(width, "little") for value in values)
+
+
+def unpack(raw: bytes, element: Element) -> tuple[Any, ...]:
+    code = _struct_code(element)
+    if code is not None:
+        return struct.unpack(f"<{len(raw) // element.byte_width}{code}", raw)
+    values = decode(raw, element)
+    return tuple((values.astype(np.float64) if element.is_float else values).tolist())
+
+
+def decode(raw: bytes, element: Element) -> Array:
+    """A flat array, which may share memory with `raw`."""
+    if element.kind == "bool":
+        return np.frombuffer(raw, np.uint8) != 0
+    dtype = element.dtype
+    spare_bits = dtype.itemsize * 8 - element.bits
+    if element.is_float or not spare_bits:
+        return np.frombuffer(raw, dtype)
+    stored = np.frombuffer(raw, np.uint8).reshape(-1, element.byte_width)
+    whole = np.pad(stored, [(0, 0), (0, dtype.itemsize - element.byte_width)])
+    return (whole.view(dtype).ravel() << spare_bits) >> spare_bits
+
+
+def encode(values: Array, element: Element) -> bytes:
+    values = values.astype(element.dtype, copy=False)
+    if not element.is_integer or element.bits == values.itemsize * 8:
+        return values.tobytes()
+    low_bits = values.ravel() & ((1 << element.bits) - 1)
+    return low_bits.view(np.uint8).reshape(-1, values.itemsize)[:, : element.byte_width].tobytes()

@@ -1,0 +1,40 @@
+"""Keeps one of each constant, at the top of its block, in the order that MLIR would."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from xdsl.ir import Block, Operation
+
+from tosa_lite.ir.types import type_of
+from tosa_lite.ir.xdsl_internals import insert, value_at
+
+
+def _key(op: Operation) -> Hashable:
+    contents = getattr(op, "constant", None) or tuple(op.properties.items())
+    return type(op), type_of(value_at(op.results, 0)), contents, *op.attributes.items()
+
+
+class ConstantPool:
+    """For one block: a TOSA region may not use values from outside, so none is shared with it."""
+
+    def __init__(self, block: Block) -> None:
+        self._block = block
+        self._by_value: dict[Hashable, Operation] = {}
+        self._members: set[int] = set()
+
+    def admit(self, op: Operation) -> Operation:
+        """Returns an equal constant if there is one; else `op`, moved to its place."""
+        key = _key(op)
+        twin = self._by_value.setdefault(key, op)
+        if twin is not op:
+            if twin.parent is not None:
+                return twin
+            self._by_value[key] = op  # the twin has been erased since
+        previous = op.prev_op
+        if op.parent is None or not (previous is None or id(previous) in self._members):
+            if op.parent is not None:
+                self._block.detach_op(op)
+            insert(self._block, op, before=self._block.first_op)
+        self._members.add(id(op))
+        return op

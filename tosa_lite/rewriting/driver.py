@@ -1,0 +1,160 @@
+"""Applies rules until none is left to apply, merging equal constants and erasing dead ops."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from xdsl.ir import Block, Operation, SSAValue
+
+from tosa_lite.dialects import tosa
+from tosa_lite.dialects.tosa.builder import Builder
+from tosa_lite.ir.diagnostics import about, report
+from tosa_lite.ir.op import is_pure
+from tosa_lite.ir.xdsl_internals import (
+    erase,
+    insert,
+    operands_of,
+    replace_uses,
+    value_at,
+    walk,
+)
+from tosa_lite.rewriting.constant_pool import ConstantPool
+from tosa_lite.rewriting.rule import Decline, Rule
+
+# Rules that converge rewrite an op a few times. This bound only stops those that do not.
+_REWRITES_PER_OP = 32
+_SPARE_REWRITES = 1 << 15
+
+
+def apply_rules(root: Operation, rules: Iterable[Rule]) -> list[tuple[Operation, str]]:
+    """Rewrites everything inside `root`. Returns the ops that rules declined, with the reasons.
+
+    Each of those is also reported, as a remark.
+    """
+    driver = Driver(root, rules)
+    driver.run()
+    return driver.finish()
+
+
+class Driver:
+    def __init__(self, root: Operation, rules: Iterable[Rule]) -> None:
+        self._root = root
+        self._rules = list(rules)
+        self._rules_by_class: dict[type[Operation], list[Rule]] = {}
+        self._pools: dict[int, ConstantPool] = {}
+        self._declined: dict[int, tuple[Operation, dict[str, None]]] = {}
+        self._worklist: list[Operation] = []
+        self._waiting: set[int] = set()
+        self._rewrites_left = _SPARE_REWRITES
+
+    def run(self) -> None:
+        """Visits every op once in program order, and again whenever its surroundings change."""
+        ops = walk(self._root)
+        self._rewrites_left += _REWRITES_PER_OP * len(ops)
+        for op in ops:
+            if getattr(op, "IS_CONSTANT", False) and op.parent is not None:
+                self._pool(op.parent, op)
+        for op in reversed(ops):  # so that no rule works on, or makes room for, what is dead
+            if op.parent is not None and _is_dead(op):
+                erase(op)
+        self._worklist = ops[::-1]
+        self._waiting = set(map(id, ops))
+        self.drain()
+
+    def drain(self) -> None:
+        worklist, waiting = self._worklist, self._waiting
+        while worklist:
+            op = worklist.pop()
+            waiting.discard(id(op))
+            if op.parent is None:
+                continue
+            if _is_dead(op):
+                self._erase(op)
+            elif self._rewrites_left > 0:
+                self._try_rules(op)
+
+    def finish(self) -> list[tuple[Operation, str]]:
+        if self._rewrites_left <= 0:
+            report(about(self._root, "was left as it is now: its rules do not converge", "warning"))
+        left = []
+        for op in walk(self._root) if self._declined else ():
+            if id(op) in self._declined:
+                left.append((op, "; ".join(self._declined[id(op)][1])))
+                report(about(op, f"was left: {left[-1][1]}", "remark", on_request=True))
+        return left
+
+    def _try_rules(self, op: Operation) -> None:
+        rules = self._rules_by_class.get(type(op))
+        if rules is None:
+            rules = [rule for rule in self._rules if isinstance(op, rule.roots)]
+            self._rules_by_class[type(op)] = rules
+        if not rules:
+            return
+        self._declined.pop(id(op), None)
+        builder = Builder(op.location)
+        for rule in rules:
+            outcome = rule.attempt(op, builder)
+            if outcome is None:
+                continue
+            if not isinstance(outcome, Decline):
+                self._rewrites_left -= 1
+                self.replace(op, builder.ops, outcome)
+                return
+            self._declined.setdefault(id(op), (op, {}))[1][str(outcome)] = None
+
+    def replace(
+        self, op: Operation, new_ops: Sequence[Operation], values: Sequence[SSAValue | None]
+    ) -> None:
+        """Puts detached ops before `op`, and `values` in the place of its results."""
+        block = op.parent
+        assert block is not None
+        for result, value in zip(op.results, values):
+            if value is not None:
+                for user in replace_uses(result, value):
+                    self._revisit(user)
+        for new in new_ops:
+            if getattr(new, "IS_CONSTANT", False):
+                self._pool(block, new)
+            else:
+                insert(block, new, before=op)
+        self._erase(op)
+        for new in reversed(new_ops):
+            self._revisit(new)
+
+    def _pool(self, block: Block, constant: Operation) -> None:
+        pool = self._pools.get(id(block))
+        if pool is None:
+            pool = self._pools[id(block)] = ConstantPool(block)
+        twin = pool.admit(constant)
+        if twin is not constant:
+            for user in replace_uses(value_at(constant.results, 0), value_at(twin.results, 0)):
+                self._revisit(user)
+            erase(constant)
+
+    def _revisit(self, op: Operation) -> None:
+        if id(op) not in self._waiting:
+            self._waiting.add(id(op))
+            self._worklist.append(op)
+
+    def _erase(self, op: Operation) -> None:
+        operands = list(operands_of(op))
+        for inner in walk(op) if op.regions else ():
+            operands += operands_of(inner)
+        erase(op)
+        for value in operands:
+            if value.first_use is None:
+                if isinstance(value.owner, Operation):
+                    self._revisit(value.owner)
+            elif value.has_one_use():  # rules wait for a value to be theirs alone
+                self._revisit(value.first_use.operation)
+
+
+def _is_dead(op: Operation) -> bool:
+    for result in op.results:
+        if result.first_use is not None:
+            return False
+    if not op.results:
+        return False
+    if op.regions and isinstance(op, tosa.ControlFlow):
+        return all(is_pure(o) or isinstance(o, tosa.ControlFlow | tosa.Yield) for o in walk(op))
+    return is_pure(op)
