@@ -1,0 +1,41 @@
+"""The names of ONNX's own operators. One that is not here is carried too, as an impure op."""
+
+_PURE = """
+    Abs Acos Acosh Add AffineGrid And ArgMax ArgMin Asin Asinh Atan Atanh Attention AveragePool
+    BatchNormalization BitCast BitShift BitwiseAnd BitwiseNot BitwiseOr BitwiseXor
+    BlackmanWindow Cast CastLike Ceil Celu CenterCropPad Clip Col2Im Compress Concat
+    ConcatFromSequence Constant ConstantOfShape Conv ConvInteger ConvTranspose Cos Cosh CumProd
+    CumSum DFT DeformConv DepthToSpace DequantizeLinear Det Div DynamicQuantizeLinear Einsum Elu
+    Equal Erf Exp Expand EyeLike Flatten Floor GRU Gather GatherElements GatherND Gelu Gemm
+    GlobalAveragePool GlobalLpPool GlobalMaxPool Greater GreaterOrEqual GridSample
+    GroupNormalization HammingWindow HannWindow HardSigmoid HardSwish Hardmax Identity
+    ImageDecoder InstanceNormalization IsInf IsNaN LRN LSTM LayerNormalization LeakyRelu Less
+    LessOrEqual Log LogSoftmax LpNormalization LpPool MatMul MatMulInteger Max MaxPool
+    MaxRoiPool MaxUnpool Mean MeanVarianceNormalization MelWeightMatrix Min Mish Mod Mul Neg
+    NegativeLogLikelihoodLoss NonMaxSuppression NonZero Not OneHot Optional OptionalGetElement
+    OptionalHasElement Or PRelu Pad Pow QLinearConv QLinearMatMul QuantizeLinear
+    RMSNormalization RNN Range Reciprocal ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp
+    ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum ReduceSumSquare RegexFullMatch Relu
+    Reshape Resize ReverseSequence RoiAlign RotaryEmbedding Round STFT Scatter ScatterElements
+    ScatterND Selu SequenceAt SequenceConstruct SequenceEmpty SequenceErase SequenceInsert
+    SequenceLength Shape Shrink Sigmoid Sign Sin Sinh Size Slice Softmax SoftmaxCrossEntropyLoss
+    Softplus Softsign SpaceToDepth Split SplitToSequence Sqrt Squeeze StringConcat
+    StringNormalizer StringSplit Sub Sum Swish Tan Tanh TensorScatter TfIdfVectorizer
+    ThresholdedRelu Tile TopK Transpose Trilu Unique Unsqueeze Upsample Where Xor
+"""
+# Those that draw random numbers, and those whose subgraphs may.
+_IMPURE = """
+    Bernoulli Dropout If Loop Multinomial RandomNormal RandomNormalLike RandomUniform
+    RandomUniformLike Scan SequenceMap
+"""
+# onnx-mlir gives an operator's older versions names of their own.
+_VERSIONED = """
+    ClipV6 ClipV11 ClipV12 DFTV17 GridSampleV16 PadV2 PadV11 PadV13 PadV18 ReduceL1V13 ReduceL2V13
+    ReduceLogSumV13 ReduceLogSumExpV13 ReduceMaxV13 ReduceMaxV18 ReduceMeanV13 ReduceMinV13
+    ReduceMinV18 ReduceProdV13 ReduceSumV11 ReduceSumSquareV13 ResizeV10 ResizeV11 ResizeV13
+    ResizeV18 SoftmaxV11 SplitV11 SplitV13 SqueezeV11 UnsqueezeV11 UpsampleV7
+"""
+
+PURE = frozenset(_PURE.split())
+IMPURE = frozenset(_IMPURE.split())
+VERSIONED = frozenset(_VERSIONED.split())
