@@ -1,4 +1,4 @@
-"""The bins of MaxRoiPool: which rows and columns of which image each one covers."""
+"""The bins of MaxRoiPool and of output-size pools: which rows and columns each one covers."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tosa_lite.numerics import Array, np, require
 from tosa_lite.numerics.arithmetic import round_half_away, within
+from tosa_lite.numerics.windows import Ranges
 
 
 class RoiBins(NamedTuple):
@@ -26,6 +27,12 @@ def bin_offsets(sizes: Array, count: int, edges: str) -> tuple[Array, Array]:
     # Neither float64 nor a reciprocal gives ONNX Runtime's edges: only these very operations do.
     cuts = steps.astype(np.float32) * (sizes.astype(np.float32) / np.float32(count))
     return np.floor(cuts[:, :-1]).astype(np.int64), np.ceil(cuts[:, 1:]).astype(np.int64)
+
+
+def adaptive_bins(size: int, count: int) -> Ranges:
+    """An output-size pool cuts an axis as a ROI that covers it is cut."""
+    (start,), (end,) = bin_offsets(np.array([size]), count, "EXACT")
+    return Ranges(start, end - start)
 
 
 def roi_corners(rois: Array, images: int | None, scale: float) -> tuple[Array, Array]:

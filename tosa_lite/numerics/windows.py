@@ -3,10 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from itertools import product
 from typing import NamedTuple
 
 from tosa_lite.numerics import Array, np
+
+
+class Ranges(NamedTuple):
+    """Output o of an axis reads `length[o]` positions, `step` apart, from `start[o]`."""
+
+    start: Array
+    length: Array
+    step: int = 1
+
+    def members(self) -> Array:
+        """[outputs, longest]: a short range repeats its last position, and an empty one has 0."""
+        last = self.length[:, None] - 1
+        taps = np.minimum(np.arange(max(int(self.length.max()), 1)), last)
+        return np.where(last < 0, 0, self.start[:, None] + taps * self.step)
+
+    def is_member(self) -> Array:
+        """Which entries of `members` are no filling."""
+        return np.arange(max(int(self.length.max()), 1)) < self.length[:, None]
 
 
 class Slide(NamedTuple):
@@ -26,15 +45,33 @@ class Slide(NamedTuple):
         """How far the window can move over the padded axis; negative if it does not fit."""
         return size + self.before + self.after - self.span
 
-    def positions(self, size: int, outputs: int) -> Array:
-        """[outputs, kernel]: where each tap lies. Those in the padding are outside [0, size)."""
-        starts = np.arange(outputs)[:, None] * self.stride - self.before
-        return starts + np.arange(self.kernel) * self.dilation
+    def outputs(self, size: int, ceil_mode: bool = False) -> int:
+        """How many windows there are. Rounding up adds none that starts in the end padding."""
+        if not ceil_mode:
+            return self.travel(size) // self.stride + 1
+        count = -(-self.travel(size) // self.stride) + 1
+        return count - ((count - 1) * self.stride >= size + self.before)
+
+    def starts(self, outputs: int) -> Array:
+        """Where each window's first tap lies; negative in the padding."""
+        return np.arange(outputs) * self.stride - self.before
+
+    def inside(self, size: int, outputs: int) -> Ranges:
+        """The taps of each window that are not padding."""
+        starts = self.starts(outputs)
+        first = np.maximum(-(starts // self.dilation), 0)
+        end = np.minimum((size - 1 - starts) // self.dilation + 1, self.kernel)
+        return Ranges(starts + first * self.dilation, np.maximum(end - first, 0), self.dilation)
+
+    def counts(self, size: int, outputs: int, include_pad: bool) -> Array:
+        """What an average divides by. The overhang past the declared padding never counts."""
+        if include_pad:
+            return self._replace(before=0).inside(size + self.before + self.after, outputs).length
+        return self.inside(size, outputs).length
 
     def real_taps(self, size: int) -> Array:
         """For each output, how many of its taps are not padding."""
-        positions = self.positions(size, self.travel(size) // self.stride + 1)
-        return ((positions >= 0) & (positions < size)).sum(axis=1)
+        return self.inside(size, self.outputs(size)).length
 
 
 def slides(
@@ -82,3 +119,8 @@ def reduce_windows(
         assert total is not None
         x = total
     return x
+
+
+def outer_product(factors: Sequence[Array]) -> Array:
+    """[1, *lengths, 1]: the product of one factor for each spatial axis."""
+    return reduce(np.multiply.outer, factors)[None, ..., None]

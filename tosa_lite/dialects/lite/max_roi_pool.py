@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tosa_lite.dialects.lite.base import LiteOp
+from tosa_lite.dialects.lite.base import LiteOp, check_poolable
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.domains import Rois
 from tosa_lite.ir.fields import Enum, EnumAttr, Float, Int, Ints
@@ -15,6 +15,7 @@ from tosa_lite.ir.types import DYNAMIC, Shape, Tensor
 from tosa_lite.numerics import Array, Undefined, np
 from tosa_lite.numerics.bins import roi_bins, roi_corners
 from tosa_lite.numerics.elements import F32, widened
+from tosa_lite.numerics.windows import Ranges
 
 
 class BinEdges(EnumAttr):
@@ -39,8 +40,7 @@ class MaxRoiPool(LiteOp):
         check_at_least("pooled_shape", self.pooled_shape, 1)
         if rois.element is not F32 or rois.dims[1] not in (5, DYNAMIC):
             raise Invalid(f"operand 'rois' must be f32 of shape [R, 5], not {rois}")
-        if not (element.is_float or element.is_integer):
-            raise Invalid(f"pools floats and integers, not {element}")
+        check_poolable(x)
         if not 0 < self.spatial_scale < float("inf"):
             raise Invalid(f"spatial_scale must be positive and finite, not {self.spatial_scale}")
         if element.is_float and self.zero_point:
@@ -80,6 +80,4 @@ class MaxRoiPool(LiteOp):
 
 def _range_maxima(x: Array, starts: Array, ends: Array) -> Array:
     """The maximum of x[start:end] for each range; anything for an empty one."""
-    longest = max(int((ends - starts).max()), 1)
-    members = np.minimum(starts[:, None] + np.arange(longest), ends[:, None] - 1)
-    return x[np.clip(members, 0, len(x) - 1)].max(axis=1)
+    return x[Ranges(starts, ends - starts).members()].max(axis=1)

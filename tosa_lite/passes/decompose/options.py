@@ -1,0 +1,33 @@
+"""The options that every pass which lowers `tosa_lite` ops takes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+from typing import Any, Literal
+
+from xdsl.passes import ModulePass
+
+from tosa_lite.ir.diagnostics import UsageError
+
+MAX_BINS = 4096
+MAX_BYTES = 1 << 30
+
+
+@dataclass(frozen=True)
+class LoweringOptions(ModulePass):
+    """The base class of such passes."""
+
+    roi_strategy: Literal["auto", "slice", "gather"] = "auto"
+    max_bins: int = MAX_BINS  # that are lowered to slices
+    max_bytes: int = MAX_BYTES  # in one tensor that a lowering adds
+    keep_types: bool = False  # the target pools i16 and unsigned integers as they are
+
+    def __post_init__(self) -> None:
+        if self.roi_strategy not in ("auto", "slice", "gather"):
+            raise UsageError(f"roi-strategy is auto, slice or gather, not '{self.roi_strategy}'")
+        if min(self.max_bins, self.max_bytes) < 0:
+            raise UsageError("max-bins and max-bytes cannot be negative")
+
+    def options(self) -> dict[str, Any]:
+        """As keywords for `static_rules`, `all_rules` or another such pass."""
+        return {field.name: getattr(self, field.name) for field in fields(LoweringOptions)}
