@@ -5,3 +5,5 @@ MAX_RANK = 32
 MAX_SHAPE_LENGTH = 4096  # entries of a !tosa.shape
 MAX_ELEMENTS = 1 << 62  # in one tensor type
 MAX_ARRAY_BYTES = 1 << 31  # in one array that the evaluator builds
+MAX_CALL_DEPTH = 100  # calls and regions that are running at once
+MAX_LOOP_ITERATIONS = 100_000  # in one run

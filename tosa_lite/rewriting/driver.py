@@ -55,7 +55,7 @@ class Driver:
             if getattr(op, "IS_CONSTANT", False) and op.parent is not None:
                 self._pool(op.parent, op)
         for op in reversed(ops):  # so that no rule works on, or makes room for, what is dead
-            if op.parent is not None and _is_dead(op):
+            if op.parent is not None and is_dead(op):
                 erase(op)
         self._worklist = ops[::-1]
         self._waiting = set(map(id, ops))
@@ -68,7 +68,7 @@ class Driver:
             waiting.discard(id(op))
             if op.parent is None:
                 continue
-            if _is_dead(op):
+            if is_dead(op):
                 self._erase(op)
             elif self._rewrites_left > 0:
                 self._try_rules(op)
@@ -149,7 +149,7 @@ class Driver:
                 self._revisit(value.first_use.operation)
 
 
-def _is_dead(op: Operation) -> bool:
+def is_dead(op: Operation) -> bool:
     for result in op.results:
         if result.first_use is not None:
             return False

@@ -1,0 +1,172 @@
+"""Runs a program op by op, dropping each value after its last use."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import CallOp, FuncOp
+from xdsl.ir import Block, Operation, Region
+
+from tosa_lite.dialects import tosa
+from tosa_lite.ir.diagnostics import EvaluationError, Invalid, about
+from tosa_lite.ir.limits import MAX_ARRAY_BYTES, MAX_CALL_DEPTH, MAX_LOOP_ITERATIONS
+from tosa_lite.ir.machine import Machine
+from tosa_lite.ir.op import Op
+from tosa_lite.ir.types import Tensor, shapes_agree, type_of
+from tosa_lite.ir.verifier import symbols_of
+from tosa_lite.ir.xdsl_internals import operands_of, ops_of, walk
+from tosa_lite.numerics import Array, Undefined, np, require
+from tosa_lite.numerics.arithmetic import wrapped
+from tosa_lite.numerics.elements import SHAPE
+
+# Runs an op of the `onnx` dialect, which has no meaning of its own.
+NodeRunner = Callable[[Operation, list[Any], Machine], Sequence[Any]]
+
+
+def apply(op: Op, arguments: Sequence[Any], machine: Machine | None = None) -> list[Any]:
+    """One op on concrete values, unconverted. Raises `Invalid` or `Undefined`."""
+    with np.errstate(all="ignore"):
+        if op.IS_PURE:
+            _check_shapes(op, arguments)
+            outcome = op.evaluate(*arguments)
+        else:
+            outcome = op.evaluate(*arguments, machine=machine)
+    is_shape = type(outcome) is tuple and len(op.results) == 1 and op.result_type.element is SHAPE
+    return list(outcome) if isinstance(outcome, list | tuple) and not is_shape else [outcome]
+
+
+def _check_shapes(op: Op, arguments: Sequence[Any]) -> None:
+    """The shape rule again, now that every size is known."""
+    seen = []
+    for slot, value, argument in zip(op.operand_slots(), operands_of(op), arguments):
+        tensor = type_of(value)
+        if tensor.is_tensor:
+            seen.append(slot.admit(Tensor(argument.shape, tensor.element)))
+        else:
+            seen.append(argument if tensor.element is SHAPE else tensor)
+    inferred: Any = op.infer(*seen)
+    for tensor in (inferred,) if type(inferred) is Tensor else inferred:
+        fits = op.IS_CONSTANT or not tensor.is_static or tensor.byte_size <= MAX_ARRAY_BYTES
+        require(fits, f"would make {tensor}, which is above the limit of 2 GiB")
+
+
+def as_declared(value: Any, tensor: Tensor) -> Any:
+    """An op's outcome in the type of its result."""
+    element = tensor.element
+    if element is SHAPE:
+        return tuple(map(int, value))
+    if value is None or element.kind == "opaque":
+        return value
+    array = np.asarray(value)
+    require(
+        shapes_agree(array.shape, tensor.shape), f"gives shape {list(array.shape)} for {tensor}"
+    )
+    if array.dtype == element.dtype and element.bits % 8 == 0 and element.bits != 48:
+        return array
+    with np.errstate(all="ignore"):
+        return wrapped(array, element) if element.is_integer else array.astype(element.dtype)
+
+
+class Evaluator:
+    """Variables keep their values from one `call` to the next."""
+
+    def __init__(self, module: ModuleOp, run_node: NodeRunner | None = None) -> None:
+        self._run_node = run_node
+        self._symbols: dict[int, dict[str, Operation]] = {}
+        self._plans: dict[Block, list[tuple[Operation, list[int]]]] = {}
+        self._values: dict[int, Any] = {}
+        self._depth = self._iterations = 0
+        self.variables: dict[str, Array] = {}
+        for op in ops_of(module.body.block):
+            first = op.initial_value if isinstance(op, tosa.Variable) else None
+            if first is not None and not first.is_elided:
+                self.variables[op.sym_name] = first.array()  # type: ignore[attr-defined]
+
+    def call(self, function: FuncOp, inputs: Sequence[Array]) -> list[Array]:
+        """The results are arrays of their own, which the caller may change."""
+        arguments = [as_declared(x, type_of(arg)) for x, arg in zip(inputs, function.args)]
+        results = self._enter(function, arguments)
+        for result in results:
+            if isinstance(result, np.ndarray) and result.nbytes > MAX_ARRAY_BYTES:
+                raise EvaluationError(about(function, "has a result above the limit of 2 GiB"))
+        return [np.array(r, order="C") if isinstance(r, np.ndarray | tuple) else r for r in results]
+
+    def _enter(self, function: FuncOp, arguments: Sequence[Any]) -> list[Any]:
+        outer, self._values = self._values, {}
+        try:
+            return self.run(function.body, arguments)
+        finally:
+            self._values = outer
+
+    def run(self, region: Region, arguments: Sequence[Array]) -> list[Array]:
+        block, values = region.blocks[0], self._values
+        require(self._depth < MAX_CALL_DEPTH, f"nests calls and regions over {MAX_CALL_DEPTH} deep")
+        if block.next_block is not None:
+            assert region.parent is not None
+            raise EvaluationError(about(region.parent, "has branches, which cannot be run"))
+        values.update(zip(map(id, block.args), arguments))
+        *steps, (terminator, _) = self._plan(block)
+        self._depth += 1
+        for op, finished in steps:
+            values.update(zip(map(id, op.results), self._step(op)))
+            for key in finished:
+                del values[key]
+        self._depth -= 1
+        return [values[id(value)] for value in operands_of(terminator)]
+
+    def count_iteration(self) -> None:
+        self._iterations += 1
+        limit = MAX_LOOP_ITERATIONS
+        require(self._iterations <= limit, f"has looped more than the limit of {limit} times")
+
+    def _plan(self, block: Block) -> list[tuple[Operation, list[int]]]:
+        """Each op, with the block's values that are not needed after it."""
+        if block not in self._plans:
+            ops = ops_of(block)
+            last_use = {}
+            for index, op in enumerate(ops):
+                for user in (op, *walk(op)):
+                    last_use.update({id(v): index for v in operands_of(user) if id(v) in last_use})
+                last_use.update(dict.fromkeys(map(id, op.results), index))
+            plan = self._plans[block] = [(op, []) for op in ops]
+            for key, index in last_use.items():
+                plan[index][1].append(key)
+        return self._plans[block]
+
+    def _step(self, op: Operation) -> list[Any]:
+        try:
+            outcomes = self._outcomes(op, [self._values[id(value)] for value in operands_of(op)])
+            pairs = zip(outcomes, op.results, strict=True)
+            return [as_declared(outcome, type_of(result)) for outcome, result in pairs]
+        except (Invalid, Undefined) as error:
+            raise EvaluationError(about(op, str(error))) from None
+        except MemoryError:
+            raise EvaluationError(about(op, "needs more memory than there is")) from None
+        except (ValueError, TypeError, IndexError, OverflowError) as error:
+            # The verifier, like LLVM's, admits types and empty tensors that have no meaning.
+            raise EvaluationError(about(op, f"cannot be run on these operands: {error}")) from error
+
+    def _outcomes(self, op: Operation, arguments: list[Any]) -> Sequence[Any]:
+        if op.name.startswith("onnx.") and getattr(op, "constant", None) is None and self._run_node:
+            return self._run_node(op, arguments, self)
+        if isinstance(op, Op):
+            return apply(op, arguments, self)
+        if isinstance(op, CallOp):
+            return self._enter(self._callee(op), arguments)
+        if op.name == "tensor.cast":
+            return arguments
+        raise Undefined("has no NumPy meaning")
+
+    def _callee(self, op: CallOp) -> FuncOp:
+        home = op.parent_op()
+        while not isinstance(home, ModuleOp):
+            assert home is not None
+            home = home.parent_op()
+        if id(home) not in self._symbols:
+            self._symbols[id(home)] = symbols_of(home)
+        callee = self._symbols[id(home)][op.callee.root_reference.data]
+        assert isinstance(callee, FuncOp)
+        require(not callee.is_declaration, f"calls {op.callee}, which has no body")
+        return callee

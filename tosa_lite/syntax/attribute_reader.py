@@ -1,0 +1,280 @@
+"""Reads attributes, locations and the resources at the end of a file."""
+
+from __future__ import annotations
+
+import re
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import (
+    ArrayAttr,
+    BytesAttr,
+    DenseArrayBase,
+    DictionaryAttr,
+    StringAttr,
+    SymbolRefAttr,
+)
+from xdsl.ir import Attribute
+
+from tosa_lite.ir.assembly import UNIT
+from tosa_lite.ir.constants import Constant, HexText, Resource, dense
+from tosa_lite.ir.fields import number_attribute
+from tosa_lite.ir.locations import ALIAS_OR_STRING, Source
+from tosa_lite.ir.types import Tensor, element_of, element_type, view_of
+from tosa_lite.ir.verbatim import VerbatimAttr
+from tosa_lite.ir.xdsl_internals import new_attribute, new_data
+from tosa_lite.numerics.elements import BOOL, BY_NAME, F64, I64
+from tosa_lite.numerics.encoding import unpack
+from tosa_lite.syntax import dense as literals
+from tosa_lite.syntax.scanner import SPACE
+from tosa_lite.syntax.type_reader import TypeReader
+
+_number = re.compile(
+    r"(-?(?:0x[0-9a-fA-F]++|[0-9]++(\.[0-9]*+)?([eE][-+]?[0-9]++)?))" + SPACE
+).match
+_array = re.compile(r"array\s*+<\s*+(\w++)\s*+(?::([^<>]*+))?>" + SPACE).match
+_dense = re.compile(r"dense\s*+<" + SPACE).match
+_colon_after_bracket = re.compile(f">{SPACE}:{SPACE}").match
+_hex_string = re.compile(r'"0x([0-9a-fA-F]*+)"' + SPACE).match
+_alias_location = re.compile(r"loc\((#[\w$-]++)\)" + SPACE).match
+_LOCATION_START = r'\s*(?:"|#|unknown\b|fused\b|callsite\b)'
+_KEYWORD = re.compile(r"[a-z_]*").match
+_TRUTH = {"true": number_attribute(True, BOOL), "false": number_attribute(False, BOOL)}
+_ALIGNMENT_BYTES = 4
+
+
+class AttributeReader(TypeReader):
+    def __init__(self, source: Source, context: Context) -> None:
+        super().__init__(source, context)
+        self._resources: dict[str, Resource] = {}
+        self._resource_uses: list[tuple[Constant, int]] = []
+        self._location_uses: dict[str, int] = {}
+
+    def attribute(self) -> Attribute:
+        word = _KEYWORD(self.text, self.pos)[0]  # type: ignore[index]
+        if word == "dense":
+            return self._dense()
+        if word == "array":
+            return self._array()
+        if word == "dense_resource":
+            return self._resource()
+        if word in _TRUTH and self.accept(word):
+            return _TRUTH[word]
+        if word == "unit" and self.accept(word):
+            return UNIT
+        if word == "loc":
+            return new_data(
+                VerbatimAttr, f"loc({self.source.expand_location(self.location() or '')})"
+            )
+        if word == "sparse" or word == "distinct":
+            return self._verbatim(word)
+        if word in ("affine_map", "affine_set", "strided", "opaque"):
+            return self.with_stock_parser(lambda parser: parser.parse_attribute())
+        return self.type() if word else self._punctuated()
+
+    def _punctuated(self) -> Attribute:
+        if number := _number(self.text, self.pos):
+            return self._number(number)
+        first = self.text[self.pos : self.pos + 1]
+        if first == '"':
+            return new_data(StringAttr, self.string())
+        if first == "#":
+            return self.dialect_symbol()
+        if first == "@":
+            names = [StringAttr(self.symbol())]
+            while self.accept("::"):
+                names.append(StringAttr(self.symbol()))
+            nested = new_data(ArrayAttr, tuple(names[1:]))
+            return new_attribute(SymbolRefAttr, root_reference=names[0], nested_references=nested)
+        if first in ("!", "("):
+            return self.type()
+        self.descend()
+        if self.accept("["):
+            found: Attribute = new_data(ArrayAttr, tuple(self.list_until("]", self.attribute)))
+        elif self.peek("{"):
+            found = DictionaryAttr(self.dictionary())
+        else:
+            self.fail("expected an attribute value")
+        self.depth -= 1
+        return found
+
+    def _number(self, match: re.Match[str]) -> Attribute:
+        start, self.pos = self.pos, match.end()
+        element = F64 if match[2] or match[3] else I64
+        if self.accept(":"):
+            element = element_of(self.type())
+        if element.kind == "opaque" or element.quantization:
+            self.pos = start
+            return self.with_stock_parser(lambda parser: parser.parse_attribute())
+        try:
+            return number_attribute(
+                unpack(literals.scalar_bytes(match[1], element), element)[0], element
+            )
+        except ValueError as error:
+            self.fail(str(error), start)
+
+    def _array(self) -> Attribute:
+        match = _array(self.text, self.pos)
+        element = BY_NAME.get(match[1]) if match else None
+        if match is None or element is None or element.bits not in (1, 8, 16, 32, 64):
+            self.fail("expected array<type: value, ...>")
+        try:
+            raw = b"" if match[2] is None else literals.bytes_from_list(match[2], element)
+        except ValueError as error:
+            self.fail(str(error))
+        self.pos = match.end()
+        data = new_data(BytesAttr, raw)
+        return new_attribute(DenseArrayBase, elt_type=element_type(element), data=data)
+
+    def _verbatim(self, word: str) -> Attribute:
+        """`word<...>`, or `word[...]<...>`, and a type if one follows."""
+        self.expect(word)
+        text = word + (self.balanced() if self.peek("[") else "")
+        if not self.peek("<"):
+            self.fail("expected '<'")
+        text += self.expanded(self.balanced())
+        return new_data(VerbatimAttr, f"{text} : {self.type()}" if self.accept(":") else text)
+
+    def _hex_string(self) -> HexText | None:
+        match = _hex_string(self.text, self.pos)
+        if match is None or len(match[1]) % 2:
+            return None
+        self.pos = match.end()
+        return self.source.blobs.get(match.start(1)) or match[1].encode()
+
+    def _dense(self) -> Attribute:
+        start, opening = self.pos, _dense(self.text, self.pos)
+        if opening is None:
+            self.fail("expected '<' after 'dense'")
+        body_start = self.pos = opening.end()
+        digits = self._hex_string() if self.text.startswith('"', body_start) else None
+        body_end = self.pos if digits is not None else self.text.find(">", body_start)
+        if digits is None and self._has_strings_or_comments(body_start, body_end):
+            self.pos = self.text.index("<", start)
+            body_end = self.pos + len(self.balanced()) - 1
+        closing = _colon_after_bracket(self.text, body_end) if body_end >= 0 else None
+        if closing is None:
+            self.fail("expected '> :' and a type to end this dense attribute", start)
+        self.pos = closing.end()
+        tensor = view_of(self.type())
+        if tensor.element.kind == "opaque" or not tensor.is_tensor:
+            self.pos = start
+            return self._verbatim("dense")
+        self._check_static(tensor, start)
+        try:
+            if digits is not None:
+                return dense(literals.constant_from_hex(digits, tensor))
+            if self.text.startswith('"', body_start):
+                raise ValueError("expected 0x and an even number of hex digits in the string")
+            return dense(literals.constant_from_list(self.text[body_start:body_end], tensor))
+        except ValueError as error:
+            self.fail(str(error), body_start)
+
+    def _has_strings_or_comments(self, start: int, end: int) -> bool:
+        return (
+            end >= 0 and max(self.text.find('"', start, end), self.text.find("/", start, end)) >= 0
+        )
+
+    def _check_static(self, tensor: Tensor, at: int) -> None:
+        if not (tensor.is_static and tensor.is_tensor):
+            self.fail(f"a constant must be a tensor of static shape, not {tensor}", at)
+
+    def _resource(self) -> Attribute:
+        start = self.pos
+        self.expect("dense_resource")
+        self.expect("<")
+        resource = self._resource_named(self.key())
+        self.expect(">")
+        self.expect(":")
+        tensor = view_of(self.type())
+        self._check_static(tensor, start)
+        constant = Constant(tensor, resource=resource)
+        self._resource_uses.append((constant, start))
+        return dense(constant)
+
+    def _resource_named(self, key: str) -> Resource:
+        if key not in self._resources:
+            self._resources[key] = Resource(key)
+        return self._resources[key]
+
+    def location(self) -> str | None:
+        """The inside of a `loc(...)`, if one comes next. Its aliases may be defined later."""
+        start = self.pos
+        if match := _alias_location(self.text, start):
+            self.pos = match.end()
+            self._location_uses.setdefault(match[1], start)
+            return match[1]
+        if not self.accept("loc"):
+            return None
+        written = self.balanced()[1:-1] if self.peek("(") else ""
+        if not re.match(_LOCATION_START, written):
+            self.fail("expected a location in loc(...)", start)
+        for alias in ALIAS_OR_STRING.findall(written) if "#" in written else ():
+            if alias and alias not in self.aliases:
+                self._location_uses.setdefault(alias, start)
+        return self.expanded(written)
+
+    def alias_definition(self, name: str) -> None:
+        if name in self.aliases or name in self.source.location_aliases:
+            self.fail(f"redefinition of the alias '{name}'")
+        self.expect("=")
+        start = self.pos
+        if (written := self.location()) is not None:
+            self.source.location_aliases[name] = self.source.expand_location(written)
+            return
+        self.aliases[name] = self.attribute()
+        text = re.sub(r'("(?:[^"\\]|\\.)*")|\s*//.*', r"\1", self.source.original(start, self.pos))
+        self.alias_texts[name] = self.expanded(text.strip())
+
+    def dialect_symbol(self) -> Attribute:
+        match = re.compile(r"#[\w$-]++(?![.<])").match(self.text, self.pos)
+        if match is None or match[0] not in self.source.location_aliases:
+            return super().dialect_symbol()
+        self.move_to(match.end())
+        return new_data(VerbatimAttr, f"loc({self.source.location_aliases[match[0]]})")
+
+    def file_metadata(self) -> None:
+        """After `{-#`. Only the builtin dialect's resources mean anything to a TOSA program."""
+        self.list_until("#-}", self._metadata_section)
+
+    def _metadata_section(self) -> None:
+        def group(is_resources: bool) -> None:
+            wanted = self.key() == "builtin" and is_resources
+            self.expect(":")
+            if wanted:
+                self.expect("{")
+                self.list_until("}", self._resource_definition)
+            elif self.peek("{"):
+                self.balanced()
+            else:
+                self.fail("expected '{'")
+
+        start, name = self.pos, self.key()
+        if name not in ("dialect_resources", "external_resources"):
+            self.fail(f"unknown key '{name}' in the file's metadata", start)
+        self.expect(":")
+        self.expect("{")
+        self.list_until("}", lambda: group(name == "dialect_resources"))
+
+    def _resource_definition(self) -> None:
+        start, resource = self.pos, self._resource_named(self.key())
+        if resource.digits is not None:
+            self.fail(f"redefinition of the resource '{resource.key}'", start)
+        self.expect(":")
+        start, resource.digits = self.pos, self._hex_string()
+        if resource.digits is None or len(resource.digits) < 2 * _ALIGNMENT_BYTES:
+            self.fail("expected a hex string: four bytes of alignment, then the data", start)
+
+    def check_references(self) -> None:
+        """For the end of the file, when everything has been defined."""
+        for alias, at in self._location_uses.items():
+            if alias not in self.source.location_aliases:
+                self.fail(f"undefined location alias '{alias}'", at)
+        for constant, at in self._resource_uses:
+            resource, tensor = constant.resource, constant.type
+            if resource is None or resource.payload is None or tensor.element.kind == "opaque":
+                continue
+            if (size := len(resource.payload) // 2) != tensor.byte_size:
+                message = (
+                    f"{tensor} takes {tensor.byte_size} bytes, but '{resource.key}' has {size}"
+                )
+                self.fail(message, at)

@@ -1,0 +1,116 @@
+"""The text of attributes and types, as MLIR prints them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from xdsl.dialects import builtin
+from xdsl.ir import Attribute, SSAValue
+
+from tosa_lite.ir.assembly import OpWriter
+from tosa_lite.ir.constants import Constant, DenseAttr, HexText, Resource, constant_in
+from tosa_lite.ir.strings import bare_or_quoted, quote
+from tosa_lite.ir.types import ShapeType, element_of, view_of
+from tosa_lite.numerics.elements import BOOL, F64, I64
+from tosa_lite.numerics.literals import float_literal, literals
+
+BLOB_MARK = "\0"  # around the index of a blob: no text that we print can hold it
+
+
+class AttributeWriter(OpWriter):
+    def __init__(self) -> None:
+        self.blobs: list[HexText] = []
+        self.resources: dict[Resource, str] = {}
+        self._resource_keys: set[str] = set()
+        self._texts: dict[int, str] = {}
+        self._alive: list[Attribute] = []  # so that no `id` in `_texts` is given out again
+        self._by_class: dict[type, Callable[[Any], str]] = {
+            builtin.TensorType: self._tensor,
+            builtin.UnrankedTensorType: self._tensor,
+            ShapeType: self._tensor,
+            DenseAttr: lambda attribute: self._constant(attribute.data),
+            builtin.DenseIntOrFPElementsAttr: self._stock_constant,
+            builtin.IntegerAttr: self._number,
+            builtin.FloatAttr: self._number,
+            builtin.DenseArrayBase: self._dense_array,
+            builtin.StringAttr: lambda attribute: quote(attribute.data),
+            builtin.ArrayAttr: lambda array: f"[{', '.join(map(self._entry, array.data))}]",
+            builtin.DictionaryAttr: lambda entries: (
+                self.dictionary(entries.data, prefix="") or "{}"
+            ),
+            builtin.FunctionType: self._function_type,
+            builtin.SymbolRefAttr: self._symbol,
+        }
+
+    def attribute(self, attribute: Attribute) -> str:
+        text = self._texts.get(id(attribute))
+        if text is None:
+            text = self._by_class.get(type(attribute), str)(attribute)
+            self._texts[id(attribute)] = text
+            self._alive.append(attribute)
+        return text
+
+    def types(self, values: Iterable[SSAValue]) -> str:
+        texts = self._texts
+        return ", ".join([texts.get(id(v.type)) or self.attribute(v.type) for v in values])
+
+    def blob(self, digits: HexText) -> str:
+        self.blobs.append(digits)
+        return f'"0x{BLOB_MARK}{len(self.blobs) - 1}{BLOB_MARK}"'
+
+    def _tensor(self, attribute: Attribute) -> str:
+        return str(view_of(attribute))
+
+    def _constant(self, constant: Constant) -> str:
+        if constant.resource is not None:
+            return f"dense_resource<{self._resource_key(constant.resource)}> : {constant.type}"
+        # LLVM 21 would expect i1 in hex to be eight to a byte, and later versions one.
+        literal = constant.literal(
+            allow_hex=self.spelling != "quoted" or constant.type.element is not BOOL
+        )
+        return f"dense<{literal if isinstance(literal, str) else self.blob(literal)}> : {constant.type}"
+
+    def _stock_constant(self, attribute: Attribute) -> str:
+        constant = constant_in(attribute)
+        return str(attribute) if constant is None else self._constant(constant)
+
+    def _resource_key(self, resource: Resource) -> str:
+        """Modules that were read apart may use one key for different blobs."""
+        if resource not in self.resources:
+            key, copies = resource.key, 0
+            while key in self._resource_keys and key != "__elided__":
+                copies += 1
+                key = f"{resource.key}_{copies}"
+            self._resource_keys.add(key)
+            self.resources[resource] = bare_or_quoted(key)
+        return self.resources[resource]
+
+    def _number(self, attribute: Any) -> str:
+        value, element = attribute.value.data, element_of(attribute.type)
+        if element is BOOL:
+            return "true" if value else "false"
+        if element.kind == "opaque":
+            return str(attribute)
+        return f"{float_literal(value, element) if element.is_float else value} : {element.name}"
+
+    def _entry(self, attribute: Attribute) -> str:
+        """In a list, a number of the default type goes without it."""
+        text = self.attribute(attribute)
+        if type(attribute) in (builtin.IntegerAttr, builtin.FloatAttr) and "0x" not in text:
+            return text.removesuffix(f" : {I64}").removesuffix(f" : {F64}")
+        return text
+
+    def _dense_array(self, attribute: Any) -> str:
+        element = element_of(attribute.elt_type)
+        values = ", ".join(literals(attribute.data.data, element))
+        return f"array<{element.name}{': ' if values else ''}{values}>"
+
+    def _function_type(self, attribute: Any) -> str:
+        inputs, outputs = (", ".join(map(self.attribute, t.data)) for t in attribute.parameters)
+        bare = len(attribute.outputs.data) == 1 and outputs[0] != "("
+        return f"({inputs}) -> {outputs if bare else f'({outputs})'}"
+
+    def _symbol(self, attribute: Any) -> str:
+        names = (attribute.root_reference, *attribute.nested_references.data)
+        return "::".join(f"@{bare_or_quoted(name.data)}" for name in names)

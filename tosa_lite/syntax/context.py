@@ -1,0 +1,50 @@
+"""Our own xDSL context. xDSL's `tosa` dialect is another one, so nothing registers globally."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from importlib import import_module
+
+from xdsl.context import Context
+from xdsl.dialects import get_all_dialects
+from xdsl.ir import Dialect, Operation
+
+_DIALECTS = {
+    "tosa": ("tosa_lite.dialects.tosa", "TOSA"),
+    "tosa_lite": ("tosa_lite.dialects.lite", "TOSA_LITE"),
+    "onnx": ("tosa_lite.dialects.onnx", "ONNX"),
+    "qnn": ("tosa_lite.dialects.qnn", "QNN"),
+    "quant": ("tosa_lite.ir.quantized", "Quant"),
+}
+
+
+def _loader(module: str, name: str) -> Callable[[], Dialect]:
+    return lambda: getattr(import_module(module), name)
+
+
+def register_dialects(context: Context) -> None:
+    """Makes `tosa`, `tosa_lite`, `onnx`, `qnn` and `quant` known to a context, to load on first use."""
+    for dialect, place in _DIALECTS.items():
+        context.register_dialect(dialect, _loader(*place))
+
+
+class _Context(Context):
+    def get_optional_op(
+        self, name: str, *, dialect_stack: Sequence[str] = ()
+    ) -> type[Operation] | None:
+        if name.startswith("onnx."):  # an open set: any node may be carried
+            return import_module("tosa_lite.dialects.onnx").op_class(name)
+        return super().get_optional_op(name, dialect_stack=dialect_stack)
+
+
+def new_context(dialects: Iterable[Dialect] = (), *, allow_unregistered: bool = False) -> Context:
+    """A context with our dialects, the given ones, and all of xDSL's that have other names."""
+    context = _Context(allow_unregistered)
+    register_dialects(context)
+    for dialect in dialects:
+        context.load_dialect(dialect)
+    taken = set(context.registered_dialect_names)
+    for name, load in get_all_dialects().items():
+        if name not in taken:
+            context.register_dialect(name, load)
+    return context

@@ -1,0 +1,375 @@
+"""Reads ops, regions and whole files, in any of TOSA's spellings or the generic form."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from xdsl.context import Context
+from xdsl.dialects import func
+from xdsl.dialects.builtin import UNKNOWN_LOC, ModuleOp, UnregisteredOp
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.irdl import IRDLOperation
+
+from tosa_lite.dialects.arith import TensorConstant
+from tosa_lite.ir.assembly import Attributes, ValueName
+from tosa_lite.ir.constants import DenseAttr
+from tosa_lite.ir.locations import Location, Origin, Source, location_at
+from tosa_lite.ir.op import Op
+from tosa_lite.ir.strings import unescape
+from tosa_lite.ir.types import view_of
+from tosa_lite.ir.xdsl_internals import insert, new_data, new_op, ops_of
+from tosa_lite.syntax import functions
+from tosa_lite.syntax.attribute_reader import AttributeReader
+from tosa_lite.syntax.legacy import explain_legacy_name
+from tosa_lite.syntax.scanner import IDENTIFIER, SPACE, STRING, SUFFIX
+
+if TYPE_CHECKING:
+    from xdsl.parser import Parser
+
+    from tosa_lite.syntax.stock import NestedParser
+
+T = TypeVar("T")
+
+_USE = f"%{SUFFIX}(?:#[0-9]++)?"
+_USES = rf"((?:{_USE}(?:\s*+,\s*+{_USE})*+)?)"
+_RESULT = rf"(%{SUFFIX})(?:{SPACE}:{SPACE}([0-9]{{1,9}}))?"
+_head = re.compile(rf"(?:(%{SUFFIX})\s*+=\s*+)?({IDENTIFIER}|{STRING}){SPACE}").match
+_result = re.compile(_RESULT + SPACE).match
+_use = re.compile(f"({_USE}){SPACE}").match
+_label = re.compile(rf"(\^{SUFFIX}){SPACE}").match
+_alias = re.compile(rf"([#!]{SUFFIX}){SPACE}").match
+
+# An op's operands, then a guess at the text up to its signature. The guess is only ever used as a
+# key, and is remembered only once the full grammar has read exactly that far.
+_MIDDLE = r"((?:[^:]{1,300}+|:(?!\s*+\()){0,24}+):\s*+(?=\()"
+_custom_body = re.compile(rf"{_USES}{SPACE}(?![,#])(?:{_MIDDLE})?").match
+_generic_body = re.compile(rf"\(\s*+{_USES}\s*+\){SPACE}(?![\[(])(?:{_MIDDLE})?").match
+_MAX_REMEMBERED = 4096
+
+_SHORT_NAMES = {"module": "builtin.module", "return": "func.return", "call": "func.call"}
+_ISOLATED = (func.FuncOp, ModuleOp)
+
+
+class _OpKind:
+    """What is known of one op name, as it is written."""
+
+    __slots__ = ("body", "cls", "generic", "name", "remembered")
+
+    def __init__(self, name: str, cls: type[Operation], *, generic: bool) -> None:
+        self.name, self.cls, self.generic = name, cls, generic
+        self.remembered: dict[str, tuple[Attributes, Attributes]] = {}
+        self.body = None
+        if issubclass(cls, Op) and not cls.REGIONS and cls is not TensorConstant:
+            if generic:
+                self.body = _generic_body
+            elif not cls.HAS_OWN_SYNTAX:
+                self.body = _custom_body
+
+
+class Reader(AttributeReader):
+    def __init__(self, source: Source, context: Context) -> None:
+        super().__init__(source, context)
+        self.values: dict[str, SSAValue] = {}
+        self._defined: list[str] = []
+        self._blocks: dict[str, Block] = {}
+        self._undefined_blocks: dict[str, int] = {}
+        self._kinds: dict[str, _OpKind] = {}
+        self._stock_parser: NestedParser | None = None
+
+    def module(self) -> ModuleOp:
+        block = Block()
+        while self.pos < len(self.text):
+            if match := _alias(self.text, self.pos):
+                self.pos = match.end()
+                self.alias_definition(match[1])
+            elif self.accept("{-#"):
+                self.file_metadata()
+            else:
+                insert(block, self.operation())
+        self.check_references()
+        ops = ops_of(block)
+        if len(ops) == 1 and isinstance(ops[0], ModuleOp):
+            block.detach_op(ops[0])
+            return ops[0]
+        module = ModuleOp(Region(block))
+        module.location = location_at(Origin(self.source))
+        return module
+
+    # Operations
+
+    def operation(self) -> Operation:
+        text, start = self.text, self.pos
+        head = _head(text, start)
+        bindings = None
+        if head is None:
+            bindings = self._bindings()
+            head = _head(text, self.pos)
+            if head is None or head[1]:
+                self.fail("expected an operation")
+        at, self.pos = head.start(2), head.end()
+        kind = self._kinds.get(head[2]) or self._new_kind(head[2], at)
+        op = self._plain_op(kind) if kind.body else None
+        if op is None:
+            op = self._generic_op(kind) if kind.generic else self._custom_op(kind, at)
+        written = self.location() if text.startswith("loc", self.pos) else None
+        op.location = new_data(Location, tuple.__new__(Origin, (self.source, at, written, None)))  # type: ignore[assignment]
+        if head[1] and len(op.results) == 1:
+            self.define(head[1], next(iter(op.results)), start)
+        elif head[1] or bindings:
+            self._bind(bindings or [(head[1], 1)], list(op.results), start)
+        return op
+
+    def _bindings(self) -> list[tuple[str, int]]:
+        def binding() -> tuple[str, int]:
+            match = _result(self.text, self.pos)
+            if match is None:
+                self.fail("expected an operation")
+            self.pos = match.end()
+            return match[1], int(match[2] or 1)
+
+        bindings = self.list_of(binding)
+        self.expect("=")
+        return bindings
+
+    def _bind(self, bindings: list[tuple[str, int]], results: list[Any], at: int) -> None:
+        named = sum(count for _, count in bindings)
+        if named != len(results) or not all(count for _, count in bindings):
+            self.fail(f"the op has {len(results)} results, but {named} are named", at)
+        remaining = iter(results)
+        for name, count in bindings:
+            for index in range(count):
+                value = next(remaining)
+                if index == 0:
+                    self.define(name, value, at)
+                if count > 1:
+                    self.define(f"{name}#{index}", value, at)
+
+    def _new_kind(self, written: str, at: int) -> _OpKind:
+        generic = written[0] == '"'
+        try:
+            name = unescape(written[1:-1]) if generic else _SHORT_NAMES.get(written, written)
+        except ValueError as error:
+            self.fail(str(error), at)
+        cls = TensorConstant if name == TensorConstant.name else self.context.get_optional_op(name)
+        if cls is None or (
+            issubclass(cls, UnregisteredOp) and not (generic and self._is_foreign(name))
+        ):
+            self.fail(
+                explain_legacy_name(name) or self._describe_unknown(name, generic=generic), at
+            )
+        kind = self._kinds[written] = _OpKind(name, cls, generic=generic)
+        return kind
+
+    def _is_foreign(self, name: str) -> bool:
+        return "." in name and name.partition(".")[0] not in ("tosa", "tosa_lite", "qnn")
+
+    def _describe_unknown(self, name: str, *, generic: bool) -> str:
+        from difflib import get_close_matches
+
+        dialect = self.context.get_optional_dialect(name.partition(".")[0])
+        similar = get_close_matches(
+            name, [op.name for op in dialect.operations] if dialect else [], 1, 0.8
+        )
+        if similar:
+            return f"unknown operation '{name}'; did you mean '{similar[0]}'?"
+        if not self._is_foreign(name):
+            return f"unknown operation '{name}'"
+        how = "" if generic else "write it in the generic form and "
+        return f"unknown operation '{name}'; to carry it through, {how}use --allow-unregistered-dialect"
+
+    def _plain_op(self, kind: _OpKind) -> Operation | None:
+        """One of our ops without regions. None leaves it to the general grammar, and its errors."""
+        start, cls = self.pos, kind.cls
+        body = kind.body(self.text, start)  # type: ignore[misc]
+        if body is None:
+            return None
+        uses, middle = body.groups()
+        values = self.values
+        try:
+            operands = [values[name.strip()] for name in uses.split(",")] if uses else []
+        except KeyError:
+            return None
+        remembered = kind.remembered.get(middle)
+        if remembered is None:
+            self.pos = body.end() if middle is None else body.start(2)
+            remembered = self.properties_and_attributes(cls.FIELDS)  # type: ignore[attr-defined]
+            if not self.accept(":"):
+                self.pos = start
+                return None
+            if middle is not None and self.pos == body.end():
+                if len(kind.remembered) > _MAX_REMEMBERED:
+                    kind.remembered.clear()
+                kind.remembered[middle] = remembered
+        else:
+            self.pos = body.end()
+        inputs, outputs = self.signature()
+        if len(inputs) != len(operands):
+            self.pos = start
+            return None
+        for value, declared in zip(operands, inputs):
+            if value.type is not declared and view_of(value.type) != view_of(declared):
+                self.pos = start
+                return None
+        properties, attributes = remembered
+        return new_op(cls, operands, outputs, properties.copy(), attributes.copy(), None)
+
+    def _custom_op(self, kind: _OpKind, at: int) -> Operation:
+        cls = kind.cls
+        if cls in functions.READERS:
+            return functions.READERS[cls](self)
+        if cls is TensorConstant and not self._is_tensor_constant():
+            cls = self.context.get_op(cls.name)
+        if issubclass(cls, Op):
+            return cls.read(self)
+        if cls.parse.__func__ is Operation.parse.__func__:  # type: ignore[attr-defined]
+            self.fail(f"'{kind.name}' has only the generic form", at)
+        return self.with_stock_parser(cls.parse)
+
+    def _is_tensor_constant(self) -> bool:
+        pattern = r"(?:\{[^{}]*\}\s*)?dense[^>]*+>\s*:\s*tensor<[^<>]*>"
+        return re.compile(pattern).match(self.text, self.pos) is not None
+
+    def _generic_op(self, kind: _OpKind) -> Operation:
+        cls = kind.cls
+        fields = getattr(cls, "FIELDS", {})
+        self.expect("(")
+        names = self.list_until(")", self.value_name)
+        successors = self.list_until("]", self.successor) if self.accept("[") else []
+        properties: Attributes = {}
+        if self.accept("<"):
+            properties = self.dictionary(fields)
+            self.expect(">")
+        isolated = cls in _ISOLATED
+        regions = (
+            self.list_until(")", lambda: self.region(isolated=isolated)) if self.accept("(") else []
+        )
+        attributes = self.dictionary(fields)
+        self.expect(":")
+        inputs, outputs = self.signature()
+        operands = self.resolve_all(names, inputs)
+        if cls is TensorConstant and type((properties | attributes).get("value")) is not DenseAttr:
+            cls = self.context.get_op(cls.name)
+        if issubclass(cls, Op):
+            if successors:
+                self.fail(f"'{kind.name}' takes no successors")
+            self.sort_out(fields, properties, attributes)
+            return new_op(cls, operands, outputs, properties, attributes, UNKNOWN_LOC, regions)
+        if issubclass(cls, IRDLOperation):
+            for name in cls.get_irdl_definition().properties.keys() & attributes.keys():
+                properties.setdefault(name, attributes.pop(name))
+            if cls is ModuleOp and len(regions) == 1 and not regions[0].blocks:
+                regions[0].add_block(Block())
+            elif cls not in functions.READERS:
+                from tosa_lite.syntax.stock import as_stock
+
+                properties = {name: as_stock(value) for name, value in properties.items()}
+        return cls.create(
+            operands=operands,
+            result_types=outputs,
+            properties=properties,
+            attributes=attributes,
+            successors=successors,
+            regions=regions,
+        )
+
+    def with_stock_parser(self, read: Callable[[Parser], T]) -> T:
+        if self._stock_parser is None:
+            from tosa_lite.syntax.stock import NestedParser
+
+            self._stock_parser = NestedParser(self)
+        return self._stock_parser.take_over(read)
+
+    # Values
+
+    def value_name(self) -> ValueName:
+        match = _use(self.text, self.pos)
+        if match is None:
+            self.fail("expected a value such as %0")
+        self.pos = match.end()
+        return match[1], match.start()
+
+    def resolve(self, name: ValueName, value_type: Attribute) -> SSAValue:
+        text, at = name
+        value = self.values.get(text) or self.values.get(text.removesuffix("#0"))
+        if value is None:
+            self.fail(f"use of '{text}', which is not defined before this point", at)
+        if value.type is not value_type and view_of(value.type) != view_of(value_type):
+            self.fail(
+                f"'{text}' is used as {view_of(value_type)}, but is {view_of(value.type)}", at
+            )
+        return value
+
+    def define(self, name: str, value: SSAValue, at: int) -> None:
+        if self.values.setdefault(name, value) is not value:
+            self.fail(f"redefinition of '{name}'", at)
+        self._defined.append(name)
+
+    # Regions
+
+    def region(
+        self,
+        arguments: Sequence[tuple[ValueName, Attribute]] | None = None,
+        *,
+        isolated: bool = False,
+    ) -> Region:
+        self.expect("{")
+        self.descend()
+        outer = self.values, self._defined, self._blocks, self._undefined_blocks
+        self.values = {} if isolated else self.values
+        self._defined, self._blocks, self._undefined_blocks = [], {}, {}
+        region = Region()
+        if arguments or not (self.peek("^") or (arguments is None and self.peek("}"))):
+            block = Block(arg_types=[value_type for _, value_type in arguments or ()])
+            for ((name, at), _), value in zip(arguments or (), block.args):
+                self.define(name, value, at)
+            if arguments and self.peek("^"):
+                self.fail("this block's arguments have been named already")
+            region.add_block(self._block_body(block))
+        while not self.accept("}"):
+            region.add_block(self._block_body(self._block_header()))
+        for label, at in self._undefined_blocks.items():
+            self.fail(f"reference to the undefined block '{label}'", at)
+        for name in () if isolated else self._defined:
+            del self.values[name]
+        self.values, self._defined, self._blocks, self._undefined_blocks = outer
+        self.depth -= 1
+        return region
+
+    def _block_body(self, block: Block) -> Block:
+        text = self.text
+        while text[self.pos : self.pos + 1] not in "}^":
+            insert(block, self.operation())
+        if self.pos >= len(text):
+            self.fail("expected '}'")
+        return block
+
+    def _block_header(self) -> Block:
+        start, label = self.pos, _label(self.text, self.pos)
+        if label and label[1] in self._blocks and label[1] not in self._undefined_blocks:
+            self.fail(f"redefinition of the block '{label[1]}'")
+        block = self.successor()
+        self._undefined_blocks.pop(label[1])  # type: ignore[index]
+
+        def argument() -> None:
+            name, at = self.value_name()
+            self.expect(":")
+            value_type = self.type()
+            location = location_at(Origin(self.source, start, self.location()))
+            self.define(name, block.insert_arg(value_type, len(block.args), location), at)
+
+        if self.accept("("):
+            self.list_until(")", argument)
+        self.expect(":")
+        return block
+
+    def successor(self) -> Block:
+        label = _label(self.text, self.pos)
+        if label is None:
+            self.fail("expected a block such as ^bb0")
+        if label[1] not in self._blocks:
+            self._blocks[label[1]] = Block()
+            self._undefined_blocks[label[1]] = self.pos
+        self.pos = label.end()
+        return self._blocks[label[1]]

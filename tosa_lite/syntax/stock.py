@@ -1,0 +1,178 @@
+"""Lends our reader and writer to xDSL's, for the custom syntax of other dialects' ops.
+
+Their regions, values, types and attributes still go through ours, so they get the same names and
+none of the faults of xDSL's own. `_resume_from` is the one private member that this needs.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from xdsl.dialects.builtin import BytesAttr, DenseIntOrFPElementsAttr
+from xdsl.ir import Attribute, Block, Region, SSAValue
+from xdsl.parser import Parser
+from xdsl.printer import Printer
+from xdsl.utils.exceptions import ParseError as StockParseError
+from xdsl.utils.lexer import Input
+
+from tosa_lite.ir.constants import DenseAttr
+from tosa_lite.ir.diagnostics import Error
+from tosa_lite.ir.limits import MAX_NESTING
+from tosa_lite.ir.types import type_from
+
+if TYPE_CHECKING:
+    from tosa_lite.syntax.reader import Reader
+    from tosa_lite.syntax.writer import Writer
+
+T = TypeVar("T")
+
+_OUR_ATTRIBUTES = ("dense", "#", "!", "array", "tensor")
+_MAX_EXPANDED_SPLAT = 1 << 24
+
+
+def as_stock(attribute: Attribute) -> Attribute:
+    """Other dialects' verifiers know only xDSL's kind of dense attribute."""
+    if not isinstance(attribute, DenseAttr):
+        return attribute
+    constant, tensor = attribute.data, attribute.data.type
+    if (
+        constant.resource
+        or tensor.element.quantization
+        or tensor.element.bits not in (1, 8, 16, 32, 64)
+    ):
+        return attribute
+    if constant.is_splat and tensor.byte_size > _MAX_EXPANDED_SPLAT:
+        return attribute
+    raw = constant.raw * (tensor.size if constant.is_splat else 1)
+    return DenseIntOrFPElementsAttr(type_from(tensor), BytesAttr(raw))
+
+
+class _Values(Mapping[str, tuple[SSAValue, ...]]):
+    """The reader's values, as xDSL's parser looks them up."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+
+    def __getitem__(self, name: str) -> tuple[SSAValue, ...]:
+        values = self._reader.values
+        group = [values[f"%{name}"]]
+        while (member := values.get(f"%{name}#{len(group)}")) is not None:
+            group.append(member)
+        return tuple(group)
+
+    def __iter__(self) -> Iterator[str]:
+        return (name[1:] for name in self._reader.values)
+
+    def __len__(self) -> int:
+        return len(self._reader.values)
+
+
+class NestedParser(Parser):
+    def __init__(self, reader: Reader) -> None:
+        super().__init__(reader.context, "", reader.source.name)
+        self.lexer.input = Input(reader.text, reader.source.name)
+        self.ssa_values = _Values(reader)  # type: ignore[assignment]
+        self.attribute_aliases = reader.aliases
+        self._reader = reader
+        self._started_at = -1
+
+    def take_over(self, read: Callable[[Parser], T]) -> T:
+        reader = self._reader
+        start = self._started_at = reader.pos
+        try:
+            self._resume_from(start)
+            found = read(self)
+        except Error:
+            raise
+        except StockParseError as error:
+            reader.fail(error.msg, min(error.span.start, len(reader.text)))
+        except RecursionError:
+            reader.fail(f"nesting is deeper than the limit of {MAX_NESTING}", start)
+        except Exception as error:  # other dialects' parsers assert, convert and index freely
+            reader.fail(f"cannot read this: {str(error).partition(chr(10))[0]}", start)
+        for name in self.forward_ssa_references:
+            reader.fail(f"use of '%{name}', which is not defined before this point", start)
+        reader.pos = min(self.pos, len(reader.text))
+        return found
+
+    def _hand_back(self, read: Callable[[], T]) -> T:
+        self._reader.pos = self.pos
+        found = read()
+        self._resume_from(self._reader.pos)
+        return found
+
+    def _is_ours(self, starts: tuple[str, ...]) -> bool:
+        """False for the very text that the reader could not read itself."""
+        if self.pos == self._started_at and self._reader.text[self.pos] in "#!":
+            return False
+        return self._reader.text.startswith(starts, self.pos)
+
+    def parse_optional_type(self) -> Any:
+        if self._is_ours(("!", "tensor<")):
+            return self._hand_back(self._reader.type)
+        return super().parse_optional_type()
+
+    def parse_optional_attribute(self) -> Attribute | None:
+        start = self.pos
+        if self._is_ours(_OUR_ATTRIBUTES):
+            found = self._hand_back(self._reader.attribute)
+            if not (found.name == "tosa_lite.verbatim" and str(found).startswith("dense")):
+                return as_stock(found)
+            self._resume_from(start)  # a vector or a complex tensor, which xDSL knows
+        return super().parse_optional_attribute()
+
+    def parse_optional_location(self) -> Any:
+        if self._reader.text.startswith("loc(", self.pos) and self._in_argument_list():
+            self._hand_back(self._reader.location)
+        return None
+
+    def _in_argument_list(self) -> bool:
+        """An op's own location is the reader's to keep; an argument's is followed by `,` or `)`."""
+        reader = self._reader
+        reader.pos = self.pos
+        reader.location()
+        return reader.peek(",") or reader.peek(")")
+
+    def parse_optional_successor(self) -> Block | None:
+        return self._hand_back(self._reader.successor) if self._is_ours(("^",)) else None
+
+    def parse_optional_region(
+        self, arguments: Sequence[Parser.Argument] | None = None
+    ) -> Region | None:
+        if not self._is_ours(("{",)):
+            return None
+        named = arguments and [((a.name.text, a.name.start), a.type) for a in arguments]
+        return self._hand_back(
+            lambda: self._reader.region(None if arguments is None else named or [])
+        )
+
+
+class NestedPrinter(Printer):
+    def __init__(self, writer: Writer) -> None:
+        super().__init__(writer)  # type: ignore[arg-type]
+        self._writer = writer
+
+    def print_ssa_value(self, value: SSAValue) -> str:
+        name = self._writer.name(value)
+        self.print_string(name)
+        return name[1:]
+
+    def print_block_name(self, block: Block) -> str:
+        label = self._writer.label(block)
+        self.print_string(label)
+        return label[1:]
+
+    def print_attribute(self, attribute: Attribute) -> None:
+        self.print_string(self._writer.attribute(attribute))
+
+    def print_region(
+        self,
+        region: Region,
+        print_entry_block_args: bool = True,
+        print_empty_block: bool = True,
+        print_block_terminators: bool = True,
+    ) -> None:
+        self._writer.region(
+            region, with_arguments=print_entry_block_args, with_terminators=print_block_terminators
+        )

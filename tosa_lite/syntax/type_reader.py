@@ -1,0 +1,200 @@
+"""Reads types. Equal text gives the same object, so most types cost one dictionary look-up."""
+
+from __future__ import annotations
+
+import re
+from abc import abstractmethod
+from collections.abc import Callable
+from math import prod
+from typing import TYPE_CHECKING, TypeVar
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ArrayAttr, FunctionType, NoneType
+from xdsl.ir import Attribute, TypeAttribute
+
+from tosa_lite.ir.limits import MAX_ELEMENTS, MAX_RANK, MAX_SHAPE_LENGTH
+from tosa_lite.ir.locations import ALIAS_OR_STRING, Source
+from tosa_lite.ir.quantized import UniformQuantizedType, parse_quantization
+from tosa_lite.ir.types import DYNAMIC, Shape, Tensor, element_of, element_type, new_type
+from tosa_lite.ir.verbatim import VerbatimAttr, VerbatimType
+from tosa_lite.ir.xdsl_internals import new_attribute, new_data
+from tosa_lite.numerics.elements import BY_NAME, I64, SHAPE
+from tosa_lite.syntax.scanner import SPACE, SUFFIX, Scanner
+
+if TYPE_CHECKING:
+    from xdsl.parser import Parser
+
+T = TypeVar("T")
+
+_bracketed_type = re.compile(r"([!\w.]++<(?:[^<>]++|<[^<>]*+>)*+>)" + SPACE).match
+_simple_tensor = re.compile(r"tensor<((?:[0-9]{1,18}x)*+)(\w+)>").fullmatch
+_dimension = re.compile(rf"([0-9]{{1,19}}|\?|\*){SPACE}x{SPACE}").match
+_input_types = re.compile(r"\(([^()]*+)\)\s*+->" + SPACE).match
+_dialect_name = re.compile(f"[!#]{SUFFIX}").match
+_MAX_EXPANDED_TEXT = 1 << 24
+_BUILTIN_TYPE_NAMES = r"[su]?i[0-9]+|f80|f128|tf32|memref|vector|complex|tuple"
+
+
+def function_type(inputs: list[Attribute], outputs: list[Attribute]) -> FunctionType:
+    lists = [new_data(ArrayAttr, tuple(types)) for types in (inputs, outputs)]
+    return new_attribute(FunctionType, inputs=lists[0], outputs=lists[1])
+
+
+class TypeReader(Scanner):
+    def __init__(self, source: Source, context: Context) -> None:
+        super().__init__(source)
+        self.context = context
+        self.aliases: dict[str, Attribute] = {}
+        self.alias_texts: dict[str, str] = {}
+        self._types: dict[str, Attribute] = {}
+
+    @abstractmethod
+    def with_stock_parser(self, read: Callable[[Parser], T]) -> T:
+        """Lets xDSL read what comes next."""
+
+    def type(self) -> Attribute:
+        match = _bracketed_type(self.text, self.pos)
+        if match is None:
+            return self._new_type()
+        text = match[1]
+        found = self._types.get(text)
+        if found is None:
+            simple = _simple_tensor(text)
+            if simple is not None and simple[2] in BY_NAME:
+                shape = self._checked(tuple(map(int, simple[1].split("x")[:-1])))
+                found = new_type(Tensor(shape, BY_NAME[simple[2]]))
+            else:
+                found = self._new_type()
+                if self.pos != match.end():
+                    return found
+            self._types[text] = found
+        self.pos = match.end()
+        return found
+
+    def signature(self) -> tuple[list[Attribute], list[Attribute]]:
+        match = _input_types(self.text, self.pos)
+        if match is not None:
+            try:
+                inputs = [self._types[text] for text in match[1].split(", ")] if match[1] else []
+            except KeyError:
+                pass
+            else:
+                self.pos = match.end()
+                return inputs, self.result_types()
+        return super().signature()
+
+    def _new_type(self) -> Attribute:
+        self.descend()
+        start = self.pos
+        if self.peek("("):
+            found: Attribute = function_type(*self.signature())
+        elif self.peek("!"):
+            found = self.dialect_symbol()
+        elif (name := self.identifier()) in BY_NAME:
+            found = element_type(BY_NAME[name])
+        elif name == "tensor":
+            found = self._tensor()
+        elif name == "none":
+            found = NoneType()
+        elif name is not None and re.fullmatch(_BUILTIN_TYPE_NAMES, name):
+            self.pos = start
+            found = self.with_stock_parser(lambda parser: parser.parse_type())
+        else:
+            self.pos = start
+            self.fail("expected a type")
+        if not isinstance(found, TypeAttribute):
+            self.fail("expected a type", start)
+        self.depth -= 1
+        return found
+
+    def _tensor(self) -> Attribute:
+        self.expect("<")
+        start, sizes = self.pos, []
+        while match := _dimension(self.text, self.pos):
+            sizes.append(match[1])
+            self.pos = match.end()
+        if "*" in sizes and len(sizes) > 1:
+            self.fail("an unranked tensor has no other sizes", start)
+        element = element_of(self.type())
+        if element.name.startswith(("tensor<", "!tosa.shape<", "(", "none")):
+            self.fail(f"{element} cannot be a tensor's element type", start)
+        encoding = self.attribute() if sizes != ["*"] and self.accept(",") else None
+        self.expect(">")
+        if sizes == ["*"]:
+            return new_type(Tensor(None, element))
+        shape = self._checked(tuple(DYNAMIC if size == "?" else int(size) for size in sizes), start)
+        return new_type(Tensor(shape, element, encoding))
+
+    def _checked(self, shape: Shape, at: int | None = None) -> Shape:
+        if len(shape) > MAX_RANK:
+            self.fail(f"rank {len(shape)} is above the limit of {MAX_RANK}", at)
+        if abs(prod(filter(None, shape))) > MAX_ELEMENTS:
+            self.fail("the tensor has more elements than the limit of 2^62", at)
+        return shape
+
+    def dialect_symbol(self) -> Attribute:
+        """`!name...` or `#name...`: an alias, or a dialect's type or attribute."""
+        start, match = self.pos, _dialect_name(self.text, self.pos)
+        if match is None:
+            self.fail(f"expected a name after '{self.text[start]}'")
+        name, has_body = match[0], self.text.startswith("<", match.end())
+        self.move_to(match.end())
+        if "." not in name and not has_body:
+            if name not in self.aliases:
+                self.fail(f"undefined symbol alias '{name}'", start)
+            return self.aliases[name]
+        if name == "!tosa.shape":
+            return self._shape_type()
+        body = self.balanced() if has_body else ""
+        if name == "!quant.uniform":
+            try:
+                return UniformQuantizedType(parse_quantization(body[1:-1]))
+            except ValueError as error:
+                self.fail(f"in !quant.uniform: {error}", start)
+        known = self._registered(name, body, start)
+        if known is not None:
+            return known
+        return new_data(
+            VerbatimType if name[0] == "!" else VerbatimAttr, name + self.expanded(body)
+        )
+
+    def _shape_type(self) -> Attribute:
+        self.expect("<")
+        start, length = self.pos, self.integer(I64)
+        if not 0 <= length <= MAX_SHAPE_LENGTH:
+            self.fail(f"a shape's length must be in [0, {MAX_SHAPE_LENGTH}]", start)
+        self.expect(">")
+        return new_type(Tensor((length,), SHAPE))
+
+    def _registered(self, name: str, body: str, start: int) -> Attribute | None:
+        """A symbol that a dialect of the context defines. Others are carried as text."""
+        full_name = (
+            name[1:] if "." in name else f"{name[1:]}.{re.split(r'[^A-Za-z0-9_]', body[1:])[0]}"
+        )
+        dialect = self.context.get_optional_dialect(full_name.partition(".")[0])
+        classes = dialect.attributes if dialect else ()
+        cls = next((cls for cls in classes if cls.name == full_name), None)
+        if cls is None:
+            return None
+        if (case := body[1:-1].strip()) in getattr(cls, "CASES", ()):
+            return new_data(cls, case)
+        self.pos = start
+        if name[0] == "!":
+            return self.with_stock_parser(lambda parser: parser.parse_type())
+        return self.with_stock_parser(lambda parser: parser.parse_attribute())
+
+    def expanded(self, text: str) -> str:
+        """Text with aliases written out, since their definitions are not printed."""
+        if not self.alias_texts:
+            return text
+        budget = _MAX_EXPANDED_TEXT
+
+        def expansion(match: re.Match[str]) -> str:
+            nonlocal budget
+            replacement = self.alias_texts.get(match[0], match[0])
+            budget -= len(replacement) if match[1] else 0
+            if budget < 0:
+                self.fail("aliases expand to more than the limit of 16 MiB")
+            return replacement
+
+        return ALIAS_OR_STRING.sub(expansion, text)

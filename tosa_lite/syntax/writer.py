@@ -1,0 +1,164 @@
+"""Prints a module as `mlir-opt` would, in any of TOSA's spellings or the generic form."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from xdsl.dialects.builtin import ModuleOp, UnregisteredOp
+from xdsl.ir import Block, Operation, Region, SSAValue
+
+from tosa_lite.ir.assembly import SPELLINGS
+from tosa_lite.ir.diagnostics import UsageError, name_of
+from tosa_lite.ir.locations import origin_of
+from tosa_lite.ir.strings import quote
+from tosa_lite.ir.xdsl_internals import blocks_of, operands_of, ops_of, successors_of
+from tosa_lite.syntax import functions
+from tosa_lite.syntax.attribute_writer import BLOB_MARK, AttributeWriter
+from tosa_lite.syntax.naming import name_values
+
+if TYPE_CHECKING:
+    from tosa_lite.syntax.stock import NestedPrinter
+
+_PIECES_PER_CHUNK = 1 << 12
+
+
+def spelling_of(module: ModuleOp) -> str:
+    """The spelling of the text that a module was read from."""
+    origin = origin_of(module.location)
+    return (origin and origin.source.spelling) or "attr-dict"
+
+
+class Writer(AttributeWriter):
+    def __init__(
+        self, module: ModuleOp, spelling: str | None, *, generic: bool, debuginfo: bool
+    ) -> None:
+        super().__init__()
+        if spelling not in (None, *SPELLINGS):
+            raise UsageError(f"unknown syntax '{spelling}': choose from {', '.join(SPELLINGS)}")
+        self.spelling = spelling or spelling_of(module)
+        self.generic = self._always_generic = generic
+        self.from_flatbuffer = "tosa.fbs_version" in module.attributes and self.spelling != "quoted"
+        self._module = module
+        self._debuginfo = debuginfo
+        self._names = name_values(module, generic=generic)
+        self._labels: dict[Block, str] = {}
+        self._chunks: list[bytes | memoryview] = []
+        self._pieces: list[str] = []
+        self._new_line = "\n"
+        self._stock_printer: NestedPrinter | None = None
+
+    def chunks(self) -> list[bytes | memoryview]:
+        self._operation(self._module)
+        self.write("\n")
+        defined = {key: r.digits for r, key in self.resources.items() if r.digits is not None}
+        if defined:
+            entries = ",\n".join(f"      {key}: {self.blob(data)}" for key, data in defined.items())
+            self.write("\n{-#\n  dialect_resources: {\n    builtin: {\n")
+            self.write(entries + "\n    }\n  }\n#-}\n")
+        self._flush()
+        return self._chunks
+
+    def write(self, text: str) -> None:
+        self._pieces.append(text)
+
+    def _flush(self) -> None:
+        for index, text in enumerate("".join(self._pieces).split(BLOB_MARK)):
+            is_blob = index % 2
+            chunk = self.blobs[int(text)] if is_blob else text.encode("utf-8", "surrogateescape")
+            self._chunks.append(chunk)
+        self._pieces.clear()
+
+    def name(self, value: SSAValue) -> str:
+        return self._names[id(value)]
+
+    def names(self, values: Iterable[SSAValue]) -> str:
+        names = self._names
+        return ", ".join([names[id(value)] for value in values])
+
+    def label(self, block: Block) -> str:
+        return self._labels[block]
+
+    def location(self, location: object) -> str:
+        return f" {location}" if self._debuginfo else ""
+
+    def region(
+        self, region: Region, *, with_arguments: bool = True, with_terminators: bool = True
+    ) -> None:
+        outer, pieces = self._new_line, self._pieces
+        self._new_line = outer + "  "
+        pieces.append("{")
+        blocks = blocks_of(region)
+        if len(blocks) > 1 or with_arguments:
+            self._labels.update({block: f"^bb{n}" for n, block in enumerate(blocks)})
+        for index, block in enumerate(blocks):
+            if index or (with_arguments and (block.args or (self.generic and block.is_empty))):
+                pieces.append(outer + self._block_header(block))
+            ops = ops_of(block)
+            for op in ops if with_terminators else ops[:-1]:
+                self._operation(op)
+                if len(pieces) > _PIECES_PER_CHUNK:
+                    self._flush()
+        self._new_line = outer
+        pieces.append(outer + "}")
+
+    def _block_header(self, block: Block) -> str:
+        arguments = ", ".join(
+            f"{self.name(a)}: {self.attribute(a.type)}{self.location(a.location)}"
+            for a in block.args
+        )
+        return f"{self.label(block)}({arguments}):" if arguments else f"{self.label(block)}:"
+
+    def _operation(self, op: Any) -> None:
+        results, start = op.results, "" if op is self._module else self._new_line
+        if len(results) == 1:
+            start = f"{start}{self._names[id(*results)]} = "
+        elif results:
+            group, packed, _ = self.name(results[0]).partition("#")
+            start += f"{group}:{len(results)} = " if packed else f"{self.names(results)} = "
+        generic_in = getattr(op, "PRINTS_GENERIC_IN", None)
+        if self._always_generic or (generic_in and self.spelling in generic_in):
+            self._generic(op, start)
+        elif generic_in is not None:
+            self._pieces.append(start + op.name)
+            op.write(self)
+        elif type(op) in functions.WRITERS:
+            self._pieces.append(start)
+            functions.WRITERS[type(op)](op, self)
+        elif type(op).print is Operation.print:
+            self._generic(op, start)
+        else:
+            self._pieces.append(start + op.name)
+            self._stock(op)
+        if self._debuginfo:
+            self.write(self.location(op.location))
+
+    def _generic(self, op: Any, start: str) -> None:
+        operands, fields = operands_of(op), getattr(op, "FIELDS", {})
+        properties = self.stored_properties(op) if fields else op.properties
+        attributes = op.attributes
+        if hasattr(op, "FIELDS"):
+            name = f'"{op.name}"' if op.name.replace(".", "_").isidentifier() else quote(op.name)
+        else:
+            name = quote(name_of(op))
+            if isinstance(op, UnregisteredOp):
+                attributes = {k: v for k, v in attributes.items() if k != "op_name__"}
+        text = f"{start}{name}({self.names(operands)})"
+        if successors := successors_of(op):
+            text += f"[{', '.join(map(self.label, successors))}]"
+        if properties:
+            self.generic = True
+            text += self.dictionary(properties, fields, " <") + ">"
+            self.generic = self._always_generic
+        for index, region in enumerate(op.regions):
+            self.write(text + (", " if index else " ("))
+            self.region(region)
+            text = ")" if index == len(op.regions) - 1 else ""
+        self.write(f"{text}{self.dictionary(attributes)} : {self.signature(operands, op.results)}")
+
+    def _stock(self, op: Operation) -> None:
+        if self._stock_printer is None:
+            from tosa_lite.syntax.stock import NestedPrinter
+
+            self._stock_printer = NestedPrinter(self)
+        op.print(self._stock_printer)
