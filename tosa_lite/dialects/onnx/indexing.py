@@ -1,4 +1,4 @@
-"""Carried nodes with operands that may not have just any value, so that generated inputs suit them."""
+"""Carried nodes whose operands may not have just any value, which generated inputs must heed."""
 
 from __future__ import annotations
 

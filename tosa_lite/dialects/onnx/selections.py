@@ -1,4 +1,4 @@
-"""The nodes that stand for `tosa_lite` ops, with the rules of docs/semantics.md as their verifiers."""
+"""The nodes that stand for `tosa_lite` ops, verified as docs/semantics.md says."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from xdsl.ir import SSAValue
 
 from tosa_lite.dialects.onnx.base import is_list_of
+from tosa_lite.dialects.onnx.quantization import known_values
 from tosa_lite.dialects.onnx.structure import PureNode
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.domains import Domain, Range, Rois
@@ -118,14 +119,11 @@ class Pool(Selection):
     def _output_size(self, slide: Slide, size: int) -> int:
         if size == DYNAMIC:
             return DYNAMIC
-        travel = slide.travel(size)
-        steps = -(-travel // slide.stride) if self.ceil_mode else travel // slide.stride
-        if self.ceil_mode and steps * slide.stride >= size + slide.before:
-            steps -= 1
-        if steps < 0:
+        outputs = slide.outputs(size, self.ceil_mode)
+        if outputs < 1:
             padded = size + slide.before + slide.after
             raise Invalid(f"has a kernel that spans {slide.span}, on a padded input of {padded}")
-        return steps + 1
+        return outputs
 
 
 def _padded_to_same(slide: Slide, size: int, more_at_end: bool) -> Slide:
@@ -197,10 +195,10 @@ class MaxRoiPool(Selection):
         return [Tensor((count, channels, *self.pooled_shape), x.element) if x.is_tensor else x]
 
     def check_constants(self, values: Sequence[SSAValue]) -> None:
-        scale, rois = self.spatial_scale, constant_of(values[1])
+        scale, rois = self.spatial_scale, known_values(values[1])
         images = (type_of(values[0]).shape or (DYNAMIC,))[0]
-        if rois is not None:
-            rows = rois.array()[:1] if rois.is_splat else rois.array()
+        if rois is not None and rois.shape[1:] == (5,):
+            rows = rois if any(rois.strides) else rois[:1]  # a splat may be huge
             try:
                 roi_corners(rows.astype(F32.dtype), None if images == DYNAMIC else images, scale)
             except Undefined as error:

@@ -7,10 +7,11 @@ from typing import Any, ClassVar, Self
 from xdsl import irdl
 from xdsl.dialects import func
 from xdsl.dialects.builtin import UNKNOWN_LOC, ModuleOp
+from xdsl.ir import Block
 from xdsl.traits import IsTerminator, Pure
 
 from tosa_lite.dialects.onnx.attributes import to_python
-from tosa_lite.dialects.onnx.base import INITIALIZER, NODE_NAME, OnnxOp, is_list_of
+from tosa_lite.dialects.onnx.base import EXPANSION, INITIALIZER, NODE_NAME, OnnxOp, is_list_of
 from tosa_lite.dialects.onnx.types import NONE, is_absent
 from tosa_lite.ir.assembly import OpReader, OpWriter
 from tosa_lite.ir.constants import Constant as Contents
@@ -19,7 +20,15 @@ from tosa_lite.ir.diagnostics import Invalid, about, report
 from tosa_lite.ir.fields import Elements
 from tosa_lite.ir.op import Op
 from tosa_lite.ir.types import type_from, type_of, view_of
-from tosa_lite.ir.xdsl_internals import erase, insert, new_op, operands_of, replace_uses, walk
+from tosa_lite.ir.xdsl_internals import (
+    erase,
+    insert,
+    new_op,
+    operands_of,
+    ops_of,
+    replace_uses,
+    walk,
+)
 from tosa_lite.numerics import Array, Undefined
 from tosa_lite.numerics.elements import F32, I64
 
@@ -117,7 +126,10 @@ class NoValue(PureNode):
 
 
 class Custom(OnnxOp):
-    """The node `function_name` of the domain `domain_name`, or a call of a model's function."""
+    """The node `function_name` of the domain `domain_name`.
+
+    A call of one of the model's own functions has `onnx.expansion`, and that body as its region.
+    """
 
     name = "onnx.Custom"
     RESERVED = (NODE_NAME, "function_name", "domain_name")
@@ -134,6 +146,14 @@ class Custom(OnnxOp):
     def check_node(self, attrs: dict[str, Any]) -> None:
         if type(self.op_type) is not str or type(self.op_domain) is not str:
             raise Invalid("requires attributes 'function_name' and 'domain_name' to be strings")
+        if self.note(EXPANSION):
+            ending = self.regions[0].block.last_op if len(self.regions) == 1 else None
+            if type(ending) is not Yield or len(ending.operands) != len(self.results):
+                raise Invalid("expects its expansion to be one region that yields its results")
+
+    @property
+    def expansion(self) -> Block | None:
+        return self.regions[0].block if self.note(EXPANSION) else None
 
 
 class Terminator(OnnxOp):
@@ -189,7 +209,8 @@ class EntryPoint(OnnxOp):
 def to_plain_functions(module: ModuleOp) -> None:
     """Takes out what only a model has, before it is compiled for a target.
 
-    Inputs with defaults become constants, `onnx.Return` becomes `func.return`, and entry points go.
+    Its own functions are inlined, inputs with defaults become constants, `onnx.Return` becomes
+    `func.return`, and entry points go.
     """
     for op in walk(module):
         block = op.parent
@@ -203,6 +224,12 @@ def to_plain_functions(module: ModuleOp) -> None:
             replace_uses(op.results[0], fixed.results[0])
             message = f"is the default of input '{op.note(INITIALIZER)}', and is now a constant"
             report(about(op, message, "remark", on_request=True))
+        elif type(op) is Custom and (body := op.expansion) is not None:
+            *inner, last = ops_of(body)
+            for member in inner:
+                insert(block, body.detach_op(member), before=op)
+            for result, value in zip(op.results, operands_of(last)):
+                replace_uses(result, value)
         elif type(op) is not EntryPoint:
             continue
         erase(op)

@@ -1,0 +1,153 @@
+"""The types of a node's results. ONNX's own rules give most, a node at a time.
+
+A whole model is never handed over: that would copy its weights, fail beyond 2 GB, and spread the
+wrong sizes that some versions of those rules give to pools.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import numpy as np
+import onnx
+from xdsl.ir import Attribute, SSAValue
+
+from tosa_lite.dialects.onnx import OnnxOp, Selection, is_absent
+from tosa_lite.dialects.onnx.types import UNKNOWN
+from tosa_lite.formats.onnx.protos import domain_of, first_line, names_read, schema_of
+from tosa_lite.formats.onnx.shape_values import ShapeValues, is_partial
+from tosa_lite.formats.onnx.tensors import small_tensor
+from tosa_lite.formats.onnx.value_types import checked, could_be_same, read_type, type_proto
+from tosa_lite.ir.constants import Constant
+from tosa_lite.ir.diagnostics import Invalid
+from tosa_lite.ir.types import DYNAMIC, Tensor, merge_shapes, type_from, type_of, view_of
+from tosa_lite.ir.xdsl_internals import operands_of
+
+# ONNX's rules divide by these without a look, which would end the process.
+_POSITIVE = ("strides", "dilations", "kernel_shape", "blocksize", "group", "num_outputs")
+# ONNX Runtime's quantizer writes these for 16-bit types before opset 21.
+_ALIASES = {("com.microsoft", name): 21 for name in ("QuantizeLinear", "DequantizeLinear")}
+_RULE_ERRORS = (
+    onnx.checker.ValidationError,
+    onnx.shape_inference.InferenceError,
+    IndexError,
+    MemoryError,
+    RuntimeError,
+    ValueError,
+)
+
+
+class Inference:
+    def __init__(self, opsets: dict[str, int], ir_version: int) -> None:
+        self.opsets = opsets
+        self.values = ShapeValues()
+        self._imports = [onnx.helper.make_opsetid(*entry) for entry in opsets.items()]
+        self._context = onnx.checker.C.CheckerContext()
+        self._context.ir_version = self._ir_version = min(max(ir_version, 3), onnx.IR_VERSION)
+        self._context.opset_imports = opsets
+
+    def result_types(
+        self, op: OnnxOp, node: onnx.NodeProto, scope: Mapping[str, SSAValue], *, strict: bool
+    ) -> list[Attribute]:
+        """Raises `Invalid`; unless `strict`, only for what is wrong whatever the inputs are."""
+        unknown: list[Attribute] = [UNKNOWN] * len(node.output)
+        schema = self._schema(node)
+        if schema is not None and not op.regions and not op.IS_CONSTANT:
+            self._check(schema, node, op)
+        if isinstance(op, Selection):
+            return [type_from(tensor) for tensor in op.computed_types()]
+        if op.constant is not None:
+            return [type_from(op.constant.type)]
+        if op.name == "onnx.If" and len(op.regions) == 2:
+            branches = [operands_of(region.block.last_op or op) for region in op.regions]
+            if {len(values) for values in branches} != {len(node.output)}:
+                raise Invalid(f"has {len(node.output)} outputs, but its branches do not")
+            return [_either(one.type, other.type) for one, other in zip(*branches)]
+        inputs = {name: scope[name] for name in names_read(node) if name in scope}
+        if schema is None or any(value.type == UNKNOWN for value in inputs.values()):
+            return unknown
+        try:
+            inferred = self._by_schema(schema, node, inputs)
+        except _RULE_ERRORS as error:
+            if strict and not op.regions and self._is_authority(schema, node):
+                raise Invalid(f"is not valid: {_reason(error)}") from None
+            return unknown
+        types = [read_type(inferred[name]) if name in inferred else UNKNOWN for name in node.output]
+        return [self._reshaped(op, types[0])] if op.name == "onnx.Reshape" else types
+
+    def _schema(self, node: onnx.NodeProto) -> onnx.defs.OpSchema | None:
+        domain = domain_of(node)
+        if (domain, node.op_type) in _ALIASES:
+            return schema_of(node.op_type, "", _ALIASES[domain, node.op_type])
+        return schema_of(node.op_type, domain, self.opsets[domain])
+
+    def _is_authority(self, schema: onnx.defs.OpSchema, node: onnx.NodeProto) -> bool:
+        """A model newer than the onnx package may use an operator in ways that it does not know."""
+        is_newer = self.opsets.get("", 0) > onnx.defs.onnx_opset_version()
+        return not is_newer and not schema.deprecated and schema.domain == node.domain
+
+    def _check(self, schema: onnx.defs.OpSchema, node: onnx.NodeProto, op: OnnxOp) -> None:
+        for name, value in op.attrs.items():
+            entries = value if isinstance(value, tuple) else (value,)
+            if name in _POSITIVE and any(type(entry) is int and entry < 1 for entry in entries):
+                raise Invalid(f"attribute '{name}' must be at least 1, not {value}")
+        holds_tensors = any(attribute.HasField("t") for attribute in node.attribute)
+        if self._is_authority(schema, node) and not holds_tensors:
+            try:
+                onnx.checker.check_node(node, self._context)
+            except _RULE_ERRORS as error:
+                raise Invalid(f"is not valid: {_reason(error)}") from None
+
+    def _by_schema(
+        self, schema: onnx.defs.OpSchema, node: onnx.NodeProto, inputs: dict[str, SSAValue]
+    ) -> dict[str, onnx.TypeProto]:
+        types = {name: type_proto(value.type) for name, value in inputs.items()}
+        data = {}
+        for name, value in inputs.items():
+            known = self.values.of(value)
+            if known is not None and not is_partial(known):
+                data[name] = small_tensor(Constant.of_array(known, type_of(value).element))
+        return onnx.shape_inference.infer_node_outputs(
+            schema, node, types, data, opset_imports=self._imports, ir_version=self._ir_version
+        )
+
+    def _reshaped(self, op: OnnxOp, inferred: Attribute) -> Attribute:
+        """What a shape tells of which only some entries are known."""
+        target, view = op.input(1), view_of(inferred)
+        sizes = None if target is None else self.values.of(target)
+        if sizes is None or sizes.ndim != 1 or not is_partial(sizes) or not view.is_tensor:
+            return inferred
+        shape = tuple(np.where(sizes > 0, sizes, DYNAMIC).tolist())
+        return type_from(checked(Tensor(shape, view.element)))
+
+
+def _reason(error: Exception) -> str:
+    reason = first_line(error)
+    return reason.partition("] ")[2] if reason.startswith("[") and "] " in reason else reason
+
+
+def _either(first: Attribute, second: Attribute) -> Attribute:
+    one, other = view_of(first), view_of(second)
+    if not (one.is_tensor and other.is_tensor and one.element == other.element):
+        return first if first == second else UNKNOWN
+    if one.shape is None or other.shape is None or one.rank != other.rank:
+        return type_from(Tensor(None, one.element))
+    shape = tuple(a if a == b else DYNAMIC for a, b in zip(one.shape, other.shape))
+    return type_from(Tensor(shape, one.element))
+
+
+def with_stored(op: OnnxOp, inferred: Attribute, stored: Attribute) -> Attribute:
+    """Fills the gaps in an inferred type from the one that the model stores.
+
+    Stored sizes go stale when a model's inputs are made dynamic, so they do not replace sizes that
+    are unknown because an input's are.
+    """
+    if inferred == UNKNOWN:
+        return stored
+    view, other = view_of(inferred), view_of(stored)
+    if not (view.is_tensor and other.is_tensor and could_be_same(inferred, stored)):
+        return inferred
+    operands = [type_of(value) for value in operands_of(op) if not is_absent(value)]
+    if view.shape is not None and not all(tensor.is_static for tensor in operands):
+        return inferred
+    return type_from(Tensor(merge_shapes(view.shape, other.shape), view.element))

@@ -1,0 +1,127 @@
+"""A node as the `tosa_lite` op that it stands for, between transposes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import prod
+from typing import Any
+
+from xdsl.ir import SSAValue
+
+from tosa_lite.dialects import lite, onnx
+from tosa_lite.dialects.onnx.quantization import known_values
+from tosa_lite.ir.diagnostics import about, report
+from tosa_lite.ir.types import DYNAMIC, Shape, type_of
+from tosa_lite.ir.xdsl_internals import operands_of
+from tosa_lite.numerics import np
+from tosa_lite.numerics.elements import F32, I32
+from tosa_lite.rewriting import Builder, Decline
+
+
+def to_lite(
+    op: onnx.Selection, b: Builder, operands: Sequence[SSAValue] | None = None, zero_point: int = 0
+) -> list[SSAValue | None]:
+    """A value for each result. Indices are i32, in ONNX's numbering, and None if unused.
+
+    `operands` stand in for the node's own, and `zero_point` is what an empty bin gives.
+    Raises `Decline` or `Invalid`.
+    """
+    operands = operands_of(op) if operands is None else operands
+    for value in operands:
+        if type_of(value).shape is None or type_of(value).element.kind == "opaque":
+            raise Decline(f"its operands must be numbers of known rank, not {type_of(value)}")
+    if isinstance(op, onnx.Pool):
+        return _pool(op, b, operands[0])
+    if isinstance(op, onnx.MaxRoiPool):
+        return [_max_roi_pool(op, b, operands[0], operands[1], zero_point)]
+    assert isinstance(op, onnx.ScatterElements)
+    axis = op.axis(type_of(operands[0]).rank)
+    return [b.op(lite.ScatterElements, *operands, axis=axis, reduction=op.reduction.upper())]
+
+
+def is_plain(op: onnx.Pool) -> bool:
+    """Whether a pool is one that NPUs have."""
+    sizes = (type_of(op.operands[0]).shape or (DYNAMIC,) * (op.axes + 2))[2:]
+    if op.axes > 2 or any(op.outputs[1:]):
+        return False
+    for slide, size in zip(op.window(sizes), sizes):
+        if slide.dilation != 1 or max(slide.before, slide.after) >= slide.kernel:
+            return False
+        may_overhang = op.ceil_mode and slide.stride > 1 and not op.auto_pad.startswith("SAME")
+        if may_overhang and (size == DYNAMIC or slide.travel(size) % slide.stride):
+            return False
+    return True
+
+
+def _channels_last(b: Builder, x: SSAValue) -> SSAValue:
+    return b.transpose(x, (0, *range(2, type_of(x).rank), 1))
+
+
+def _channels_first(b: Builder, x: SSAValue) -> SSAValue:
+    last = type_of(x).rank - 1
+    return b.transpose(x, (0, last, *range(1, last)))
+
+
+def _max_roi_pool(
+    op: onnx.MaxRoiPool, b: Builder, x: SSAValue, rois: SSAValue, zero_point: int
+) -> SSAValue:
+    known = known_values(rois)
+    pooled = b.op(
+        lite.MaxRoiPool,
+        _channels_last(b, x),
+        b.cast(rois, F32) if known is None else b.const(known, F32),
+        pooled_shape=op.pooled_shape,
+        spatial_scale=op.spatial_scale,
+        bin_edges="FLOAT32",
+        zero_point=zero_point,
+    )
+    return _channels_first(b, pooled)
+
+
+def _pool(op: onnx.Pool, b: Builder, x: SSAValue) -> list[SSAValue | None]:
+    shape = type_of(x).dims
+    window, is_same = op.window(shape[2:]), op.auto_pad.startswith("SAME")
+    if is_same and DYNAMIC in shape[2:]:
+        raise Decline(f"auto_pad {op.auto_pad} needs static sizes: see --input-shape")
+    fields: dict[str, Any] = {
+        "kernel": tuple(slide.kernel for slide in window),
+        "stride": tuple(slide.stride for slide in window),
+        "dilation": tuple(slide.dilation for slide in window),
+        "pad": tuple(pad for slide in window for pad in (slide.before, slide.after)),
+        "ceil_mode": op.ceil_mode and not is_same,
+    }
+    results: list[SSAValue | None] = [None] * len(op.results)
+    x = _channels_last(b, x)
+    if isinstance(op, onnx.AveragePool):
+        pooled = b.op(lite.AvgPool, x, count_include_pad=op.count_include_pad, **fields)
+    elif len(results) == 1 or op.results[1].first_use is None:
+        pooled = b.op(lite.MaxPool, x, **fields)
+    else:
+        assert isinstance(op, onnx.MaxPool)
+        if DYNAMIC in shape or prod(shape) > I32.highest + 1:
+            raise Decline("Indices need a static input of at most 2^31 elements")
+        pooled, places = b.build(lite.MaxPool, x, results=2, **fields).results
+        results[1] = _numbered(b, _channels_first(b, places), shape, op.column_major)
+    results[0] = _channels_first(b, pooled)
+    if is_same and any(slide.span != slide.kernel for slide in window):
+        message = "pads for its dilated kernel, as ONNX specifies; ONNX Runtime pads less"
+        report(about(op, message, "warning"))
+    return results
+
+
+def _numbered(b: Builder, places: SSAValue, shape: Shape, column_major: bool) -> SSAValue:
+    """Row-major places within a plane, as positions in the whole input."""
+    sizes = shape[2:]
+    if column_major and len(sizes) > 1:
+        rest, total = places, None
+        for size in reversed(sizes[1:]):
+            ahead = b.intdiv(rest, size)
+            coordinate = b.sub(rest, b.mul(ahead, size))
+            total = coordinate if total is None else b.add(b.mul(total, size), coordinate)
+            rest = ahead
+        assert total is not None
+        places = b.add(b.mul(total, sizes[0]), rest)
+    if prod(shape[:2]) == 1:
+        return places
+    planes = np.arange(prod(shape[:2])).reshape(*shape[:2], *[1] * len(sizes))
+    return b.add(places, b.const(planes * prod(sizes), I32))
