@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from functools import cache
 
 from tosa_lite.numerics import Array, np, require
-from tosa_lite.numerics.elements import I32, Element, is_float_array
+from tosa_lite.numerics.elements import I32, Element, is_float_array, widened
 
 
 def within(values: Array, low: float, high: float) -> bool:
@@ -18,6 +19,23 @@ def fitting(values: Array, element: Element) -> Array:
     if element.is_integer and element.bits < 64:
         require(within(values, element.lowest, element.highest), f"overflows {element.storage}")
     return values
+
+
+def ordered(values: Array) -> Array:
+    """The values in a type that NumPy compares rightly and fast."""
+    return widened(values) if is_float_array(values) else values
+
+
+def exactly(operation: Callable[..., Array], element: Element, *operands: Array) -> Array:
+    """A sum or a difference as `element`, which the specification forbids to overflow."""
+    result = operation(*map(widened, operands))
+    if not (element.is_integer and element.bits == 64):
+        return fitting(result, element)
+    # No wider integer exists, but a result that wrapped is 2**64 from its estimate in floats.
+    estimate = operation(*(operand.astype(np.float64) for operand in operands))
+    error = np.abs(estimate - np.asarray(result).astype(element.dtype))
+    require((error < 2.0**62).all(), f"overflows {element.storage}")
+    return result
 
 
 def wrapped(values: Array, element: Element) -> Array:

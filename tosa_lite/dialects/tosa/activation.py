@@ -33,7 +33,7 @@ class Clamp(Activation):
     def bounds(self) -> tuple[float, float]:
         """The two limits, read with the input's signedness."""
         element = type_of(self.input).element
-        if element.kind == "uint":
+        if element.kind in ("uint", "bool"):
             return self.min_val % (1 << element.bits), self.max_val % (1 << element.bits)
         return self.min_val, self.max_val
 
@@ -49,8 +49,7 @@ class Clamp(Activation):
 
     def evaluate(self, x: Array) -> Array:
         low, high = self.bounds
-        values = x if x.dtype.kind in "iu" else widened(x)
-        return np.minimum(maximum_for(self.nan_mode)(values, low), high)
+        return np.minimum(maximum_for(self.nan_mode)(arithmetic.ordered(x), low), high)
 
 
 class Erf(Activation):

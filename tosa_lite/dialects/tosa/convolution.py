@@ -22,6 +22,7 @@ class Convolution(TosaOp):
     bias = Operand(rank=1)
     input_zp = ScalarOperand()
     weight_zp = ScalarOperand()
+    acc_type: ElementField
     output = Result()
 
     def output_shape(self, x: Shape, weight: Shape) -> Shape:

@@ -18,8 +18,8 @@ from tosa_lite.ir.operands import Operand, Result, ScalarOperand
 from tosa_lite.ir.shape_rules import broadcast, check_integer, common_element
 from tosa_lite.ir.types import DYNAMIC, Shape, Tensor
 from tosa_lite.numerics import Array, np, require
-from tosa_lite.numerics.arithmetic import as_signed, as_unsigned, fitting, within
-from tosa_lite.numerics.elements import I8, I32, widened
+from tosa_lite.numerics.arithmetic import as_signed, as_unsigned, exactly, fitting, ordered, within
+from tosa_lite.numerics.elements import BOOL, I8, I32, widened
 
 
 class Broadcasting(Elementwise):
@@ -64,7 +64,7 @@ class Add(Binary):
     name = "tosa.add"
 
     def evaluate(self, a: Array, b: Array) -> Array:
-        return fitting(widened(a) + widened(b), self.result_type.element)
+        return exactly(np.add, self.result_type.element, a, b)
 
 
 class ArithmeticRightShift(Shift):
@@ -113,8 +113,11 @@ class IntDiv(IntegerBinary):
 
     def evaluate(self, a: Array, b: Array) -> Array:
         require(b.all(), "divides by zero")
-        a, b = widened(a), widened(b)
-        return fitting((a - np.fmod(a, b)) // b, self.result_type.element)
+        if a.dtype.kind == "u":
+            return a // b.astype(a.dtype)
+        element = self.result_type.element
+        require(not ((a == element.lowest) & (b == -1)).any(), f"overflows {element.storage}")
+        return (a - np.fmod(a, b)) // b
 
 
 class LogicalAnd(LogicalBinary):
@@ -169,7 +172,7 @@ class Maximum(Binary):
     nan_mode = nan_mode_field()
 
     def evaluate(self, a: Array, b: Array) -> Array:
-        return maximum_for(self.nan_mode)(widened(a), widened(b))
+        return maximum_for(self.nan_mode)(ordered(a), ordered(b))
 
 
 class Minimum(Binary):
@@ -179,7 +182,7 @@ class Minimum(Binary):
     nan_mode = nan_mode_field()
 
     def evaluate(self, a: Array, b: Array) -> Array:
-        return minimum_for(self.nan_mode)(widened(a), widened(b))
+        return minimum_for(self.nan_mode)(ordered(a), ordered(b))
 
 
 class Mul(Broadcasting):
@@ -192,9 +195,9 @@ class Mul(Broadcasting):
         element = common_element(a, b)
         if not shift.element.stores_like(I8):
             raise Invalid(f"operand 'shift' must be i8, not {shift.element}")
-        if element.is_integer:
+        if element.is_integer or element is BOOL:
             result = self.result_element(I32 if element.bits < 32 else element)
-            if not result.is_integer or result.bits < element.bits:
+            if result.is_float or result.bits < element.bits:
                 raise Invalid(f"cannot give {result} from {element}")
             element = result
         return Tensor(broadcast(a, b), element)
@@ -222,7 +225,7 @@ class Sub(Binary):
     name = "tosa.sub"
 
     def evaluate(self, a: Array, b: Array) -> Array:
-        return fitting(widened(a) - widened(b), self.result_type.element)
+        return exactly(np.subtract, self.result_type.element, a, b)
 
 
 class Table(Elementwise):

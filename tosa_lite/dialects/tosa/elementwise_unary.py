@@ -7,7 +7,7 @@ from tosa_lite.ir.operands import Operand, Result, ScalarOperand
 from tosa_lite.ir.shape_rules import check_integer
 from tosa_lite.ir.types import Tensor
 from tosa_lite.numerics import Array, np
-from tosa_lite.numerics.arithmetic import as_unsigned, bit_length, fitting
+from tosa_lite.numerics.arithmetic import as_unsigned, bit_length, exactly
 from tosa_lite.numerics.elements import widened
 
 
@@ -32,7 +32,7 @@ class Abs(Unary):
     name = "tosa.abs"
 
     def evaluate(self, x: Array) -> Array:
-        return fitting(np.abs(widened(x)), self.result_type.element)
+        return x if x.dtype.kind == "u" else exactly(np.abs, self.result_type.element, x)
 
 
 class BitwiseNot(IntegerUnary):
@@ -129,10 +129,10 @@ class Negate(Elementwise):
         element = self.result_type.element
         if element.is_float:
             return -widened(x)
-        negated = int(output_zp.astype(x.dtype)[0]) - centred(x, input_zp)
+        zero, x = output_zp.astype(x.dtype).reshape(()), centred(x, input_zp)
         if element.bits >= 32:
-            return fitting(negated, element)
-        return np.clip(negated, element.lowest, element.highest)
+            return exactly(np.subtract, element, zero, x)
+        return np.clip(widened(zero) - x, element.lowest, element.highest)
 
 
 class Reciprocal(Unary):

@@ -2,25 +2,36 @@
 
 from __future__ import annotations
 
+from typing import ClassVar
+
 from tosa_lite.dialects.tosa.base import TosaOp, centred, check_zero_point
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.fields import Flag
 from tosa_lite.ir.operands import Operand, Result, ScalarOperand
-from tosa_lite.ir.shape_rules import common_element, common_shape, common_size
-from tosa_lite.ir.types import DYNAMIC, Shape, Tensor
+from tosa_lite.ir.shape_rules import broadcast, common_element, common_shape, common_size
+from tosa_lite.ir.types import DYNAMIC, Shape, Tensor, type_of
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.arithmetic import exact_matmul, fitting
-from tosa_lite.numerics.elements import I32, I48, Element
+from tosa_lite.numerics.elements import I32, I48
 
 
 class MatrixProduct(TosaOp):
-    a = Operand(rank=3)
-    b = Operand(rank=3)
+    """The axes before the last two are a batch, and broadcast as in NumPy."""
+
+    INNER_AXIS_OF_B: ClassVar[int]
+    a = Operand()
+    b = Operand()
     a_zp = ScalarOperand()
     b_zp = ScalarOperand()
     output = Result()
 
-    def product_element(self, a: Tensor, b: Tensor, a_zp: Tensor, b_zp: Tensor) -> Element:
+    @property
+    def is_plain(self) -> bool:
+        """Whether it has TOSA 1.0's form: rank 3, and no broadcasting."""
+        shapes = [s for s in (type_of(self.a).shape, type_of(self.b).shape) if s is not None]
+        return all(len(s) == 3 for s in shapes) and len({s[0] for s in shapes} - {DYNAMIC}) < 2
+
+    def infer(self, a: Tensor, b: Tensor, a_zp: Tensor, b_zp: Tensor) -> Tensor:
         check_zero_point("a_zp", a_zp, a)
         check_zero_point("b_zp", b_zp, b)
         integers = a.element.is_integer
@@ -29,38 +40,39 @@ class MatrixProduct(TosaOp):
         )
         if not integers == b.element.is_integer == element.is_integer:
             raise Invalid(f"cannot give {element} from {a.element} and {b.element}")
-        return element
+        for name, matrix in (("a", a), ("b", b)):
+            if matrix.shape is not None and len(matrix.shape) < 2:
+                raise Invalid(f"operand '{name}' must have at least rank 2, not be {matrix}")
+        if a.shape is None or b.shape is None:
+            return Tensor(None, element)
+        common_size("inner size", a.shape[-1], b.shape[self.INNER_AXIS_OF_B])
+        batch = a.shape[:-2]
+        if batch != b.shape[:-2]:
+            rank = max(a.rank, b.rank)
+            batches = [t._replace(shape=(1,) * (rank - t.rank) + t.dims[:-2]) for t in (a, b)]
+            try:
+                batch = broadcast(*batches) or ()
+            except Invalid:
+                raise Invalid(f"the batch axes of {a} and {b} do not broadcast") from None
+        return Tensor((*batch, a.shape[-2], b.shape[-3 - self.INNER_AXIS_OF_B]), element)
 
-    def product(self, a: Array, b: Array, a_zp: Array, b_zp: Array) -> Array:
-        return fitting(exact_matmul(centred(a, a_zp), centred(b, b_zp)), self.result_type.element)
+    def evaluate(self, a: Array, b: Array, a_zp: Array, b_zp: Array) -> Array:
+        right = centred(b, b_zp).swapaxes(self.INNER_AXIS_OF_B, -2)
+        return fitting(exact_matmul(centred(a, a_zp), right), self.result_type.element)
 
 
 class MatMul(MatrixProduct):
     """[N, H, C] times [N, C, W]."""
 
     name = "tosa.matmul"
-
-    def infer(self, a: Tensor, b: Tensor, a_zp: Tensor, b_zp: Tensor) -> Tensor:
-        common_size("inner size", a.dims[2], b.dims[1])
-        shape = common_size("batch size", a.dims[0], b.dims[0]), a.dims[1], b.dims[2]
-        return Tensor(shape, self.product_element(a, b, a_zp, b_zp))
-
-    def evaluate(self, a: Array, b: Array, a_zp: Array, b_zp: Array) -> Array:
-        return self.product(a, b, a_zp, b_zp)
+    INNER_AXIS_OF_B = -2
 
 
 class MatMulT(MatrixProduct):
-    """[N, H, C] times the transpose of [N or 1, W, C]."""
+    """[N, H, C] times the transpose of [N, W, C]."""
 
     name = "tosa.matmul_t"
-
-    def infer(self, a: Tensor, b: Tensor, a_zp: Tensor, b_zp: Tensor) -> Tensor:
-        common_size("inner size", a.dims[2], b.dims[2])
-        batch = a.dims[0] if b.dims[0] == 1 else common_size("batch size", a.dims[0], b.dims[0])
-        return Tensor((batch, a.dims[1], b.dims[1]), self.product_element(a, b, a_zp, b_zp))
-
-    def evaluate(self, a: Array, b: Array, a_zp: Array, b_zp: Array) -> Array:
-        return self.product(a, b.swapaxes(-1, -2), a_zp, b_zp)
+    INNER_AXIS_OF_B = -1
 
 
 def _check_powers_of_two(shape: Shape) -> None:

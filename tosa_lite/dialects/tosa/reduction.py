@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 from tosa_lite.dialects.tosa.base import TosaOp, maximum_for, minimum_for, nan_mode_field
@@ -10,9 +11,9 @@ from tosa_lite.ir.fields import Int
 from tosa_lite.ir.operands import Operand, Result
 from tosa_lite.ir.shape_rules import check_axis
 from tosa_lite.ir.types import Tensor
-from tosa_lite.numerics import Array, np
-from tosa_lite.numerics.arithmetic import fitting
-from tosa_lite.numerics.elements import I32, widened
+from tosa_lite.numerics import Array, np, require
+from tosa_lite.numerics.arithmetic import exactly, fitting, ordered
+from tosa_lite.numerics.elements import I32
 
 
 class Reduce(TosaOp):
@@ -34,7 +35,8 @@ class Reduce(TosaOp):
         return Tensor(x.shape and (*x.shape[:axis], 1, *x.shape[axis + 1 :]), x.element)
 
     def evaluate(self, x: Array) -> Array:
-        total = self.combine.reduce(widened(x), axis=self.axis, keepdims=True)
+        require(x.size or self.combine.identity is not None, "has no values to choose from")
+        total = self.combine.reduce(ordered(x), axis=self.axis, keepdims=True)
         return fitting(total, self.result_type.element)
 
 
@@ -99,6 +101,13 @@ class ReduceSum(Reduce):
     def combine(self) -> Any:
         return np.add
 
+    def evaluate(self, x: Array) -> Array:
+        element, axis = self.result_type.element, self.axis
+        if element.is_float or not x.size or not x.ndim:
+            return super().evaluate(x)
+        # The specification adds in order, and no sum on the way may overflow.
+        return exactly(partial(np.cumsum, axis=axis), element, x).take([-1], axis)
+
 
 class ArgExtreme(TosaOp):
     """The axis goes. Of equal values the first wins, and in PROPAGATE mode the first NaN."""
@@ -116,7 +125,8 @@ class ArgExtreme(TosaOp):
         return Tensor(x.shape and x.shape[:axis] + x.shape[axis + 1 :], element)
 
     def first_extreme(self, x: Array, combine: Any) -> Array:
-        x = widened(x)
+        require(x.shape[self.axis], "has no values to choose from")
+        x = ordered(x)
         extreme = combine.reduce(x, axis=self.axis, keepdims=True)
         return np.argmax((x == extreme) | (np.isnan(x) & np.isnan(extreme)), axis=self.axis)
 

@@ -8,7 +8,8 @@ from tosa_lite.ir.operands import Operand, Result
 from tosa_lite.ir.shape_rules import broadcast, common_element
 from tosa_lite.ir.types import Tensor
 from tosa_lite.numerics import Array, np
-from tosa_lite.numerics.elements import BOOL, widened
+from tosa_lite.numerics.arithmetic import ordered
+from tosa_lite.numerics.elements import BOOL
 
 
 class Select(Elementwise):
@@ -41,7 +42,7 @@ class Equal(Comparison):
     name = "tosa.equal"
 
     def evaluate(self, a: Array, b: Array) -> Array:
-        return widened(a) == widened(b)
+        return ordered(a) == ordered(b)
 
 
 class Greater(Comparison):
@@ -50,7 +51,7 @@ class Greater(Comparison):
     name = "tosa.greater"
 
     def evaluate(self, a: Array, b: Array) -> Array:
-        return widened(a) > widened(b)
+        return ordered(a) > ordered(b)
 
 
 class GreaterEqual(Comparison):
@@ -59,4 +60,4 @@ class GreaterEqual(Comparison):
     name = "tosa.greater_equal"
 
     def evaluate(self, a: Array, b: Array) -> Array:
-        return widened(a) >= widened(b)
+        return ordered(a) >= ordered(b)

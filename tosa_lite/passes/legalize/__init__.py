@@ -1,0 +1,52 @@
+"""`--tosa-legalize-types`: mends what converters leave in a program that is otherwise TOSA."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from xdsl.context import Context
+from xdsl.dialects import func
+from xdsl.dialects.builtin import ModuleOp
+
+from tosa_lite.ir.diagnostics import about, report
+from tosa_lite.ir.types import view_of
+from tosa_lite.ir.xdsl_internals import walk
+from tosa_lite.passes.legalize import leftovers, narrowing, portable, unsigned
+from tosa_lite.passes.validation.target import TargetedPass
+from tosa_lite.rewriting import apply_rules, rules_in
+
+__all__ = ["LegalizePass"]
+
+
+@dataclass(frozen=True)
+class LegalizePass(TargetedPass):
+    """Rewrites types and ops that the target lacks into ones that it has.
+
+    `arith.constant` and `tensor.cast` go; i64 and f64 become i32 and f32; unsigned integers become
+    signless ones with the same bits; an op that has an exact form on other types gets that form.
+    A function whose signature changes gets a remark.
+    """
+
+    name = "tosa-legalize-types"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        target = self.target()
+        signatures = {f: f.function_type for f in walk(op) if type(f) is func.FuncOp}
+        apply_rules(op, rules_in(leftovers))
+        unsigned.make_signless(op)
+        narrowing.narrow(op, keep_i64="int64" in target.features)
+        apply_rules(op, [rule.with_options(target=target) for rule in rules_in(portable)])
+        for function, old in signatures.items():
+            new = function.function_type
+            changes = [
+                f"{role} #{index} from {view_of(a).element} to {view_of(b).element}"
+                for role, before, after in (
+                    ("argument", old.inputs, new.inputs),
+                    ("result", old.outputs, new.outputs),
+                )
+                for index, (a, b) in enumerate(zip(before, after))
+                if view_of(a) != view_of(b)
+            ]
+            if changes:
+                message = f"@{function.sym_name.data} has its signature narrowed for TOSA: "
+                report(about(function, message + ", ".join(changes), "remark"))
