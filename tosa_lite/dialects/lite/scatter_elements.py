@@ -23,7 +23,7 @@ class Reduction(EnumAttr):
 
 
 class ScatterElements(LiteOp):
-    """Each update, in order, goes to its own place in `data` but for `axis`, where its index says."""
+    """data[..., indices[p], ...] is combined with updates[p], for each position p in order."""
 
     name = "tosa_lite.scatter_elements"
     data = Operand()

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from tosa_lite.ir.diagnostics import name_of
 from tosa_lite.ir.xdsl_internals import walk
+from tosa_lite.passes.decompose import adaptive_pools, avg_pool, constant_rois, max_pool
 from tosa_lite.passes.decompose.options import LoweringOptions
 from tosa_lite.rewriting import Rule, apply_rules, rules_in
 
@@ -17,28 +17,23 @@ if TYPE_CHECKING:
 
 __all__ = ["DecomposePass", "LoweringOptions", "all_rules", "static_rules"]
 
-_STATIC = ()
-_OTHERS = ()
-
-
-def _rules(names: tuple[str, ...], options: dict[str, Any]) -> list[Rule]:
-    modules = [import_module(f"{__name__}.{name}") for name in names]
-    return [rule.with_options(**options) for rule in rules_in(*modules)]
-
 
 def static_rules(**options: Any) -> list[Rule]:
     """The rules for pools whose bins are known at compile time, which `--canonicalize` takes."""
-    return _rules(_STATIC, options)
+    return [rule.with_options(**options) for rule in rules_in(adaptive_pools, constant_rois)]
 
 
 def all_rules(**options: Any) -> list[Rule]:
-    """A rule for every `tosa_lite` op. The options are the fields of `LoweringOptions`."""
-    return _rules(_STATIC + _OTHERS, options)
+    """Rules for every `tosa_lite` op. The options are the fields of `LoweringOptions`."""
+    from tosa_lite.passes.decompose import runtime_rois, scatter_elements  # spares start-up
+
+    others = rules_in(runtime_rois, max_pool, avg_pool, scatter_elements)
+    return static_rules(**options) + [rule.with_options(**options) for rule in others]
 
 
 @dataclass(frozen=True)
 class DecomposePass(LoweringOptions):
-    """Turns every `tosa_lite` op, and every `onnx` node that stands for one, into TOSA primitives."""
+    """Turns every `tosa_lite` op, and every `onnx` node that stands for one, into TOSA ops."""
 
     name = "decompose"
 

@@ -1,0 +1,194 @@
+"""Maxima and sums over windows or bins, one axis at a time. The batch may be dynamic."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cache, reduce
+from math import prod
+from typing import NamedTuple
+
+from xdsl.ir import SSAValue
+
+from tosa_lite.dialects import tosa
+from tosa_lite.ir.types import DYNAMIC, Shape, type_of
+from tosa_lite.numerics import Array, np
+from tosa_lite.numerics.elements import Element
+from tosa_lite.numerics.windows import Ranges, Slide
+from tosa_lite.passes.decompose.carrier import is_narrow
+from tosa_lite.passes.decompose.guards import Budget
+from tosa_lite.rewriting import Builder
+
+MAX_POOL_EXTENT = 8192  # of a kernel or a stride, at level 8K
+STILL = Slide(1)
+
+
+def merged(dims: Sequence[int]) -> int:
+    return DYNAMIC if DYNAMIC in dims else prod(dims)
+
+
+def resized(dims: Shape, axis: int, size: int) -> Shape:
+    return (*dims[:axis], size, *dims[axis + 1 :])
+
+
+def largest(b: Builder, parts: Sequence[SSAValue]) -> SSAValue:
+    """The elementwise maximum."""
+    tensor = type_of(parts[0])
+    if len(parts) == 1 or not is_narrow(tensor.element):
+        return reduce(b.maximum, parts)
+    stack = b.reshape(
+        b.concat(parts, 0), (1, len(parts), merged(tensor.dims[:-1]), tensor.dims[-1])
+    )
+    return b.reshape(b.reduce(tosa.ReduceMax, stack, 1), tensor.dims)
+
+
+class Combination(NamedTuple):
+    along_axis: type[tosa.Reduce]
+    elementwise: Callable[[Builder, Sequence[SSAValue]], SSAValue]
+    identity: Callable[[Element], float]
+
+
+MAX = Combination(tosa.ReduceMax, largest, lambda element: element.lowest)
+SUM = Combination(tosa.ReduceSum, lambda b, parts: reduce(b.add, parts), lambda element: 0)
+
+
+# Windows
+
+
+def trimmed(slide: Slide, size: int, outputs: int) -> Slide:
+    """The same windows, the last of which ends just where `after` does. That may be negative."""
+    end = (outputs - 1) * slide.stride + slide.span - slide.before
+    return slide._replace(
+        after=end - size,
+        dilation=slide.dilation if slide.kernel > 1 else 1,
+        stride=slide.stride if outputs > 1 or slide.stride <= MAX_POOL_EXTENT else 1,
+    )
+
+
+def is_plain(slide: Slide) -> bool:
+    """Whether a TOSA pool has such a window, apart from its padding."""
+    return slide.dilation == 1 and max(slide.kernel, slide.stride) <= MAX_POOL_EXTENT
+
+
+def extend(
+    b: Builder, x: SSAValue, margins: Sequence[tuple[int, int]], fill: float, budget: Budget
+) -> SSAValue:
+    """Pads the axes from the second on by (before, after). A negative `after` crops."""
+    dims, element = type_of(x).dims, type_of(x).element
+    margins = [(0, 0), *margins, *[(0, 0)] * (len(dims) - 1 - len(margins))]
+    sizes = [size + before + after for size, (before, after) in zip(dims, margins)]
+    padding = [max(width, 0) for margin in margins for width in margin]
+    if any(padding):
+        padded = map(sum, zip(dims, padding[::2], padding[1::2]))
+        budget.tensor("its padded input", prod(padded), element)
+    return b.slice(b.pad(x, padding, fill), (0,) * len(dims), sizes)
+
+
+def taps(
+    b: Builder, x: SSAValue, axis: int, slide: Slide, fill: float, budget: Budget
+) -> list[SSAValue]:
+    """What each tap of a trimmed slide sees, in any shape that keeps the order of the elements.
+
+    TOSA has no strided slice, so the axis is folded into rows as long as the stride.
+    """
+    budget.steps("taps", slide.kernel)
+    dims = type_of(x).dims
+    outputs = slide.outputs(dims[axis])
+    stride = slide.stride if outputs > 1 else 1
+    offsets = range(0, slide.span, slide.dilation)
+    if stride == 1 and len(dims) <= 4:
+        x = extend(b, x, [*[(0, 0)] * (axis - 1), (slide.before, slide.after)], fill, budget)
+        return [b.slice_axis(x, axis, offset, outputs) for offset in offsets]
+    outer, inner = merged(dims[:axis]), prod(dims[axis + 1 :])
+    rows = outputs + (slide.span - 1) // stride
+    margin = slide.before, rows * stride - slide.before - dims[axis]
+    x = extend(b, b.reshape(x, (outer, dims[axis], inner)), [margin], fill, budget)
+    x = b.reshape(x, (outer, rows, stride, inner))
+    return [b.slice(x, (0, *divmod(at, stride), 0), (outer, outputs, 1, inner)) for at in offsets]
+
+
+def combine_windows(
+    b: Builder, x: SSAValue, axis: int, slide: Slide, how: Combination, budget: Budget
+) -> SSAValue:
+    """Along one axis, for a trimmed slide, and without a pool."""
+    dims, element = type_of(x).dims, type_of(x).element
+    outputs, fill = slide.outputs(dims[axis]), how.identity(element)
+    shape = resized(dims, axis, outputs)
+    if slide == STILL:
+        return x
+    if slide.dilation == 1 and (outputs == 1 or slide.stride == slide.kernel):
+        outer, inner = merged(dims[:axis]), prod(dims[axis + 1 :])
+        x = b.reshape(x, (outer, dims[axis], inner))
+        x = extend(b, x, [(slide.before, slide.after)], fill, budget)
+        x = b.reshape(x, (merged((outer, outputs)), slide.kernel, inner))
+        return b.reshape(b.reduce(how.along_axis, x, 1), shape)
+    budget.tensor("its taps", prod(shape) * (slide.kernel if is_narrow(element) else 1), element)
+    return b.reshape(how.elementwise(b, taps(b, x, axis, slide, fill, budget)), shape)
+
+
+def as_image(b: Builder, x: SSAValue, window: Sequence[Slide]) -> tuple[SSAValue, list[Slide]]:
+    """One or two spatial axes as the two that TOSA's pools take."""
+    if len(window) == 2:
+        return x, list(window)
+    images, length, channels = type_of(x).dims
+    return b.reshape(x, (images, 1, length, channels)), [STILL, *window]
+
+
+def pooled_shape(x: SSAValue, window: Sequence[Slide]) -> Shape:
+    images, *sizes, channels = type_of(x).dims
+    return (images, *map(Slide.outputs, window, sizes), channels)
+
+
+def by_output(b: Builder, values: Array, element: Element) -> SSAValue:
+    """A constant with a value for each output pixel, to broadcast against [N, pixels, C]."""
+    flat = values.reshape(1, -1, 1)
+    return b.const(flat[:, :1] if (flat == flat[0, 0]).all() else flat, element)
+
+
+def flat_pixels(b: Builder, x: SSAValue) -> SSAValue:
+    images, *sizes, channels = type_of(x).dims
+    return b.reshape(x, (images, prod(sizes), channels))
+
+
+# Bins
+
+
+def as_slide(bins: Ranges) -> Slide | None:
+    """The window that bins are, if they have one length and one distance. It is not padded."""
+    steps = np.diff(bins.start)
+    kernel = int(bins.length[0])
+    stride = int(steps[0]) if len(steps) else 1
+    is_uniform = (bins.length == kernel).all() and (steps == stride).all()
+    return Slide(kernel, stride) if is_uniform and min(kernel, stride) > 0 else None
+
+
+def slice_bins(
+    b: Builder, x: SSAValue, axis: int, bins: Ranges, along_axis: type[tosa.Reduce], empty: float
+) -> SSAValue:
+    """A slice and a reduction for each bin along one axis. Equal bins share them."""
+    tensor = type_of(x)
+
+    @cache
+    def combined(start: int, length: int) -> SSAValue:
+        if not length:
+            return b.splat(empty, tensor.element, resized(tensor.dims, axis, 1))
+        return b.reduce(along_axis, b.slice_axis(x, axis, start, length), axis)
+
+    return b.concat(list(map(combined, bins.start.tolist(), bins.length.tolist())), axis)
+
+
+def gather_bins(
+    b: Builder, x: SSAValue, axis: int, bins: Ranges, how: Combination, budget: Budget
+) -> SSAValue:
+    """One gather and one reduction for all bins along one axis, which is moved to the front."""
+    dims, element = type_of(x).dims, type_of(x).element
+    outer, size, inner = merged(dims[:axis]), dims[axis], prod(dims[axis + 1 :])
+    count, longest = len(bins.start), int(bins.length.max())
+    budget.constant("its bins", count * longest)
+    budget.tensor("its gathered bins", outer * count * longest * inner, element)
+    lanes = merged((outer, inner))
+    x = b.transpose(b.reshape(x, (outer, size, inner)), (1, 0, 2))
+    table = b.pad(b.reshape(x, (1, size, lanes)), (0, 0, 0, 1, 0, 0), how.identity(element))
+    members = b.gather(table, np.where(bins.is_member(), bins.members(), size).T)
+    x = b.reduce(how.along_axis, b.reshape(members, (longest, count, lanes)), 0)
+    x = b.transpose(b.reshape(x, (count, outer, inner)), (1, 0, 2))
+    return b.reshape(x, resized(dims, axis, count))

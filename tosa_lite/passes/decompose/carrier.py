@@ -1,0 +1,82 @@
+"""The type in which a lowering moves and compares its values.
+
+TOSA's profiles have no unsigned integers, and no `concat` or pool of i16. Unsigned values are
+therefore moved down to signed ones, which keeps their order, and 16-bit ones are widened.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from xdsl.ir import SSAValue
+
+from tosa_lite.dialects import tosa
+from tosa_lite.ir.types import Tensor, type_of
+from tosa_lite.numerics.elements import BOOL, I8, I16, I32, I64, U8, U16, Element
+from tosa_lite.rewriting import Builder, Decline
+
+_SIGNED = {U8: I8, U16: I16}
+_UNIT_SHIFT = 30
+
+
+class Carrier(NamedTuple):
+    declared: Element
+    element: Element
+    offset: int = 0  # carried = stored - offset
+
+    @staticmethod
+    def of(value: SSAValue, keep_types: bool) -> Carrier:
+        declared = type_of(value).element
+        storage = declared.storage
+        if declared.quantization is not None and declared.quantization.axis is not None:
+            raise Decline("its lowering would move the axis along which its type is quantized")
+        if storage in (I8, I32, I64) or (storage.is_float and storage.bits >= 16):
+            return Carrier(declared, declared)
+        if storage is BOOL:
+            return Carrier(declared, I8)
+        if storage not in (U8, I16, U16):
+            raise Decline(f"TOSA has no operators for {storage}")
+        if keep_types:
+            return Carrier(declared, declared)
+        offset = 1 << (storage.bits - 1) if storage in _SIGNED else 0
+        return Carrier(declared, I8 if storage is U8 else I32, offset)
+
+    def enter(self, b: Builder, x: SSAValue) -> SSAValue:
+        if self.offset:
+            x = _move(b, x, self.offset, _SIGNED[self.declared.storage], 0)
+        return b.cast(x, self.element)
+
+    def leave(self, b: Builder, x: SSAValue) -> SSAValue:
+        """Also takes integers that were widened since."""
+        if not self.offset:
+            return b.cast(x, self.declared)
+        storage = self.declared.storage
+        x = _move(b, b.cast(x, _SIGNED[storage]), 0, storage, self.offset)
+        b.retype(x, Tensor(type_of(x).shape, self.declared))
+        return x
+
+
+def _move(b: Builder, x: SSAValue, zero: int, element: Element, new_zero: int) -> SSAValue:
+    """x - zero + new_zero, by the one operator that knows of unsigned integers."""
+    return b.op(
+        tosa.Rescale,
+        x,
+        b.splat(1 << _UNIT_SHIFT, I32),
+        b.splat(_UNIT_SHIFT, I8),
+        b.zero_point(x, zero),
+        b.splat(new_zero, element),
+        scale32=True,
+        rounding_mode="SINGLE_ROUND",
+        per_channel=False,
+        input_unsigned=bool(zero),
+        output_unsigned=bool(new_zero),
+    )
+
+
+def is_narrow(element: Element) -> bool:
+    """Whether TOSA pools and reduces such integers, but has no elementwise arithmetic on them."""
+    return element.is_integer and element.bits < 32
+
+
+def has_pools(element: Element) -> bool:
+    return element.is_float or is_narrow(element)

@@ -1,0 +1,73 @@
+"""Scatter's reductions along axis 1 of a tensor of rank 4. Integer sums and products wrap."""
+
+from __future__ import annotations
+
+from functools import reduce
+
+from xdsl.ir import SSAValue
+
+from tosa_lite.dialects import tosa
+from tosa_lite.ir.types import type_of
+from tosa_lite.numerics.elements import Element
+from tosa_lite.rewriting import Builder, Decline
+
+
+class Fold:
+    """`bits` is the width at which integers wrap. They are carried in at least 32."""
+
+    def __init__(self, reduction: str, element: Element, bits: int) -> None:
+        self.reduction = reduction
+        self.element = element
+        self.bits = bits
+
+    @property
+    def identity(self) -> float:
+        lowest, highest = self.element.lowest, self.element.highest
+        return {"ADD": 0, "MUL": 1, "MAX": lowest, "MIN": highest}[self.reduction]
+
+    @property
+    def depends_on_order(self) -> bool:
+        return self.element.is_float and self.reduction in ("ADD", "MUL")
+
+    def __call__(self, b: Builder, stack: SSAValue) -> SSAValue:
+        if self.reduction in ("MAX", "MIN"):
+            return b.reduce(tosa.ReduceMax if self.reduction == "MAX" else tosa.ReduceMin, stack, 1)
+        if self.element.is_float:
+            return b.reduce(
+                tosa.ReduceSum if self.reduction == "ADD" else tosa.ReduceProduct, stack, 1
+            )
+        if self.reduction == "ADD":
+            return _wrapping_sum(b, stack, self.bits)
+        return _wrapping_product(b, stack)
+
+
+def _wrapping_sum(b: Builder, stack: SSAValue, bits: int) -> SSAValue:
+    """An i32 sum may not overflow, so a long or wide one is done digit by digit, with a carry."""
+    count = type_of(stack).dims[1]
+    if bits == 64 or count << bits < 1 << 31:
+        return b.reduce(tosa.ReduceSum, stack, 1)
+    width = 16 if count < 1 << 15 else 8
+    if count << width >= 1 << 31:
+        raise Decline(f"a sum of {count:,} integers could overflow i32")
+
+    def shifted(x: SSAValue, distance: int) -> SSAValue:
+        return b.binary(tosa.ArithmeticRightShift, x, distance, round=False) if distance else x
+
+    def low_digit(x: SSAValue) -> SSAValue:
+        return b.binary(tosa.BitwiseAnd, x, (1 << width) - 1)
+
+    digits, total = [], None
+    for place in range(0, bits, width):
+        column = b.reduce(tosa.ReduceSum, low_digit(shifted(stack, place)), 1)
+        total = column if total is None else b.add(column, shifted(total, width))
+        digits.append(b.mul(low_digit(total), 1 << place) if place else low_digit(total))
+    return reduce(b.add, digits)
+
+
+def _wrapping_product(b: Builder, stack: SSAValue) -> SSAValue:
+    """TOSA has no product of integers along an axis, so its halves are multiplied in turn."""
+    while (count := type_of(stack).dims[1]) > 1:
+        half = (count + 1) // 2
+        stack = b.pad(stack, (0, 0, 0, count % 2, 0, 0, 0, 0), 1)
+        stack = b.mul(b.slice_axis(stack, 1, 0, half), b.slice_axis(stack, 1, half, half))
+    return stack

@@ -1,0 +1,124 @@
+"""Lowers `tosa_lite.max_roi_pool` with ROIs that arrive at run time."""
+
+from __future__ import annotations
+
+from math import prod
+
+from xdsl.ir import SSAValue
+
+from tosa_lite.dialects import lite, tosa
+from tosa_lite.ir.op import constant_of
+from tosa_lite.ir.types import type_of
+from tosa_lite.numerics import np
+from tosa_lite.numerics.bins import bin_offsets
+from tosa_lite.numerics.elements import I32
+from tosa_lite.passes.decompose.carrier import Carrier
+from tosa_lite.passes.decompose.guards import Budget, check_addressable, static_shape
+from tosa_lite.passes.decompose.options import MAX_BYTES
+from tosa_lite.passes.decompose.range_maxima import Levels, build_table, level_sizes, look_up
+from tosa_lite.rewriting import Builder, Rewrite, rule
+
+MAX_CORNER = 1e9  # so that the distance between two corners fits i32
+
+
+def float32_limit(height: int, width: int) -> int:
+    """The longest side of a ROI that gets `FLOAT32` edges. A longer one gets `EXACT` edges."""
+    return max(8 * max(height, width), 512)
+
+
+@rule
+def lower_runtime_rois(
+    op: lite.MaxRoiPool, b: Builder, *, max_bytes: int = MAX_BYTES, keep_types: bool = False
+) -> Rewrite:
+    """max_roi_pool(x, rois) = the maximum of four look-ups in a table of range maxima, per bin"""
+    if constant_of(op.rois) is not None:
+        return None
+    images, height, width, channels = static_shape(op.input)
+    count, (rows, columns) = static_shape(op.rois)[0], op.pooled_shape
+    budget, carrier = Budget(max_bytes), Carrier.of(op.input, keep_types)
+    bins, limit = count * rows * columns, 0
+    budget.tensor("its look-ups", 4 * bins * channels, carrier.element)
+    budget.constant("its bin lengths", 2 * max(height, width))
+    check_addressable(max(rows, columns) ** 2 + max(rows, columns))
+    if op.bin_edges == "FLOAT32":
+        limit = float32_limit(height, width)
+        budget.constant("its FLOAT32 edges", 2 * limit * max(rows, columns))
+    x, empty = carrier.enter(b, op.input), op.zero_point - carrier.offset
+    table, vertical, horizontal, empty_row = build_table(
+        b, x, level_sizes(height), level_sizes(width), empty, budget
+    )
+
+    corners = _corners(b, op.rois, op.spatial_scale)
+    x1, y1, x2, y2 = (b.slice_axis(corners, 1, n, 1) for n in range(4))
+    downs = _parts(b, _edges(b, y1, y2, rows, height, limit), vertical, height, empty_row)
+    acrosses = _parts(b, _edges(b, x1, x2, columns, width, limit), horizontal, width, empty_row)
+    if images > 1:
+        image = _bounded(b, b.slice_axis(op.rois, 1, 0, 1), 0, MAX_CORNER)
+        image = b.minimum(b.cast(b.op(tosa.Floor, image), I32), images - 1)
+        first_row = b.mul(image, height * width)
+        downs = [b.add(down, first_row) for down in downs]
+    downs = [b.reshape(down, (count, rows, 1)) for down in downs]
+    acrosses = [b.reshape(across, (count, 1, columns)) for across in acrosses]
+    sums = [b.minimum(b.add(down, across), empty_row) for down in downs for across in acrosses]
+    maxima = look_up(b, table, [b.reshape(indices, (1, bins)) for indices in sums])
+    return carrier.leave(b, b.reshape(maxima, (count, rows, columns, channels)))
+
+
+def _bounded(b: Builder, x: SSAValue, low: float, high: float) -> SSAValue:
+    """A clamp that makes NaN `low`, in ops whose meaning for NaN every runtime agrees on."""
+    return b.minimum(b.select(b.greater_equal(x, low), x, low), high)
+
+
+def _corners(b: Builder, rois: SSAValue, scale: float) -> SSAValue:
+    """[R, 4] in whole pixels, with halves rounded away from zero as `cast` does not."""
+    scaled = b.slice_axis(rois, 1, 1, 4)
+    scaled = _bounded(b, scaled if scale == 1 else b.mul(scaled, scale), -MAX_CORNER, MAX_CORNER)
+    size = b.op(tosa.Abs, scaled)
+    whole = b.op(tosa.Floor, size)
+    size = b.select(b.greater_equal(b.sub(size, whole), 0.5), b.add(whole, 1), whole)
+    return b.cast(b.select(b.greater_equal(scaled, 0), size, b.sub(0, size)), I32)
+
+
+def _edges(
+    b: Builder, first: SSAValue, last: SSAValue, count: int, size: int, limit: int
+) -> SSAValue:
+    """[R, 2 * count]: where each bin starts and then where each ends, clipped to [0, size]."""
+    length = b.maximum(b.add(b.sub(last, first), 1), 1)
+    steps = b.const(np.r_[0:count, 1 : count + 1][None], I32)
+    round_up = b.const(np.repeat([0, count - 1], count)[None], I32)
+    # step * length could overflow, so whole multiples of the count are taken out of it first.
+    whole = b.intdiv(length, count)
+    rest = b.sub(length, b.mul(whole, count))
+    offsets = b.add(b.mul(whole, steps), b.intdiv(b.add(b.mul(rest, steps), round_up), count))
+    if limit:
+        offsets = _as_in_float32(b, offsets, length, count, limit)
+    return b.minimum(b.maximum(b.add(first, offsets), 0), size)
+
+
+def _as_in_float32(
+    b: Builder, offsets: SSAValue, length: SSAValue, count: int, limit: int
+) -> SSAValue:
+    """TOSA cannot divide floats, so where the two kinds of edge differ comes from a table."""
+    lengths = np.arange(limit + 2)
+    rounded, exact = (np.hstack(bin_offsets(lengths, count, kind)) for kind in ("FLOAT32", "EXACT"))
+    differences = rounded - exact
+    differences[-1] = 0
+    if not differences.any():
+        return offsets
+    rows = b.reshape(b.minimum(length, limit + 1), (1, type_of(length).size))
+    found = b.gather(b.const(differences[None], I32), rows)
+    return b.add(offsets, b.reshape(found, type_of(offsets).dims))
+
+
+def _parts(
+    b: Builder, edges: SSAValue, levels: Levels, size: int, empty_row: int
+) -> list[SSAValue]:
+    """[R, bins] twice: one axis's part of the look-ups. An empty bin's lies past the table."""
+    shape = type_of(edges).dims[0], type_of(edges).dims[1] // 2
+    starts, ends = (b.slice_axis(edges, 1, at, shape[1]) for at in (0, shape[1]))
+    by_length = levels.ends(np.arange(size + 1))
+    by_length[0] = empty_row
+    lengths = b.reshape(b.sub(ends, starts), (1, prod(shape)))
+    found = b.gather(b.const(by_length[None], I32), lengths)
+    starts = starts if levels.pitch == 1 else b.mul(starts, levels.pitch)
+    return [b.add(starts, b.reshape(b.slice_axis(found, 2, n, 1), shape)) for n in range(2)]
