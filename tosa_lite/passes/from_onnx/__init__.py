@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from tosa_lite.ir.diagnostics import Diagnostic, VerifyError, name_of
+from tosa_lite.ir.diagnostics import Diagnostic, VerifyError, about, name_of
 from tosa_lite.ir.xdsl_internals import walk
-from tosa_lite.passes.decompose import LoweringOptions
+from tosa_lite.passes.decompose import LoweringOptions, all_rules
+from tosa_lite.rewriting import apply_rules
 
 if TYPE_CHECKING:
     from xdsl.context import Context
     from xdsl.dialects.builtin import ModuleOp
 
-__all__ = ["OnnxToTosaPass", "convert_onnx"]
+__all__ = ["OnnxToTosaPass", "convert_onnx", "lower_lite_ops"]
 
 
 def _has_nodes(module: ModuleOp) -> bool:
@@ -32,6 +33,12 @@ def convert_onnx(module: ModuleOp) -> list[Diagnostic]:
     return convert(module)
 
 
+def lower_lite_ops(module: ModuleOp, **options: Any) -> list[Diagnostic]:
+    """Decomposes the pools and scatters, and returns an error for each that is left."""
+    left = apply_rules(module, all_rules(**options))
+    return [about(op, f"cannot be converted to TOSA: {reason}") for op, reason in left]
+
+
 @dataclass(frozen=True)
 class OnnxToTosaPass(LoweringOptions):
     """Turns every `onnx` node into TOSA 1.0, or lists all the nodes that it cannot convert."""
@@ -41,7 +48,6 @@ class OnnxToTosaPass(LoweringOptions):
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         if not _has_nodes(op):
             return
-        from tosa_lite.passes.from_onnx.driver import lower_lite_ops
         from tosa_lite.passes.legalize import LegalizePass
 
         problems = convert_onnx(op)

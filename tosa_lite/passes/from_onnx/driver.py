@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from xdsl.dialects import func
 from xdsl.dialects.builtin import FunctionType, ModuleOp
@@ -23,7 +22,6 @@ from tosa_lite.ir.xdsl_internals import (
     walk,
 )
 from tosa_lite.numerics import Undefined, np
-from tosa_lite.passes import decompose
 from tosa_lite.passes.from_onnx import fusion, pooling
 from tosa_lite.passes.from_onnx.builder import NodeBuilder
 from tosa_lite.passes.from_onnx.limits import check_fits_tosa, check_value
@@ -46,12 +44,6 @@ def convert(module: ModuleOp) -> list[Diagnostic]:
         _erase_unused(walk(module))
         apply_rules(module, rules_in(fusion))
     return conversion.problems
-
-
-def lower_lite_ops(module: ModuleOp, **options: Any) -> list[Diagnostic]:
-    """Decomposes the pools and scatters, and returns an error for each that is left."""
-    left = apply_rules(module, decompose.all_rules(**options))
-    return [about(op, f"cannot be converted to TOSA: {reason}") for op, reason in left]
 
 
 def _is_node(op: Operation) -> bool:
