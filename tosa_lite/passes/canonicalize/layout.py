@@ -1,0 +1,133 @@
+"""Reshapes, transposes, concats and the other ops that move elements."""
+
+from __future__ import annotations
+
+from xdsl.ir import SSAValue
+
+from tosa_lite.dialects import tosa
+from tosa_lite.dialects.tosa.builder import MAX_CONCAT_OPERANDS
+from tosa_lite.ir.op import constant_of, ints_of, producer, splat_of
+from tosa_lite.ir.types import DYNAMIC, Shape, type_of
+from tosa_lite.ir.xdsl_internals import uses_of
+from tosa_lite.rewriting import Builder, Decline, Rewrite, rule
+
+
+@rule
+def reshape_to_its_own_shape(op: tosa.Reshape, b: Builder) -> Rewrite:
+    """reshape(x, shape of x) = x"""
+    tensor = type_of(op.input1)
+    same = tensor == op.result_type and tensor.shape is not None and tensor.shape.count(DYNAMIC) < 2
+    return op.input1 if same else None
+
+
+@rule
+def reshape_of_reshape(op: tosa.Reshape, b: Builder) -> Rewrite:
+    """reshape(reshape(x, s), t) = reshape(x, t)"""
+    inner = producer(op.input1, tosa.Reshape)
+    return inner and b.clone(op, [inner.input1, op.shape])
+
+
+@rule
+def transpose_of_transpose(op: tosa.Transpose, b: Builder) -> Rewrite:
+    """transpose(transpose(x, p), q) = transpose(x, p[q])"""
+    inner = producer(op.input1, tosa.Transpose)
+    if inner is None:
+        return None
+    inner_perms = inner.perms
+    return b.clone(op, [inner.input1], perms=tuple(inner_perms[axis] for axis in op.perms))
+
+
+@rule
+def transpose_that_moves_no_axis(op: tosa.Transpose, b: Builder) -> Rewrite:
+    """transpose(x, [0, 1, ...]) = x"""
+    perms = op.perms
+    return op.input1 if perms == tuple(range(len(perms))) else None
+
+
+def keeps_order(shape: Shape, perms: Shape) -> bool:
+    """Whether a transpose moves only axes of size 1, so that a reshape can do its work."""
+    others = [axis for axis in perms if shape[axis] != 1]
+    return others == sorted(others) and shape.count(DYNAMIC) < 2
+
+
+@rule
+def transpose_as_reshape(op: tosa.Transpose, b: Builder) -> Rewrite:
+    """transpose(x) = reshape(x), if it moves only axes of size 1"""
+    shape, perms = type_of(op.input1).shape, op.perms
+    if shape is None or not keeps_order(shape, perms):
+        return None
+    if any(type(use.operation) is tosa.Transpose for use in uses_of(op.output)):
+        return None  # composing the two is better
+    return b.op(tosa.Reshape, op.input1, b.shape([shape[axis] for axis in perms]))
+
+
+@rule
+def concat_of_one(op: tosa.Concat, b: Builder) -> Rewrite:
+    """concat(x) = x"""
+    parts = op.input1
+    return parts[0] if len(parts) == 1 else None
+
+
+@rule
+def concat_of_concats(op: tosa.Concat, b: Builder) -> Rewrite:
+    """concat(concat(x, y), z) = concat(x, y, z), up to the 64 operands of level 8K"""
+    parts: list[SSAValue] = []
+    room, too_many, merged = MAX_CONCAT_OPERANDS - len(op.input1), False, False
+    for part in op.input1:
+        inner = producer(part, tosa.Concat)
+        if inner is not None and inner.axis == op.axis and part.has_one_use():
+            if len(inner.input1) - 1 <= room:
+                room, merged = room - (len(inner.input1) - 1), True
+                parts += inner.input1
+                continue
+            too_many = True
+        parts.append(part)
+    if merged:
+        return b.clone(op, parts)
+    return Decline(f"level 8K allows {MAX_CONCAT_OPERANDS} operands") if too_many else None
+
+
+@rule
+def pad_by_nothing(op: tosa.Pad, b: Builder) -> Rewrite:
+    """pad(x, [0, 0, ...]) = x"""
+    return op.input1 if splat_of(op.padding) == 0 else None
+
+
+@rule
+def pad_of_pad(op: tosa.Pad, b: Builder) -> Rewrite:
+    """pad(pad(x, p, v), q, v) = pad(x, p + q, v)"""
+    inner = producer(op.input1, tosa.Pad)
+    if inner is None or not op.input1.has_one_use():
+        return None
+    first, second, value = ints_of(inner.padding), ints_of(op.padding), constant_of(op.pad_const)
+    if not (first and second) or DYNAMIC in first + second:
+        return None
+    if value is None or value != constant_of(inner.pad_const):
+        return None
+    return b.clone(op, [inner.input1, b.shape(list(map(sum, zip(first, second)))), op.pad_const])
+
+
+@rule
+def tile_once(op: tosa.Tile, b: Builder) -> Rewrite:
+    """tile(x, [1, 1, ...]) = x"""
+    return op.input1 if splat_of(op.multiples) == 1 else None
+
+
+@rule
+def reverse_of_unit_axis(op: tosa.Reverse, b: Builder) -> Rewrite:
+    """reverse(x, axis of size 1) = x"""
+    shape = type_of(op.input1).shape
+    return op.input1 if shape is not None and shape[op.axis] == 1 else None
+
+
+@rule
+def reverse_of_reverse(op: tosa.Reverse, b: Builder) -> Rewrite:
+    """reverse(reverse(x, axis), axis) = x"""
+    inner = producer(op.input1, tosa.Reverse)
+    return inner.input1 if inner is not None and inner.axis == op.axis else None
+
+
+@rule
+def row_gather_of_single_rows(op: tosa.RowGather, b: Builder) -> Rewrite:
+    """row_gather(x, i, 1) = gather(x, i)"""
+    return b.gather(op.values, op.indices) if splat_of(op.row_count) == 1 else None
