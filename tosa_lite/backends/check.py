@@ -110,9 +110,13 @@ class _FunctionCheck:
         self._backend = backend(check.backend)
         self._histories = output_histories(function) if len(function.body.blocks) == 1 else []
         own = getattr(self._backend, "tolerance", None)
-        self._slack: Tolerance | None = (
-            own(result) if own else getattr(self._backend, "TOLERANCE", None)
-        )
+        slack = own(result) if own else getattr(self._backend, "TOLERANCE", None)
+        if slack is None or isinstance(slack, Tolerance):
+            slack = [slack] * len(self._histories)
+        self._slack: Sequence[Tolerance | None] = slack
+        # The HTP computes in fp16, which has none of float32's special values and fewer ties.
+        for_qnn = any(op.name.startswith("qnn.") for op in walk(result))
+        self._is_tame = for_qnn or getattr(self._backend, "TAME_INPUTS", False)
 
     def run(self) -> None:
         for trial in self._trials():
@@ -134,7 +138,7 @@ class _FunctionCheck:
             yield Trial(_GIVEN, 0, check.inputs, run(check.inputs))
             return
         try:
-            first = first_trial(function, run, check.seed)
+            first = first_trial(function, run, check.seed, fits_fp16=self._is_tame)
         except EvaluationError as error:
             if check.backend != "arm":
                 raise _NothingRan(*error.diagnostics) from None
@@ -156,8 +160,8 @@ class _FunctionCheck:
                     yield Trial(style, first.size, inputs, outputs)
 
     def _styles(self) -> list[Style]:
-        if getattr(self._backend, "TAME_INPUTS", False):
-            return [style for style in STYLES if style.is_tame]
+        if self._is_tame:
+            return [style._replace(fits_fp16=True) for style in STYLES if style.is_tame]
         if _has_wide_types(self._check.original) and not _has_wide_types(self._result):
             # Narrowing is announced, and holds only for values that the narrow types can hold.
             wide = any(
@@ -182,8 +186,8 @@ class _FunctionCheck:
             if trial.style.has_extremes and history.work is Work.SUMMED:
                 continue
             tolerance = history.tolerance
-            if self._slack is not None and backend_name != DEFAULT:
-                tolerance = tolerance.or_looser(self._slack)
+            if backend_name != DEFAULT and (slack := self._slack[index]) is not None:
+                tolerance = tolerance.or_looser(slack)
             step = tolerance.steps * quantization_step(returned[index])
             tolerance = tolerance._replace(absolute=max(tolerance.absolute, step))
             for a, b in _arrays(before, after):

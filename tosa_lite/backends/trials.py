@@ -29,11 +29,12 @@ class Trial(NamedTuple):
 Runner = Callable[[Sequence[Array]], list[Array]]
 
 
-def first_trial(function: FuncOp, run: Runner, seed: int) -> Trial:
+def first_trial(function: FuncOp, run: Runner, seed: int, *, fits_fp16: bool = False) -> Trial:
     """Tries gentler values and other sizes until the program runs; else raises its first error."""
     errors = []
     for size in DYNAMIC_SIZES if has_dynamic_inputs(function) else DYNAMIC_SIZES[:1]:
         for style in (PLAIN, *GENTLE_STYLES) if function.args else (PLAIN,):
+            style = style._replace(fits_fp16=fits_fp16)
             try:
                 inputs = make_inputs(function, style, seed, size)
                 return Trial(style, size, inputs, run(inputs))

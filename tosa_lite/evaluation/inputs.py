@@ -27,6 +27,7 @@ class Style(NamedTuple):
     ordinary: str = "spread"  # or "ties", "small", "positive"
     specials: tuple[str, ...] = ()
     share: float = 0.0
+    fits_fp16: bool = False
 
     @property
     def is_tame(self) -> bool:
@@ -96,6 +97,7 @@ def make_inputs(
         domain = _domain_of(argument, size)
         if isinstance(domain, Rois) and tensor.dims[-1:] == (5,):
             values = _rois(tensor.dims, domain, random, whole=style.ordinary == "ties")
+            values = values.astype(np.float16) if style.fits_fp16 else values
         elif isinstance(domain, Range):
             values = _in_range(tensor, domain, random)
         else:
@@ -171,7 +173,7 @@ def _free(tensor: Tensor, style: Style, random: np.random.Generator) -> Array:
     shape, element = tensor.dims, tensor.element
     if element.kind == "bool":
         return np.asarray(random.random(shape) < 0.5)
-    values = np.asarray(_ordinary(shape, element, style.ordinary, random))
+    values = np.asarray(_ordinary(shape, element, style, random))
     specials = [value for kind in style.specials for value in _specials(element, kind)]
     if not specials:
         return values
@@ -179,11 +181,13 @@ def _free(tensor: Tensor, style: Style, random: np.random.Generator) -> Array:
     return np.where(random.random(shape) < style.share, picks, values.astype(picks.dtype))
 
 
-def _ordinary(shape: Shape, element: Element, kind: str, random: np.random.Generator) -> Array:
+def _ordinary(shape: Shape, element: Element, style: Style, random: np.random.Generator) -> Array:
+    kind, half = style.ordinary, style.fits_fp16
     if element.is_float:
         if kind == "ties":
             return random.choice([-2.5, -1.0, -0.5, -0.0, 0.0, 0.5, 1.0, 1.5], shape)
-        return random.uniform(0.25, 2, shape) if kind == "positive" else random.normal(size=shape)
+        values = random.uniform(0.25, 2, shape) if kind == "positive" else random.normal(size=shape)
+        return np.asarray(values, np.float16 if half else float)
     low, high = {"spread": (-(1 << 15), 1 << 15), "ties": (-1, 2), "small": (-9, 9)}.get(
         kind, (1, 3)
     )

@@ -68,6 +68,7 @@ class OpBuilder:
         fields = {op.FIELDS[name].python_name: value for name, value in op.properties.items()}
         element = op.result_type.element
         result = self.op(type(op), *operands, element=element, **fields | changes)
+        self.ops[-1].attributes = dict(op.attributes)
         self.retype(result, Tensor(type_of(result).shape, element))
         return result
 

@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from xdsl import irdl
-from xdsl.dialects.builtin import UNKNOWN_LOC
+from xdsl.dialects.builtin import UNKNOWN_LOC, NoneType
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.traits import Pure
 from xdsl.utils.exceptions import VerifyException
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 OpT = TypeVar("OpT", bound=Operation)
 
-UNDECIDED = Element("?", "opaque", 0)  # a result's element while the builder infers it
+UNDECIDED = Element("?", "opaque", 0, foreign=NoneType())  # while the builder infers a result
 
 
 class Op(irdl.IRDLOperation):

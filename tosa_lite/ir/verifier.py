@@ -96,7 +96,7 @@ def _check_region(owner: Operation, region: Region, symbols: Symbols) -> None:
 
 
 def _check_dominance(region: Region) -> None:
-    """The reader has seen to it that definitions come first; in branching code that is too little."""
+    """The reader sees to it that definitions come first. Branching code needs more."""
     from xdsl.irdl.dominance import DominanceInfo
 
     dominance = DominanceInfo(region)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import get_args
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
@@ -22,13 +23,10 @@ from tosa_lite.ir.xdsl_internals import (
     uses_of,
     walk,
 )
+from tosa_lite.passes.canonicalize.elementwise import Commutative
 from tosa_lite.rewriting.driver import is_dead
 
-_COMMUTATIVE = (
-    *(tosa.Add, tosa.Mul, tosa.Maximum, tosa.Minimum, tosa.Equal),
-    *(tosa.BitwiseAnd, tosa.BitwiseOr, tosa.BitwiseXor),
-    *(tosa.LogicalAnd, tosa.LogicalOr, tosa.LogicalXor),
-)
+_COMMUTATIVE = frozenset([tosa.Mul, *get_args(Commutative)])
 
 
 @dataclass(frozen=True)

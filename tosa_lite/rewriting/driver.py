@@ -9,7 +9,7 @@ from xdsl.ir import Block, Operation, SSAValue
 from tosa_lite.dialects import tosa
 from tosa_lite.dialects.tosa.builder import Builder
 from tosa_lite.ir.diagnostics import about, report
-from tosa_lite.ir.op import is_pure
+from tosa_lite.ir.op import defining_op, is_pure
 from tosa_lite.ir.xdsl_internals import (
     erase,
     insert,
@@ -142,11 +142,11 @@ class Driver:
             operands += operands_of(inner)
         erase(op)
         for value in operands:
-            if value.first_use is None:
-                if isinstance(value.owner, Operation):
-                    self._revisit(value.owner)
-            elif value.has_one_use():  # rules wait for a value to be theirs alone
-                self._revisit(value.first_use.operation)
+            use, owner = value.first_use, defining_op(value)
+            if use is not None and value.has_one_use():  # rules wait for a value to be theirs alone
+                self._revisit(use.operation)
+            if owner is not None and (use is None or value.has_one_use()):
+                self._revisit(owner)
 
 
 def is_dead(op: Operation) -> bool:

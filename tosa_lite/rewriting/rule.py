@@ -58,7 +58,7 @@ class Rule(RewritePattern):
     def attempt(
         self, op: Operation, builder: Builder
     ) -> Sequence[SSAValue | None] | Decline | None:
-        """The replacements, with their ops in `builder`. If there are none, neither are there ops."""
+        """The replacements, whose ops are in `builder`. Without any, it is left empty."""
         outcome: Any
         try:
             outcome = self.run(op, builder)

@@ -69,7 +69,8 @@ class AttributeWriter(OpWriter):
         literal = constant.literal(
             allow_hex=self.spelling != "quoted" or constant.type.element is not BOOL
         )
-        return f"dense<{literal if isinstance(literal, str) else self.blob(literal)}> : {constant.type}"
+        body = literal if isinstance(literal, str) else self.blob(literal)
+        return f"dense<{body}> : {constant.type}"
 
     def _stock_constant(self, attribute: Attribute) -> str:
         constant = constant_in(attribute)

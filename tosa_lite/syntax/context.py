@@ -23,7 +23,7 @@ def _loader(module: str, name: str) -> Callable[[], Dialect]:
 
 
 def register_dialects(context: Context) -> None:
-    """Makes `tosa`, `tosa_lite`, `onnx`, `qnn` and `quant` known to a context, to load on first use."""
+    """Adds `tosa`, `tosa_lite`, `onnx`, `qnn` and `quant` to a context, to load on first use."""
     for dialect, place in _DIALECTS.items():
         context.register_dialect(dialect, _loader(*place))
 

@@ -177,7 +177,7 @@ class Reader(AttributeReader):
         if not self._is_foreign(name):
             return f"unknown operation '{name}'"
         how = "" if generic else "write it in the generic form and "
-        return f"unknown operation '{name}'; to carry it through, {how}use --allow-unregistered-dialect"
+        return f"unknown operation '{name}'; to keep it, {how}use --allow-unregistered-dialect"
 
     def _plain_op(self, kind: _OpKind) -> Operation | None:
         """One of our ops without regions. None leaves it to the general grammar, and its errors."""

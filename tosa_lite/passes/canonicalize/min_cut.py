@@ -10,7 +10,7 @@ _UNCUTTABLE = 1 << 60
 
 
 class Net(NamedTuple):
-    """Costs `weight` unless all its members end on one side. A pinned net also touches that side."""
+    """Costs `weight` unless all its members end on one side. A pin is a member of that side."""
 
     members: Sequence[int]
     weight: int
