@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from xdsl.printer import Printer
 
 ALIAS_OR_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"|([#!][\w$-]++)(?![.<])')
+CUT_BLOB = '"0x"'  # all that is left of a long hex string: text with it says nothing of its value
 _MAX_EXPANDED_LOCATION = 1 << 16
 
 

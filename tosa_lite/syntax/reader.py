@@ -15,7 +15,7 @@ from xdsl.irdl import IRDLOperation
 from tosa_lite.dialects.arith import TensorConstant
 from tosa_lite.ir.assembly import Attributes, ValueName
 from tosa_lite.ir.constants import DenseAttr
-from tosa_lite.ir.locations import Location, Origin, Source, location_at
+from tosa_lite.ir.locations import CUT_BLOB, Location, Origin, Source, location_at
 from tosa_lite.ir.op import Op
 from tosa_lite.ir.strings import unescape
 from tosa_lite.ir.types import view_of
@@ -198,7 +198,7 @@ class Reader(AttributeReader):
             if not self.accept(":"):
                 self.pos = start
                 return None
-            if middle is not None and self.pos == body.end():
+            if middle is not None and self.pos == body.end() and CUT_BLOB not in middle:
                 if len(kind.remembered) > _MAX_REMEMBERED:
                     kind.remembered.clear()
                 kind.remembered[middle] = remembered

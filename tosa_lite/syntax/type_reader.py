@@ -13,7 +13,7 @@ from xdsl.dialects.builtin import ArrayAttr, FunctionType, NoneType
 from xdsl.ir import Attribute, TypeAttribute
 
 from tosa_lite.ir.limits import MAX_ELEMENTS, MAX_RANK, MAX_SHAPE_LENGTH
-from tosa_lite.ir.locations import ALIAS_OR_STRING, Source
+from tosa_lite.ir.locations import ALIAS_OR_STRING, CUT_BLOB, Source
 from tosa_lite.ir.quantized import UniformQuantizedType, parse_quantization
 from tosa_lite.ir.types import DYNAMIC, Shape, Tensor, element_of, element_type, new_type
 from tosa_lite.ir.verbatim import VerbatimAttr, VerbatimType
@@ -65,7 +65,7 @@ class TypeReader(Scanner):
                 found = new_type(Tensor(shape, BY_NAME[simple[2]]))
             else:
                 found = self._new_type()
-                if self.pos != match.end():
+                if self.pos != match.end() or CUT_BLOB in text:
                     return found
             self._types[text] = found
         self.pos = match.end()
