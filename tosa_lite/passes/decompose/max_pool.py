@@ -41,8 +41,10 @@ def lower_max_pool(
         maxima, indices = _maxima_and_indices(b, x, window, budget)
         return carrier.leave(b, maxima), indices
     maxima = window_maxima(b, x, window, budget)
-    if carrier.element.is_float and any(map(_may_miss, window, shape[1:-1])):
-        maxima = _finite_in_padding(b, maxima, window, shape, budget)
+    declared = carrier.declared
+    lowest = -declared.largest_finite if declared.is_float else declared.lowest - carrier.offset
+    if lowest != carrier.element.lowest and any(map(_may_miss, window, shape[1:-1])):
+        maxima = _fill_empty_windows(b, maxima, _real_taps(window, shape, budget), lowest)
     return carrier.leave(b, maxima), *[None] * len(op.indices)
 
 
@@ -90,16 +92,15 @@ def _real_taps(window: Sequence[Slide], shape: Shape, budget: Budget) -> list[Ra
     return list(map(Slide.inside, window, shape[1:-1], outputs))
 
 
-def _finite_in_padding(
-    b: Builder, maxima: SSAValue, window: Sequence[Slide], shape: Shape, budget: Budget
+def _fill_empty_windows(
+    b: Builder, maxima: SSAValue, real: Sequence[Ranges], value: float
 ) -> SSAValue:
-    """Padding is -inf so that it never wins, but a window of nothing else is the lowest finite."""
-    is_real = outer_product([taps.length > 0 for taps in _real_taps(window, shape, budget)])
+    """Padding is -inf so that it never wins, but a window of nothing else has another value."""
+    is_real = outer_product([taps.length > 0 for taps in real])
     if is_real.all():
         return maxima
-    tensor = type_of(maxima)
-    mask, lowest = axes.by_output(b, is_real, BOOL), -tensor.element.largest_finite
-    return b.reshape(b.select(mask, axes.flat_pixels(b, maxima), lowest), tensor.dims)
+    filled = b.select(axes.by_output(b, is_real, BOOL), axes.flat_pixels(b, maxima), value)
+    return b.reshape(filled, type_of(maxima).dims)
 
 
 def _maxima_and_indices(
