@@ -8,6 +8,7 @@ TOSA's may not overflow. `--tosa-legalize-types` later takes out the types that 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import prod
 from typing import Any
 
 from tosa_lite.dialects import tosa
@@ -20,13 +21,20 @@ from tosa_lite.ir.types import Shape, type_of
 from tosa_lite.ir.xdsl_internals import value_at
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import I32, I64, SHAPE, Element
-from tosa_lite.passes.from_onnx.operands import Value, dims, element, need, rank
+from tosa_lite.passes.from_onnx.operands import MAX_LISTED, Value, dims, element, need, rank
 
-MAX_FOLDED_GROWTH = 1 << 16  # elements that a folded constant may have beyond its operands'
-MAX_LISTED = 1 << 24  # entries of a table that a converter makes up
+MAX_FOLDED_GROWTH = 1 << 18  # elements that a folded constant may have beyond its operands'
+_MOVES = tosa.Reverse, tosa.Slice, tosa.Tile, tosa.Transpose
 _SIGN_BIT = -(1 << 31)
 _BITWISE = tosa.BitwiseAnd, tosa.BitwiseOr, tosa.BitwiseXor
 _LOGICAL = tosa.LogicalAnd, tosa.LogicalOr, tosa.LogicalXor
+
+
+def is_worth_folding(result: Shape, constants: Sequence[Constant]) -> bool:
+    """Whether the work and the result are about as small as what is stored already."""
+    stored = sum(constant.type.size for constant in constants if not constant.is_splat)
+    largest = max(prod(result), *(constant.type.size for constant in constants))
+    return largest <= stored + MAX_FOLDED_GROWTH
 
 
 class NodeBuilder(Builder):
@@ -45,9 +53,9 @@ class NodeBuilder(Builder):
         tensor = type_of(result)
         if not operands or len(constants) < len(operands) or issubclass(cls, LiteOp):
             return result
-        if cls is tosa.Reshape or (cls is tosa.Tile and constants[0].is_splat):
+        if cls is tosa.Reshape or (cls in _MOVES and constants[0].is_splat):
             return self.const(constants[0].with_type(tensor))
-        if tensor.size > MAX_FOLDED_GROWTH + sum(c.type.size for c in constants):
+        if not is_worth_folding(tensor.dims, constants):
             return result
         arguments = [c.values() if c.type.element is SHAPE else c.array() for c in constants]
         return self.tensor(op.evaluate(*arguments), tensor.element)

@@ -7,9 +7,18 @@ from math import ceil, isfinite, prod
 from tosa_lite.ir.constants import Constant
 from tosa_lite.numerics import np
 from tosa_lite.numerics.elements import F32, I64
-from tosa_lite.passes.from_onnx.builder import MAX_LISTED, NodeBuilder
+from tosa_lite.passes.from_onnx.builder import NodeBuilder
 from tosa_lite.passes.from_onnx.casts import element_named
-from tosa_lite.passes.from_onnx.operands import Value, array, dims, element, ints, need, rank
+from tosa_lite.passes.from_onnx.operands import (
+    MAX_LISTED,
+    Value,
+    array,
+    dims,
+    element,
+    ints,
+    need,
+    rank,
+)
 from tosa_lite.passes.from_onnx.table import converts
 from tosa_lite.rewriting import Decline
 

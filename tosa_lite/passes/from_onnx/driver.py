@@ -22,7 +22,7 @@ from tosa_lite.ir.xdsl_internals import (
     walk,
 )
 from tosa_lite.numerics import Undefined, np
-from tosa_lite.passes.from_onnx import fusion, pooling
+from tosa_lite.passes.from_onnx import fusion, quantized_groups
 from tosa_lite.passes.from_onnx.builder import NodeBuilder
 from tosa_lite.passes.from_onnx.limits import check_fits_tosa, check_value
 from tosa_lite.passes.from_onnx.node import converted, converter_of
@@ -35,7 +35,7 @@ _NOT_NODES = onnx.NoValue, onnx.Yield
 def convert(module: ModuleOp) -> list[Diagnostic]:
     onnx.to_plain_functions(module)
     _erase_unused(walk(module))
-    apply_rules(module, rules_in(pooling))
+    apply_rules(module, rules_in(quantized_groups))
     conversion = _Conversion()
     with np.errstate(all="ignore"):  # constants overflow and divide by 0 as tensors do
         for function in walk(module):

@@ -6,9 +6,7 @@ from functools import partial, reduce
 from math import inf
 
 from tosa_lite.dialects import tosa
-from tosa_lite.ir.diagnostics import name_of
 from tosa_lite.ir.op import Op
-from tosa_lite.ir.xdsl_internals import users_of
 from tosa_lite.numerics import np
 from tosa_lite.numerics.elements import BOOL, F32, I32
 from tosa_lite.passes.from_onnx import maths
@@ -49,9 +47,6 @@ _BINARY = {
 _SWAPPED = {"Less": tosa.Greater, "LessOrEqual": tosa.GreaterEqual}
 _VARIADIC = {"Max": tosa.Maximum, "Min": tosa.Minimum, "Sum": tosa.Add}
 
-# Ops whose result jumps at whole numbers and halves, so that an ulp in their input can show.
-_ROUNDING_USERS = {"Cast", "CastLike", "Ceil", "Floor", "Round", "Equal", *_SWAPPED}
-_ROUNDING_USERS |= {"Greater", "GreaterOrEqual"}
 _ALL_WHOLE_FROM = 2.0**23
 
 
@@ -114,22 +109,13 @@ def sign(b: NodeBuilder, x: Value) -> Value:
 def mean(b: NodeBuilder, first: Value, *rest: Value) -> Value:
     """The sum over the count."""
     need_float(first)
-    return maths.divide(b, reduce(b.add, rest, first), b.like(len(rest) + 1, first))
+    return maths.quotient(b, reduce(b.add, rest, first), b.like(len(rest) + 1, first))
 
 
 @converts("Div", in_float32=True)
 def divide(b: NodeBuilder, x: Value, y: Value) -> Value:
-    """x * (1 / y), refined if it is to be rounded or compared: 41 * (1 / 41) is below 1."""
-    if not element(x).is_float:
-        return b.intdiv(x, y)
-    if result := maths.folded(b, np.divide, x, y):
-        return result
-    estimate = maths.divide(b, x, y)
-    users = {name_of(user).removeprefix("onnx.") for user in users_of(b.node.results[0])}
-    if _ROUNDING_USERS.isdisjoint(users) or maths.is_power_of_two(y):
-        return estimate
-    refined = maths.refined_quotient(b, x, y, estimate)
-    return b.select(b.less(b.abs(refined), inf), refined, estimate)
+    """x * (1 / y), refined if it is about to be rounded or compared."""
+    return maths.quotient(b, x, y) if element(x).is_float else b.intdiv(x, y)
 
 
 @converts("Mod")

@@ -10,9 +10,10 @@ from tosa_lite.ir.op import splat_of
 from tosa_lite.ir.types import type_of
 from tosa_lite.numerics import np
 from tosa_lite.numerics.elements import BOOL
-from tosa_lite.passes.from_onnx.builder import MAX_LISTED, NodeBuilder
+from tosa_lite.passes.from_onnx.builder import NodeBuilder
 from tosa_lite.passes.from_onnx.indexing import take
 from tosa_lite.passes.from_onnx.operands import (
+    MAX_LISTED,
     Ints,
     Value,
     axes_in,
@@ -175,23 +176,24 @@ def pad(
     *,
     mode: str = "constant",
 ) -> Value:
-    """A slice for the pads below 0; then pad, or a concat of mirrored or repeated slices."""
+    """pad, or a concat of mirrored or repeated slices. Pads below 0 crop."""
     need_one_of("mode", mode, "constant", "reflect", "edge", "wrap")
     chosen, amounts = axes_in(range(rank(x)) if axes is None else axes, rank(x)), ints(pads, "pads")
     need(len(amounts) == 2 * len(chosen), f"'pads' must have {2 * len(chosen)} values")
     padding = [(0, 0)] * rank(x)
     for axis, before, after in zip(chosen, amounts, amounts[len(chosen) :]):
-        start, stop = max(-before, 0), dims(x)[axis] + min(after, 0)
-        need(start < stop, "the pads crop the whole input")
-        x = b.slice_axis(x, axis, start, stop - start)
-        padding[axis] = max(before, 0), max(after, 0)
+        padding[axis] = before, after
+    shape = [size + sum(pair) for size, pair in zip(dims(x), padding)]
+    need(min(shape, default=1) > 0, f"the pads leave the shape {shape}")
     if mode == "constant":
-        return _pad_with(b, x, [amount for pair in padding for amount in pair], value or 0)
-    for axis, pair in enumerate(padding):
-        if any(pair):
-            size = dims(x)[axis]
-            need(size + sum(pair) <= MAX_LISTED, "the pads are too large")
-            x = take(b, x, axis, np.pad(np.arange(size), pair, mode))  # type: ignore[call-overload]
+        growth = [max(amount, 0) for pair in padding for amount in pair]
+        x = _pad_with(b, x, growth, 0 if value is None else value)
+        return b.slice(x, [max(-before, 0) for before, _ in padding], shape)
+    for axis, (before, after) in enumerate(padding):
+        kept = range(max(-before, 0), dims(x)[axis] + min(after, 0))
+        need(kept and shape[axis] <= MAX_LISTED, "the pads crop the whole input, or are too large")
+        widths = max(before, 0), max(after, 0)
+        x = take(b, x, axis, np.pad(kept, widths, mode))  # type: ignore[call-overload]
     return x
 
 

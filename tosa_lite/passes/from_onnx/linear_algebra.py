@@ -6,10 +6,9 @@ from math import prod
 from string import ascii_letters
 
 from tosa_lite.dialects import tosa
-from tosa_lite.numerics import np
 from tosa_lite.numerics.elements import F16, F32, I8
 from tosa_lite.passes.from_onnx.builder import NodeBuilder
-from tosa_lite.passes.from_onnx.operands import Value, dims, element, need, rank
+from tosa_lite.passes.from_onnx.operands import Value, broadcast, dims, element, need, rank
 from tosa_lite.passes.from_onnx.table import converts
 
 ZeroPoints = tuple[int, int]
@@ -32,7 +31,7 @@ def matrix_product(b: NodeBuilder, x: Value, y: Value, zero_points: ZeroPoints =
     """NumPy's `matmul`. Against one matrix, the batch joins the rows and nothing is copied."""
     need(rank(x) and rank(y), "a scalar has no matrix product")
     left, right = (1,) * (rank(x) == 1) + dims(x), dims(y) + (1,) * (rank(y) == 1)
-    batch = np.broadcast_shapes(left[:-2], right[:-2])
+    batch = broadcast(left[:-2], right[:-2])
     shape = (*batch, *dims(x)[-2:-1], *(dims(y)[-1:] if rank(y) > 1 else ()))
     if prod(right[:-2]) == 1:
         x, y = b.reshape(x, (1, prod(left[:-1]), left[-1])), b.reshape(y, (1, *right[-2:]))

@@ -3,30 +3,65 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from math import inf, nan, prod
 
 from tosa_lite.dialects import tosa
-from tosa_lite.ir.op import splat_of
+from tosa_lite.dialects.onnx import OnnxOp
+from tosa_lite.ir.op import constant_of, splat_of
+from tosa_lite.ir.xdsl_internals import users_of
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import F32
-from tosa_lite.passes.from_onnx.builder import NodeBuilder
-from tosa_lite.passes.from_onnx.operands import Value, dims, element, known, need
+from tosa_lite.passes.from_onnx.builder import NodeBuilder, is_worth_folding
+from tosa_lite.passes.from_onnx.operands import Value, broadcast, dims, element, known, need
 
 _FLOAT32_BITS = 24
 _MAX_MULTIPLIED_POWER = 64
+_ROUNDING = "Ceil", "Floor", "Round", "Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual"
+_CARRYING = "Add", "Sub", "Mul", "Div", "Neg", "Clip", "Max", "Min", "Reshape", "Identity", "Cast"
+_LOOKAHEAD = 3  # nodes
 
 
 def folded(b: NodeBuilder, function: Callable[..., Array], *operands: Value) -> Value | None:
     """`function` of the operands in the first one's type, if they are all constant."""
-    arrays = [known(operand) for operand in operands]
-    if any(values is None for values in arrays):
+    constants = [constant for constant in map(constant_of, operands) if constant is not None]
+    shape = reduce(broadcast, map(dims, operands))
+    if len(constants) < len(operands) or not is_worth_folding(shape, constants):
         return None
-    return b.tensor(function(*arrays), element(operands[0]))
+    return b.tensor(function(*(constant.array() for constant in constants)), element(operands[0]))
 
 
 def divide(b: NodeBuilder, x: Value, y: Value) -> Value:
     """x / y to within an ulp or two."""
     return folded(b, np.divide, x, y) or b.mul(x, b.op(tosa.Reciprocal, y))
+
+
+def quotient(b: NodeBuilder, x: Value, y: Value) -> Value:
+    """x / y, refined if it is about to be rounded or compared: 41 * (1 / 41) is below 1."""
+    estimate = divide(b, x, y)
+    if not _needs_refining(b, estimate) or is_power_of_two(y):
+        return estimate
+    return _if_finite(b, refined_quotient(b, x, y, estimate), estimate)
+
+
+def _needs_refining(b: NodeBuilder, estimate: Value) -> bool:
+    return constant_of(estimate) is None and _is_rounded(b.node, _LOOKAHEAD)
+
+
+def _is_rounded(node: OnnxOp, steps: int) -> bool:
+    """Whether a node's result soon meets an op that turns an error of an ulp into a whole step."""
+    for user in users_of(node.results[0]):
+        if isinstance(user, OnnxOp) and user.results:
+            is_cast = user.op_type in ("Cast", "CastLike")
+            if user.op_type in _ROUNDING or (is_cast and not element(user.results[0]).is_float):
+                return True
+            if steps and user.op_type in _CARRYING and _is_rounded(user, steps - 1):
+                return True
+    return False
+
+
+def _if_finite(b: NodeBuilder, refined: Value, estimate: Value) -> Value:
+    return b.select(b.less(b.abs(refined), inf), refined, estimate)
 
 
 def refined_quotient(b: NodeBuilder, x: Value, y: Value, estimate: Value, bits: int = 12) -> Value:
@@ -35,13 +70,13 @@ def refined_quotient(b: NodeBuilder, x: Value, y: Value, estimate: Value, bits: 
     That is what decides which way a later `floor` or `cast` goes. The estimate is cut to `bits`
     bits and y into pieces so short that their products, and so the remainder, are exact.
     """
-    quotient, remainder, rest = _leading_bits(b, estimate, bits), x, y
+    short, remainder, rest = _leading_bits(b, estimate, bits), x, y
     piece_bits = _FLOAT32_BITS - bits
     for _ in range((_FLOAT32_BITS - 1) // piece_bits):
         piece = _leading_bits(b, rest, piece_bits)
-        remainder, rest = b.sub(remainder, b.mul(quotient, piece)), b.sub(rest, piece)
-    remainder = b.sub(remainder, b.mul(quotient, rest))
-    return b.add(quotient, divide(b, remainder, y))
+        remainder, rest = b.sub(remainder, b.mul(short, piece)), b.sub(rest, piece)
+    remainder = b.sub(remainder, b.mul(short, rest))
+    return b.add(short, divide(b, remainder, y))
 
 
 def _leading_bits(b: NodeBuilder, x: Value, bits: int) -> Value:
@@ -57,8 +92,12 @@ def is_power_of_two(x: Value) -> bool:
 
 
 def sqrt(b: NodeBuilder, x: Value) -> Value:
-    """x * rsqrt(x) would be NaN at 0 and at infinity."""
-    return folded(b, np.sqrt, x) or b.op(tosa.Reciprocal, b.op(tosa.Rsqrt, x))
+    """1 / rsqrt(x), as x * rsqrt(x) is NaN at 0 and at infinity; refined as `quotient` is."""
+    root = folded(b, np.sqrt, x) or b.op(tosa.Reciprocal, b.op(tosa.Rsqrt, x))
+    if not _needs_refining(b, root):
+        return root
+    other = refined_quotient(b, x, root, root)
+    return _if_finite(b, b.mul(b.add(root, other), 0.5), root)
 
 
 def truncate(b: NodeBuilder, x: Value) -> Value:
@@ -77,7 +116,7 @@ def mean(b: NodeBuilder, x: Value, axes: Sequence[int]) -> Value:
         return x
     total = b.reduce(tosa.ReduceSum, b.widened(x), *axes)
     if element(x).is_float:
-        return divide(b, total, b.like(count, total))
+        return quotient(b, total, b.like(count, total))
     return b.cast(b.intdiv(total, count), element(x))
 
 
@@ -85,7 +124,7 @@ def power(b: NodeBuilder, x: Value, y: Value) -> Value:
     """x ** y in x's type, as C's `pow` has it."""
     if result := folded(b, _constant_power, x, y):
         return result
-    exponent, shape = splat_of(y), np.broadcast_shapes(dims(x), dims(y))
+    exponent, shape = splat_of(y), broadcast(dims(x), dims(y))
     is_whole = exponent is not None and abs(exponent) <= _MAX_MULTIPLIED_POWER and exponent % 1 == 0
     if not element(x).is_float:
         need(is_whole and exponent >= 0, "an integer's exponent must be constant, from 0 to 64")

@@ -19,7 +19,16 @@ from tosa_lite.passes.from_onnx.table import CONVERTERS, Converter
 from tosa_lite.rewriting import Decline
 
 THEMES = (
-    *("activation", "casts", "constants", "convolution", "elementwise", "gather", "layout"),
+    *(
+        "activation",
+        "attention",
+        "casts",
+        "constants",
+        "convolution",
+        "elementwise",
+        "gather",
+        "layout",
+    ),
     *("linear_algebra", "normalization", "pooling", "quantization", "reduction", "resize"),
 )
 for _theme in THEMES:
@@ -39,8 +48,9 @@ def converter_of(op: onnx.OnnxOp) -> Converter:
     need(is_onnx, f"'{op_type}' of the domain '{domain}' is not one of ONNX's own operators")
     need(op_type != "If", "its condition must be constant")
     need(op_type in CONVERTERS, f"{op_type} is not among the operators that are converted")
-    is_old = not domain and not op.VERSION and op.opset < _OLDEST_OPSET
-    need(not is_old, f"opset {op.opset} is older than {_OLDEST_OPSET}")
+    if not domain and not op.VERSION and op.opset < _OLDEST_OPSET:
+        has_changed = len(op.operands) > 1 or op_type in ("Dropout", "Selu")
+        need(not has_changed, f"it had another meaning before opset {_OLDEST_OPSET}")
     return CONVERTERS[op_type]
 
 

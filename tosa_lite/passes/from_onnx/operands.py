@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import TypeAlias
 
 from xdsl.ir import SSAValue
@@ -12,6 +13,8 @@ from tosa_lite.ir.types import Shape, type_of
 from tosa_lite.numerics import Array
 from tosa_lite.numerics.elements import Element
 from tosa_lite.rewriting import Decline
+
+MAX_LISTED = 1 << 24  # entries of a table that a converter makes up
 
 Value: TypeAlias = SSAValue
 # Many attributes became inputs in a later opset. A converter takes either, under one name.
@@ -36,9 +39,11 @@ def is_empty(x: Value) -> bool:
 
 
 def known(x: Value) -> Array | None:
-    """The contents of a constant."""
+    """The contents of a constant, unless it is a splat too large to spell out."""
     constant = constant_of(x)
-    return None if constant is None else constant.array()
+    if constant is None or (constant.is_splat and constant.type.size > MAX_LISTED):
+        return None
+    return constant.array()
 
 
 def array(x: Value, name: str) -> Array:
@@ -75,6 +80,13 @@ def axes_in(axes: Ints, count: int) -> list[int]:
     wrapped = [axis_in(axis, count) for axis in given]
     need(len(set(wrapped)) == len(wrapped), f"axes {given} name an axis twice")
     return wrapped
+
+
+def broadcast(first: Shape, second: Shape) -> Shape:
+    pairs = list(zip_longest(reversed(first), reversed(second), fillvalue=1))
+    fits = all(m == n or 1 in (m, n) for m, n in pairs)
+    need(fits, f"{list(first)} and {list(second)} do not broadcast")
+    return tuple(n if m == 1 else m for m, n in reversed(pairs))
 
 
 def replaced(shape: Sequence[int], axis: int, *sizes: int) -> Shape:

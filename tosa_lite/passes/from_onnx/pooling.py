@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from tosa_lite.dialects import onnx
-from tosa_lite.ir.types import type_of
 from tosa_lite.numerics.elements import I64
 from tosa_lite.passes.from_onnx.builder import NodeBuilder
 from tosa_lite.passes.from_onnx.operands import Value
 from tosa_lite.passes.from_onnx.table import converts
-from tosa_lite.passes.onnx_decompose import group_to_lite, quantized_group, to_lite
-from tosa_lite.rewriting import Builder, Decline, Rewrite, rule
+from tosa_lite.passes.onnx_decompose import to_lite
+from tosa_lite.rewriting import Builder, Decline
 
 
 @converts("AveragePool", "MaxPool", "MaxRoiPool", "Scatter", "ScatterElements")
@@ -22,12 +21,3 @@ def selection(b: NodeBuilder, *inputs: Value) -> list[Value | None]:
     plain.ops = b.ops
     values, *indices = to_lite(b.node, plain)
     return [values, *(index and b.cast(index, I64) for index in indices)]
-
-
-@rule
-def keep_group_quantized(op: onnx.OnnxOp, b: Builder) -> Rewrite:
-    """Q(select(DQ(x))) = select(x), requantized if the scales differ"""
-    group = quantized_group(op)
-    if group is None or not all(type_of(x).is_static for x in group.op.operands):
-        return None
-    return group_to_lite(group, b)

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
-from math import ceil, isfinite
+from math import ceil, isclose, isfinite
 from typing import NamedTuple
 
 from tosa_lite.dialects import tosa
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import BOOL, F32, I8
-from tosa_lite.passes.from_onnx.builder import MAX_LISTED, NodeBuilder
+from tosa_lite.passes.from_onnx.builder import NodeBuilder
 from tosa_lite.passes.from_onnx.indexing import take
 from tosa_lite.passes.from_onnx.operands import (
+    MAX_LISTED,
     Floats,
     Value,
     axes_in,
@@ -104,6 +105,11 @@ def resize(
     changed = []
     for (axis, (count, scale)), *ends in zip(targets.items(), box, box[len(chosen) :]):
         size = dims(x)[axis]
+        if crops or coordinate_transformation_mode == "align_corners":
+            is_whole = scales is None or isclose(size * scale, count, rel_tol=_SAME_POINT)
+            need(
+                is_whole, f"runtimes differ on the fractional size {size} * {scale:g}: use 'sizes'"
+            )
         if scale != 1 or ends != [0, 1]:
             points = _points(coordinate_transformation_mode, size, count, scale, *ends)
             changed.append(Axis(axis, size, scale, points))

@@ -1,0 +1,137 @@
+"""Runs ONNX's node tests through `--target=tosa` on Arm's reference model.
+
+The tests pass shapes, axes and pads as inputs, which a static TOSA graph cannot take. So a test
+that is declined is tried again with those inputs as constants, and counted apart if it then passes.
+Four tests store outputs that the specification contradicts; there ONNX Runtime is the judge.
+"""
+
+from __future__ import annotations
+
+import argparse
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import onnx
+from onnx import numpy_helper
+from onnx.backend.test.loader import load_model_tests
+
+import tosa_lite
+from tools.suites.onnx_targets import difference, run_on_arm, run_on_onnx_runtime, to_tosa
+from tosa_lite.numerics import Array
+
+COLUMNS = "passed", "with constants", "declined", "disputed", "wrong"
+PASSED, WITH_CONSTANTS, DECLINED, DISPUTED, WRONG = COLUMNS
+# Their stored outputs wrap around, where QLinearMatMul is specified to saturate.
+_WRAPPED = {f"test_qlinearmatmul_{rank}D_int8_float{bits}" for rank in (2, 3) for bits in (16, 32)}
+_SETTING = re.compile(
+    r"shape|axes|axis|starts|ends|steps|pads|split|repeats|roi|scales|sizes|depth|training_mode"
+    r"|ratio|start|limit|delta|.*_(zero_point|scale)"
+)
+
+
+class NodeTest(NamedTuple):
+    name: str
+    operator: str
+    folder: Path
+    relative: float
+    absolute: float
+
+
+class Outcome(NamedTuple):
+    verdict: str
+    reason: str = ""
+
+
+def node_tests() -> list[NodeTest]:
+    """One that spells an operator out in others goes under "(expanded)"."""
+    tests = []
+    for case in sorted(load_model_tests(kind="node"), key=lambda case: case.name):
+        folder = Path(case.model_dir)
+        nodes = onnx.load(folder / "model.onnx").graph.node
+        operator = "(expanded)" if "_expanded" in case.name else nodes[-1].op_type
+        tests.append(NodeTest(case.name, operator, folder, case.rtol, case.atol))
+    return tests
+
+
+def _tensors(folder: Path, role: str, count: int) -> list[Array]:
+    paths = [folder / "test_data_set_0" / f"{role}_{index}.pb" for index in range(count)]
+    return [numpy_helper.to_array(onnx.load_tensor(path)) for path in paths]
+
+
+def _settings(model: onnx.ModelProto) -> set[str]:
+    """The inputs that some node reads as a shape, an axis or the like."""
+    opset = max((entry.version for entry in model.opset_import if not entry.domain), default=1)
+    names = set()
+    for node in model.graph.node:
+        if not node.domain:
+            formals = onnx.defs.get_schema(node.op_type, opset).inputs
+            names |= {
+                x for x, formal in zip(node.input, formals) if _SETTING.fullmatch(formal.name)
+            }
+    return names & {entry.name for entry in model.graph.input}
+
+
+def _with_constants(model: onnx.ModelProto, inputs: list[Array], names: set[str]) -> list[Array]:
+    """Changes the model, and returns the inputs that it still takes."""
+    kept = []
+    for entry, values in list(zip(model.graph.input, inputs)):
+        if entry.name in names:
+            model.graph.initializer.append(numpy_helper.from_array(values, entry.name))
+            model.graph.input.remove(entry)
+        else:
+            kept.append(values)
+    return kept
+
+
+def run_test(test: NodeTest) -> Outcome:
+    model = onnx.load(test.folder / "model.onnx")
+    graph, verdict = model.graph, PASSED
+    has_tensors = all(x.type.HasField("tensor_type") for x in (*graph.input, *graph.output))
+    inputs = _tensors(test.folder, "input", len(graph.input)) if has_tensors else []
+    while True:
+        try:
+            module = to_tosa(model)
+            break
+        except tosa_lite.Error as error:
+            names = _settings(model) if has_tensors else set()
+            if not names:
+                return Outcome(DECLINED, error.diagnostics[0].message)
+            inputs, verdict = _with_constants(model, inputs, names), WITH_CONSTANTS
+    try:
+        outputs = run_on_arm(module, inputs)
+    except tosa_lite.Error as error:
+        return Outcome(WRONG, str(error))
+    expected = _tensors(test.folder, "output", len(graph.output))
+    problem = difference(expected, outputs, test.relative, test.absolute)
+    if problem is None:
+        return Outcome(verdict)
+    is_disputed = test.name in _WRAPPED and not difference(
+        run_on_onnx_runtime(model, inputs), outputs
+    )
+    return Outcome(DISPUTED if is_disputed else WRONG, problem)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pattern", nargs="?", default="", help="only tests whose names match")
+    parser.add_argument("--reasons", action="store_true", help="say why each test is declined")
+    options = parser.parse_args(argv)
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for test in node_tests():
+        if re.search(options.pattern, test.name):
+            verdict, reason = run_test(test)
+            counts[test.operator][verdict] += 1
+            if verdict in (DISPUTED, WRONG) or (verdict == DECLINED and options.reasons):
+                print(f"{verdict}: {test.name}: {reason}", flush=True)
+    total = sum(counts.values(), Counter[str]())
+    print(f"{'operator':<28}" + "".join(f"{column:>16}" for column in COLUMNS))
+    for operator, row in [*sorted(counts.items()), ("total", total)]:
+        print(f"{operator:<28}" + "".join(f"{row[column]:>16}" for column in COLUMNS))
+    return 1 if total[WRONG] or not total else 0
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
