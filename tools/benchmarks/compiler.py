@@ -1,0 +1,112 @@
+"""Whole-process CPU time and peak memory of `--canonicalize`, beside LLVM's and xDSL's."""
+
+from __future__ import annotations
+
+import compileall
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+import tosa_lite
+from tools.benchmarks import compiler_inputs as inputs
+
+SCRIPTS = Path(sys.executable).parent
+OURS = [SCRIPTS / "tosa-lite-opt", "--canonicalize"]
+XDSL = [SCRIPTS / "xdsl-opt", "-p", "canonicalize"]
+
+# A child starts with its parent's peak memory, so a small process starts and measures it.
+_MEASURE = """
+import os, sys
+_, status, use = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(use.ru_utime + use.ru_stime, use.ru_maxrss / 1024)
+sys.exit(status != 0)
+"""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
+
+
+def llvm() -> list[object]:
+    folder = Path(find_spec("torch_mlir").submodule_search_locations[0])
+    return [folder / "_mlir_libs" / "torch-mlir-opt", "--canonicalize", "--mlir-disable-threading"]
+
+
+def measure(text: str, *commands: Sequence[object], runs: int = 3) -> list[Cost]:
+    """The least of a few runs of each command, taken in turn."""
+    costs: list[list[Cost]] = [[] for _ in commands]
+    with tempfile.TemporaryDirectory() as folder:
+        source, output = Path(folder, "in.mlir"), Path(folder, "out.mlir")
+        source.write_text(text)
+        for _ in range(runs):
+            for command, seen in zip(commands, costs):
+                output.unlink(missing_ok=True)
+                words = [sys.executable, "-S", "-c", _MEASURE, *command, source, "-o", output]
+                printed = subprocess.run(list(map(str, words)), check=True, stdout=subprocess.PIPE)
+                seen.append(Cost(*map(float, printed.stdout.split())))
+    return [min(seen) for seen in costs]
+
+
+class Table:
+    def __init__(self) -> None:
+        self.missed = False
+        print("| Work | tosa-lite | Beside | Ratio | Must |\n|---|---|---|---|---|")
+
+    def row(self, work: str, ours: object, other: str, *ratios: tuple[float, float]) -> None:
+        """Each ratio is what was measured and the most that it may be."""
+        holds = all(measured <= most for measured, most in ratios)
+        self.missed |= not holds
+        measured, most = (", ".join(f"{value:.3g}x" for value in column) for column in zip(*ratios))
+        print(
+            f"| {work} | {ours} | {other} | {measured} | {most}{'' if holds else ' MISSED'} |",
+            flush=True,
+        )
+
+    def versus(self, work: str, text: str, peer: str, *most: float, runs: int = 3) -> None:
+        ours, theirs = measure(text, OURS, XDSL if peer == "xdsl-opt" else llvm(), runs=runs)
+        self.row(work, ours, f"{peer}: {theirs}", *zip((a / b for a, b in zip(ours, theirs)), most))
+
+
+def main() -> int:
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    compileall.compile_dir(Path(tosa_lite.__file__).parent, quiet=1)  # as installing it does
+    table = Table()
+    table.versus("100,000 varied ops", inputs.varied(100_000), "LLVM", 5, 3)
+    table.versus("10,000 varied ops", inputs.varied(10_000, for_xdsl=True), "xdsl-opt", 0.1, runs=2)
+    table.versus("100 MB of weights in hex", inputs.hex_weights(), "LLVM", 1.2, 1)
+    table.versus("100 MB of `dense_resource`", inputs.resource_weights(), "LLVM", 1.2, 1)
+    table.versus("A million decimal literals", inputs.decimal_literals(), "LLVM", 1, runs=7)
+    table.versus("50 ops", inputs.varied(50, for_xdsl=True), "xdsl-opt", 0.9, runs=15)
+
+    (small,), (large,) = (measure(inputs.splat(side), OURS, runs=7) for side in (4, 1 << 20))
+    ratios = [(a / b, 1.2) for a, b in zip(large, small)]
+    table.row("Folding splats of 2^40 elements", large, f"of 16: {small}", *ratios)
+
+    (start_up,) = measure(inputs.varied(8), OURS, runs=7)
+    for work, make in (
+        ("one long function", inputs.varied),
+        ("many small functions", inputs.many_functions),
+        ("many calls", inputs.many_calls),
+        ("many regions", inputs.many_regions),
+        ("one value with many uses", inputs.many_uses),
+    ):
+        few, many = (
+            (measure(make(ops), OURS, runs=runs)[0].seconds - start_up.seconds) / ops * 1e6
+            for ops, runs in ((10_000, 5), (100_000, 3))
+        )
+        table.row(
+            f"Per op at 100,000: {work}",
+            f"{many:.0f} µs",
+            f"at 10,000: {few:.0f} µs",
+            (many / few, 1.3),
+        )
+    return int(table.missed)
