@@ -70,7 +70,7 @@ def group_of(op: onnx.Selection) -> Group | None:
     quantize = linear(users[0], QUANTIZE) if len(users) == 1 else None
     if isinstance(op, onnx.ScatterElements):
         updates = linear(defining_op(op.operands[2]), DEQUANTIZE)
-        if op.reduction in ("add", "mul"):
+        if op.reduction in ("add", "mul") or (updates is None and op.reduction != "none"):
             return None
         if updates is not None and updates.scale == source.scale:
             return Group(op, source, quantize)

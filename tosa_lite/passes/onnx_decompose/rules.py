@@ -22,7 +22,7 @@ def decompose_node(op: onnx.Selection, b: Builder, *, lowerings: Sequence[Rule] 
     """node(x) = transpose(tosa_lite op(transpose(x))), and node(DQ(x)) = DQ(node(x))"""
     if isinstance(op, onnx.Pool) and is_plain(op):
         return None
-    return _decomposed(op, b, lowerings)
+    return decomposed(op, b, lowerings)
 
 
 @rule
@@ -32,7 +32,7 @@ def decompose_constant_rois(
     """MaxRoiPool(x, const rois) = transpose(max_roi_pool(transpose(x), rois))"""
     if known_values(op.operands[1]) is None:
         return Decline("its ROIs are not constant; --decompose takes those")
-    return _decomposed(op, b, lowerings)
+    return decomposed(op, b, lowerings)
 
 
 @rule
@@ -47,7 +47,7 @@ def cancel_requantization(op: onnx.OnnxOp, b: Builder) -> Rewrite:
     return stored if maker is not None and maker.name.startswith("tosa") else None
 
 
-def _decomposed(op: onnx.Selection, b: Builder, lowerings: Sequence[Rule]) -> Rewrite:
+def decomposed(op: onnx.Selection, b: Builder, lowerings: Sequence[Rule]) -> Rewrite:
     group = group_of(op)
     values = to_lite(op, b) if group is None else stored_results(group, b)
     if group is not None and values[0] is not None:
@@ -63,7 +63,7 @@ def _lowered(
     """Replaces the `tosa_lite` ops among the new ones, while the rewrite can still be given up."""
     while (op := next((new for new in b.ops if isinstance(new, lite.LiteOp)), None)) is not None:
         inner = Builder(b.location)
-        replacements = _first_that_applies(op, inner, lowerings)
+        replacements = first_that_applies(op, inner, lowerings)
         for result, value in zip(op.results, replacements):
             if value is not None:
                 replace_uses(result, value)
@@ -74,7 +74,7 @@ def _lowered(
     return values
 
 
-def _first_that_applies(
+def first_that_applies(
     op: lite.LiteOp, b: Builder, lowerings: Sequence[Rule]
 ) -> Sequence[SSAValue | None]:
     reasons = {}

@@ -1,0 +1,50 @@
+"""A model of one carried node, for a runtime to run."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from onnx import ModelProto, TypeProto, helper
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation, SSAValue
+
+from tosa_lite.dialects.onnx import OnnxOp, is_absent
+from tosa_lite.formats.onnx.exporter import Exporter
+from tosa_lite.formats.onnx.graph import GraphWriter, NeedsOpset
+from tosa_lite.ir.diagnostics import Invalid
+from tosa_lite.ir.xdsl_internals import operands_of, walk
+
+
+def captured_by(op: Operation) -> list[SSAValue]:
+    """The values from outside that an op's regions use."""
+    used = (value for inner in walk(op) for value in operands_of(inner))
+    return [value for value in dict.fromkeys(used) if not op.is_ancestor(value.owner)]
+
+
+def node_model(op: OnnxOp, inputs: Mapping[SSAValue, TypeProto]) -> ModelProto:
+    """Its inputs are in the order given, and its outputs are the results that are not absent."""
+    module = op.parent_op()
+    while module is not None and not isinstance(module, ModuleOp):
+        module = module.parent_op()
+    if module is None:
+        raise Invalid("is in no module")
+    opset = None
+    while True:
+        exporter = Exporter(module, opset, within=op)
+        g = GraphWriter(exporter.shared)
+        g.bind(operands_of(op), [""] * len(operands_of(op)))
+        for value, proto in inputs.items():
+            g.bind([value], [g.claim("")])
+            g.proto.input.append(helper.make_value_info(g.name(value), proto))
+        try:
+            exporter.ops(g, [op])
+        except NeedsOpset as need:
+            opset = need.opset
+            continue
+        for result in op.results:
+            if not is_absent(result):
+                g.proto.output.add(name=g.name(result))
+        g.proto.name = "node"
+        model = exporter.model_around(g.finish())
+        exporter.shared.weights.inline(model)
+        return model

@@ -1,0 +1,121 @@
+"""Large constants stay outside the model's message, and go straight to the file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from onnx import GraphProto, ModelProto, TensorProto
+
+from tosa_lite.formats.onnx.protos import all_nodes, subgraphs, without
+from tosa_lite.formats.onnx.tensors import data_of, describe, stored_size
+from tosa_lite.ir.constants import Constant
+from tosa_lite.ir.diagnostics import Error, Invalid
+
+MAX_MODEL_BYTES = (1 << 31) - (1 << 20)  # protobuf's limit, less room for the fields' headers
+_MAX_SMALL_BYTES = 1024
+_ALIGNMENT = 1 << 16  # of large external data, so that a runtime can map it into memory
+_MIN_ALIGNED_BYTES = 1 << 20
+
+
+class Weights:
+    """Until the model is written, a large tensor's `external_data` holds its place in a list."""
+
+    def __init__(self) -> None:
+        self._constants: list[Constant] = []
+
+    def store(self, tensor: TensorProto, constant: Constant) -> None:
+        if constant.is_elided:
+            raise Invalid("has weights that were left out of the file")
+        if describe(tensor, constant):
+            return
+        if stored_size(constant.type) <= _MAX_SMALL_BYTES:
+            tensor.raw_data = b"".join(data_of(constant))
+        else:
+            tensor.data_location = TensorProto.EXTERNAL
+            tensor.external_data.add(key="location", value=str(len(self._constants)))
+            self._constants.append(constant)
+
+    def fit_inside(self, model: ModelProto) -> bool:
+        sizes = [stored_size(self._constant(tensor).type) for tensor in _waiting(model)]
+        return model.ByteSize() + sum(sizes) <= MAX_MODEL_BYTES
+
+    def inline(self, model: ModelProto) -> None:
+        if not self.fit_inside(model):
+            raise Error("the model exceeds 2 GB, so it must be written to a file")
+        for tensor in _waiting(model):
+            tensor.raw_data = b"".join(data_of(self._take(tensor)))
+
+    def files(
+        self, model: ModelProto, path: Path | None
+    ) -> dict[str, Iterable[bytes | memoryview]]:
+        if self.fit_inside(model):
+            return {"": self._one_file(model)}
+        if path is None:
+            raise Error("the model exceeds 2 GB, so it must be written to a file: give -o")
+        name, offset, placed = f"{path.name}.data", 0, []
+        for tensor in _waiting(model):
+            constant = self._take(tensor)
+            size = stored_size(constant.type)
+            gap = -offset % (_ALIGNMENT if size >= _MIN_ALIGNED_BYTES else 64)
+            tensor.data_location = TensorProto.EXTERNAL
+            for key, value in (("location", name), ("offset", offset + gap), ("length", size)):
+                tensor.external_data.add(key=key, value=str(value))
+            placed.append((gap, constant))
+            offset += gap + size
+        return {name: _data_file(placed), "": [model.SerializeToString()]}
+
+    def _constant(self, tensor: TensorProto) -> Constant:
+        return self._constants[int(tensor.external_data[0].value)]
+
+    def _take(self, tensor: TensorProto) -> Constant:
+        constant = self._constant(tensor)
+        tensor.ClearField("external_data")
+        tensor.ClearField("data_location")
+        return constant
+
+    def _one_file(self, model: ModelProto) -> Iterator[bytes]:
+        """Protobuf's wire format around the initializers' bytes, so that they are not copied."""
+        parts: list[tuple[bytes, Constant | None]] = []
+        total = 0
+        for tensor in model.graph.initializer:
+            constant = self._take(tensor) if tensor.external_data else None
+            size = 0 if constant is None else stored_size(constant.type)
+            head = tensor.SerializeToString()
+            if constant is not None:
+                head += _field_header(TensorProto.RAW_DATA_FIELD_NUMBER, size)
+            head = _field_header(GraphProto.INITIALIZER_FIELD_NUMBER, len(head) + size) + head
+            parts.append((head, constant))
+            total += len(head) + size
+        model.graph.ClearField("initializer")
+        self.inline(model)
+        graph = model.graph.SerializeToString()
+        yield without(model, "graph").SerializeToString()
+        yield _field_header(ModelProto.GRAPH_FIELD_NUMBER, len(graph) + total)
+        yield graph
+        for head, constant in parts:
+            yield head
+            yield from () if constant is None else data_of(constant)
+
+
+def _waiting(model: ModelProto) -> list[TensorProto]:
+    tensors = list(model.graph.initializer)
+    for node in all_nodes(model.graph.node):
+        tensors += [attribute.t for attribute in node.attribute if attribute.HasField("t")]
+        tensors += [tensor for graph in subgraphs(node) for tensor in graph.initializer]
+    return [tensor for tensor in tensors if tensor.external_data]
+
+
+def _data_file(placed: Iterable[tuple[int, Constant]]) -> Iterator[bytes]:
+    for gap, constant in placed:
+        yield bytes(gap)
+        yield from data_of(constant)
+
+
+def _field_header(number: int, length: int) -> bytes:
+    """The tag of a field that is a run of bytes, and its length, seven bits at a time."""
+    header = bytearray([number << 3 | 2])
+    while length > 0x7F:
+        header.append(length & 0x7F | 0x80)
+        length >>= 7
+    return bytes([*header, length])
