@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+from functools import cache
 from math import prod
 
 from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import lite
 from tosa_lite.ir.types import type_of
-from tosa_lite.numerics.windows import Ranges
+from tosa_lite.numerics.windows import Ranges, Slide
 from tosa_lite.passes.decompose import avg_pool, axes
 from tosa_lite.passes.decompose.axes import MAX, STILL, SUM, Combination
-from tosa_lite.passes.decompose.carrier import Carrier
+from tosa_lite.passes.decompose.carrier import Carrier, is_narrow
 from tosa_lite.passes.decompose.guards import Budget, check_addressable, static_shape
 from tosa_lite.passes.decompose.max_pool import window_maxima
 from tosa_lite.passes.decompose.options import MAX_BINS, MAX_BYTES
 from tosa_lite.rewriting import Builder, Rewrite, rule
 
 _MAX_SLICED_BINS = 64  # along one axis: what one concat joins
+_MAX_POOLS = 256
 
 
 @rule
@@ -52,12 +54,14 @@ def lower_adaptive_avg_pool(
     """adaptive_avg_pool2d(x) = avg_pool2d(x) where bins are uniform, else each bin's sum / size"""
     budget, carrier = Budget(max_bytes, max_bins), Carrier.of(op.input, keep_types)
     bins = _bins(op, budget)
-    rows, columns = window = list(map(axes.as_slide, bins))
+    window = list(map(axes.as_slide, bins))
     x = carrier.enter(b, op.input)
-    if rows and columns:
-        averages = avg_pool.by_pool(b, x, [rows, columns], [(0, 0)] * 2, carrier, budget)
-        if averages is not None:
-            return carrier.leave(b, averages)
+    largest = [s or Slide(int(along.length.max())) for s, along in zip(window, bins)]
+    pools = prod(1 if slide else count for slide, count in zip(window, op.output_size))
+    # Integers round once, so their axes cannot be averaged in turn, and sums in i32 are slow.
+    is_few = pools == 1 or (is_narrow(carrier.element) and pools <= _MAX_POOLS)
+    if is_few and avg_pool.fits_pool(largest, carrier.element):
+        return carrier.leave(b, _pool_by_pool(b, x, bins, avg_pool.carried_zero(carrier)))
     budget.constant("its divisors", prod(op.output_size))
     x = avg_pool.summands(b, x, carrier, budget)
     for axis, slide in enumerate(window, start=1):
@@ -68,6 +72,25 @@ def lower_adaptive_avg_pool(
     counts = [along.length for along in bins]
     most = prod(int(count.max()) for count in counts)
     return carrier.leave(b, avg_pool.divided(b, x, counts, most, carrier))
+
+
+def _pool_by_pool(b: Builder, x: SSAValue, bins: list[Ranges], zero: int) -> SSAValue:
+    """An `avg_pool2d` for each bin, or for a whole axis of them if they are uniform."""
+    images, height, width, channels = type_of(x).dims
+
+    def pieces(along: Ranges, size: int) -> list[tuple[int, int, Slide]]:
+        """The start and length of each slice, and the window on it."""
+        slide, each = axes.as_slide(along), zip(along.start.tolist(), along.length.tolist())
+        return [(0, size, slide)] if slide else [(at, n, Slide(n)) for at, n in each]
+
+    @cache
+    def pooled(rows: tuple[int, int, Slide], columns: tuple[int, int, Slide]) -> SSAValue:
+        window = rows[2], columns[2]
+        piece = b.slice(x, (0, rows[0], columns[0], 0), (images, rows[1], columns[1], channels))
+        return piece if set(window) == {STILL} else b.avg_pool2d(piece, window, zero)
+
+    downs, acrosses = map(pieces, bins, (height, width))
+    return b.concat([b.concat([pooled(down, a) for a in acrosses], 2) for down in downs], 1)
 
 
 def _bins(op: lite.AdaptiveMaxPool2d | lite.AdaptiveAvgPool2d, budget: Budget) -> list[Ranges]:

@@ -21,6 +21,8 @@ from tosa_lite.rewriting import Builder
 MAX_POOL_EXTENT = 8192  # of a kernel or a stride, at level 8K
 STILL = Slide(1)
 
+_FEW_TAPS = 4  # which cost an NPU less than a reduction across an inner axis does
+
 
 def merged(dims: Sequence[int]) -> int:
     return DYNAMIC if DYNAMIC in dims else prod(dims)
@@ -115,7 +117,8 @@ def combine_windows(
     shape = resized(dims, axis, outputs)
     if slide == STILL:
         return x
-    if slide.dilation == 1 and (outputs == 1 or slide.stride == slide.kernel):
+    is_tiling = slide.dilation == 1 and (outputs == 1 or slide.stride == slide.kernel)
+    if is_tiling and slide.kernel > _FEW_TAPS:
         outer, inner = merged(dims[:axis]), prod(dims[axis + 1 :])
         x = b.reshape(x, (outer, dims[axis], inner))
         x = extend(b, x, [(slide.before, slide.after)], fill, budget)

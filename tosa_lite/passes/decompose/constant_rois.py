@@ -23,7 +23,7 @@ from tosa_lite.passes.decompose.options import MAX_BINS, MAX_BYTES
 from tosa_lite.passes.decompose.range_maxima import build_table, look_up, needed_sizes
 from tosa_lite.rewriting import Builder, Decline, Rewrite, rule
 
-FEW_BINS = 16
+FEW_BINS = 64  # one ROI of 7x7
 
 
 @rule

@@ -1,0 +1,90 @@
+"""Gives an i8 example of each lowering to Vela, Arm's compiler for Ethos-U, and prints its verdict.
+
+The cycles are Vela's estimates, so they do not depend on the machine that runs this.
+"""
+
+from __future__ import annotations
+
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+import tosa_lite
+from tools.suites.lowering_cases import REDUCTIONS, Case
+from tools.suites.lowering_oracles import by_loop
+from tosa_lite.ir.xdsl_internals import walk
+
+ACCELERATORS = ("ethos-u85-256", "ethos-u55-256")
+_SECONDS = 300
+
+
+def detector_rois(count: int, height: int = 38, width: int = 50) -> np.ndarray:
+    """Boxes on one image, with both corners drawn evenly from it."""
+    corners = np.random.default_rng(0).uniform(0, 1, (count, 2, 2)) * (width - 1, height - 1)
+    boxes = np.sort(corners, axis=1).reshape(count, 4)
+    return np.hstack([np.zeros((count, 1)), boxes]).astype(np.float32)
+
+
+def examples() -> Iterator[tuple[str, Case]]:
+    x = np.zeros((1, 38, 50, 32), np.int8)
+    for count in (1, 8, 83):
+        operands, pooled = [x, detector_rois(count)], {"pooled_shape": [7, 7]}
+        for strategy in ("slice", "gather"):
+            options = f"roi-strategy={strategy}"
+            case = Case("max_roi_pool", operands, pooled, is_constant=True, options=options)
+            yield f"`max_roi_pool`, {count} constant, `{strategy}`", case
+    yield "`max_roi_pool`, 83 at run time", Case("max_roi_pool", operands, pooled)
+    plain = {"kernel": [3, 3], "stride": [2, 2], "pad": [1, 1, 1, 1], "ceil_mode": True}
+    dilated = {"kernel": [3, 3], "dilation": [2, 2], "pad": [2, 2, 2, 2]}
+    volume, cube = x.reshape(1, 19, 10, 10, 32), {"kernel": [2, 2, 2], "stride": [2, 2, 2]}
+    for op in ("max_pool", "avg_pool"):
+        yield f"`{op}` 3x3, stride 2, `ceil_mode`", Case(op, [x], plain)
+        yield f"`{op}` 3x3, dilation 2", Case(op, [x], dilated)
+        yield f"`{op}` 2x2x2", Case(op, [volume], cube)
+    yield "`max_pool` 3x3, stride 2, indices", Case("max_pool", [x], plain, with_indices=True)
+    for op in ("adaptive_max_pool2d", "adaptive_avg_pool2d"):
+        yield f"`{op}` to 7x7", Case(op, [x], {"output_size": [7, 7]})
+    data, updates = np.zeros((64, 32), np.int8), np.zeros((16, 32), np.int8)
+    operands = [data, np.random.default_rng(0).integers(0, 64, (16, 32), np.int32), updates]
+    for is_constant, kind in ((True, "constant"), (False, "run-time")):
+        for reduction in REDUCTIONS:
+            case = Case("scatter_elements", operands, {"reduction": reduction}, is_constant)
+            yield f"`scatter_elements` {reduction}, {kind} indices", case
+
+
+def lowered(case: Case, file: Path) -> int:
+    """Writes the case as a .tosa file, and returns how many ops it has besides constants."""
+    module = tosa_lite.parse(case.text(by_loop(case)))
+    tosa_lite.optimize(module, f"decompose{{{case.options}}},target=tosa")
+    tosa_lite.save(module, file)
+    return sum(op.name.startswith("tosa.") and "const" not in op.name for op in walk(module))
+
+
+def verdict(file: Path, accelerator: str) -> str:
+    """The estimated cycles, or "no" if Vela does not compile the file."""
+    command = [sys.executable, "-m", "ethosu.vela", file, "--accelerator-config", accelerator]
+    command += ["--output-format", "raw", "--output-dir", file.parent, "--verbose-cycle-estimate"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=_SECONDS, check=False)
+    cycles = re.search(r"Total cycles\s+(\d+)", done.stdout)
+    if "No module named" in done.stderr:
+        raise SystemExit("this benchmark needs Vela, which the 'dev' extra installs")
+    return f"{int(cycles[1]):,}" if cycles and not done.returncode else "no"
+
+
+def main() -> None:
+    print(f"| Example | Ops | {' | '.join(ACCELERATORS)} |\n|---|--:|--:|--:|")
+    with TemporaryDirectory() as scratch:
+        file = Path(scratch, "example.tosa")
+        for name, case in examples():
+            ops = lowered(case, file)
+            verdicts = " | ".join(verdict(file, accelerator) for accelerator in ACCELERATORS)
+            print(f"| {name} | {ops:,} | {verdicts} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
