@@ -20,10 +20,11 @@ from tosa_lite.passes.decompose.buckets import Bucket, buckets_for, reduce_bucke
 from tosa_lite.passes.decompose.carrier import Carrier, has_pools
 from tosa_lite.passes.decompose.guards import Budget, check_addressable, static_shape
 from tosa_lite.passes.decompose.options import MAX_BINS, MAX_BYTES
-from tosa_lite.passes.decompose.range_maxima import build_table, look_up, needed_sizes
+from tosa_lite.passes.decompose.range_maxima import Levels, build_table, look_up
 from tosa_lite.rewriting import Builder, Decline, Rewrite, rule
 
 FEW_BINS = 64  # one ROI of 7x7
+_MAX_LEVEL_OPS = 18  # along one axis, so that a table with a level for every length stays small
 
 
 @rule
@@ -120,8 +121,7 @@ def _by_gathers(b: Builder, x: SSAValue, boxes: Boxes, empty: int, budget: Budge
     tensor = type_of(x)
     if not boxes.is_kept.any():
         return b.splat(empty, tensor.element, (1, len(boxes.is_kept), tensor.dims[3]))
-    maps = len(needed_sizes(boxes.height)) * len(needed_sizes(boxes.width))
-    table_cost = 4 * maps * prod(boxes.bounds()[1]) + 7 * len(boxes.is_kept)
+    table_cost = _cheapest_table(boxes).cost
     bucket_rows = sum(bucket.rows for bucket in buckets_for(boxes.height * boxes.width))
     bucket_cost = 2 * bucket_rows + 2 * len(boxes.is_kept)
     first, second = (by_table, by_buckets) if table_cost < bucket_cost else (by_buckets, by_table)
@@ -157,23 +157,42 @@ def by_buckets(b: Builder, x: SSAValue, boxes: Boxes, empty: int, budget: Budget
     return b.gather(b.concat(maxima, 1), boxes.spread(place[twin], len(distinct)))
 
 
+class _Table(NamedTuple):
+    cost: int  # in rows that ops write
+    heights: Levels
+    widths: Levels
+
+
+def _cheapest_table(boxes: Boxes) -> _Table:
+    """An axis has few levels and two look-ups, or else a level for every length and only one."""
+    images, height, width = boxes.bounds()[1]
+
+    def choices(extent: int, lengths: Array) -> list[tuple[Levels, int]]:
+        lengths = np.unique(lengths)
+        few = Levels.up_to(extent, int(lengths[-1])).used_by(lengths)
+        every = Levels(extent, lengths.tolist())
+        return [(few, 2), *[(every, 1)] * (every.op_count <= _MAX_LEVEL_OPS)]
+
+    tables = []
+    for heights, downs in choices(images * height, boxes.height):
+        for widths, acrosses in choices(width, boxes.width):
+            across = heights.extent * (width * widths.op_count + widths.total)
+            down = widths.total * (heights.extent * heights.op_count + heights.total)
+            look_ups = (2 * downs * acrosses - 1) * len(boxes.is_kept)
+            tables.append(_Table(across + down + look_ups, heights, widths))
+    return min(tables)
+
+
 def by_table(b: Builder, x: SSAValue, boxes: Boxes, empty: int, budget: Budget) -> SSAValue:
     """Looks each box up in a table of range maxima over the part of the map that is used."""
     budget.constant("its look-ups", 4 * len(boxes.is_kept))
     (image, top, left), (images, height, width) = boxes.bounds()
-    channels = type_of(x).dims[3]
-    table, vertical, horizontal, empty_row = build_table(
-        b,
-        b.slice(x, (image, top, left, 0), (images, height, width, channels)),
-        needed_sizes(boxes.height),
-        needed_sizes(boxes.width),
-        None if boxes.is_kept.all() else empty,
-        budget,
-    )
-    corners = ((boxes.image - image) * height + boxes.top - top) * width + boxes.left - left
-    downs, acrosses = (
-        ends[:1] if np.array_equal(*ends) else ends
-        for ends in (vertical.ends(boxes.height).T, horizontal.ends(boxes.width).T)
-    )
-    rows = [boxes.spread(corners + y + x, empty_row) for y in downs for x in acrosses]
+    _, heights, widths = _cheapest_table(boxes)
+    used = b.slice(x, (image, top, left, 0), (images, height, width, type_of(x).dims[3]))
+    table = build_table(b, used, heights, widths, None if boxes.is_kept.all() else empty, budget)
+    downs = heights.ends(boxes.height) + (boxes.image - image) * height + boxes.top - top
+    acrosses = widths.ends(boxes.width) + boxes.left - left
+    downs, acrosses = (ends[:1] if np.array_equal(*ends) else ends for ends in (downs, acrosses))
+    pitch, empty_row = widths.total, heights.total * widths.total
+    rows = [boxes.spread(down * pitch + across, empty_row) for down in downs for across in acrosses]
     return look_up(b, table, [b.const(indices[None], I32) for indices in rows])

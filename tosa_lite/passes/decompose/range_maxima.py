@@ -1,15 +1,13 @@
-"""A table that gives the maximum of any box of an image in four look-ups.
+"""A table that gives the maximum of any box of an image in at most four look-ups.
 
 The maxima of all ranges of length k answer any range of length k to 2k, from its two ends. So the
-table holds the image pooled at stride 1 with sizes 1, 3, 7, 15, ... along each axis. It is flat,
-[1, rows, C]: a step down the image is a step of one image row, and entries that run over an edge
-are never looked up.
+table holds the image pooled at stride 1 with a few sizes, such as 1, 3, 7, 15, along each axis:
+widths side by side, and heights below one another. It is then flattened to [1, rows, C].
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from xdsl.ir import SSAValue
@@ -25,93 +23,78 @@ from tosa_lite.rewriting import Builder
 
 
 class Levels(NamedTuple):
-    """The pooled sizes along one axis, and the row of the table at which each begins."""
+    """The sizes with which an axis of `extent` pixels is pooled."""
 
+    extent: int
     sizes: Sequence[int]
-    offsets: Sequence[int]
-    pitch: int
+
+    @staticmethod
+    def up_to(extent: int, longest: int) -> Levels:
+        """The fewest that answer every length. The last is no larger than it must be."""
+        sizes = [1]
+        while 2 * sizes[-1] < longest:
+            sizes.append(min(2 * sizes[-1] + 1, (longest + 1) // 2))
+        return Levels(extent, sizes)
+
+    def used_by(self, lengths: Array) -> Levels:
+        return self._replace(sizes=np.array(self.sizes)[np.unique(self._level(lengths))].tolist())
+
+    def _level(self, lengths: Array) -> Array:
+        return np.searchsorted(self.sizes, lengths, side="right") - 1
+
+    @property
+    def total(self) -> int:
+        return sum(self.extent - size + 1 for size in self.sizes)
 
     def ends(self, lengths: Array) -> Array:
-        """[..., 2]: what the two look-ups for a range of each length add to `start * pitch`."""
-        sizes, offsets = np.array(self.sizes), np.array(self.offsets)
-        level = np.searchsorted(2 * sizes[:-1], lengths)
-        last = offsets[level] + (lengths - sizes[level]) * self.pitch
-        return np.stack([offsets[level], last], axis=-1)
+        """[2, ...]: where the two look-ups for a range of each length lie, if it starts at 0."""
+        sizes, level = np.array(self.sizes), self._level(lengths)
+        first = np.cumsum([0, *(self.extent - sizes + 1)])[level]
+        return np.stack([first, first + lengths - sizes[level]])
 
+    def steps(self) -> Iterator[tuple[int, list[int]]]:
+        """Each size on the way up, and the shifts of the one before whose maximum it is."""
+        size = 1
+        for wanted in self.sizes:
+            while size < wanted:
+                grown = min(2 * size + 1, wanted)
+                yield grown, sorted({0, min(size, grown - size), grown - size})
+                size = grown
 
-class RangeMaxima(NamedTuple):
-    """A look-up is the sum of a vertical part, a horizontal part and its image's first row."""
-
-    table: SSAValue
-    vertical: Levels
-    horizontal: Levels
-    empty_row: int
-
-
-def level_sizes(longest: int) -> list[int]:
-    """Sizes that answer every length up to `longest`. The last is no larger than it must be."""
-    sizes = [1]
-    while 2 * sizes[-1] < longest:
-        sizes.append(min(2 * sizes[-1] + 1, (longest + 1) // 2))
-    return sizes
-
-
-def needed_sizes(lengths: Array) -> list[int]:
-    """Those of `level_sizes` that answer one of these lengths."""
-    sizes = np.array(level_sizes(int(lengths.max())))
-    return sizes[np.unique(np.searchsorted(2 * sizes, lengths))].tolist()
+    @property
+    def op_count(self) -> int:
+        return sum(2 * len(shifts) - 1 for _, shifts in self.steps())
 
 
 def build_table(
-    b: Builder,
-    x: SSAValue,
-    heights: Sequence[int],
-    widths: Sequence[int],
-    empty: float | None,
-    budget: Budget,
-) -> RangeMaxima:
-    """Pools [N, H, W, C] with every pair of sizes. A last row holds `empty`, if that is given."""
-    images, height, width, channels = type_of(x).dims
-    element, pixels = type_of(x).element, images * height * width
-    rows = pixels * len(heights) * len(widths) + 1
+    b: Builder, x: SSAValue, heights: Levels, widths: Levels, empty: float | None, budget: Budget
+) -> SSAValue:
+    """From [N, H, W, C], its images below one another. One more row holds `empty`, if given."""
+    channels, element = type_of(x).dims[3], type_of(x).element
+    rows = heights.total * widths.total + 1
     budget.tensor("its table of range maxima", rows * channels, element)
     check_addressable(4 * rows)  # the parts of an empty bin's look-up each lie past the table
-    across = _pooled(b, b.reshape(x, (1, pixels, channels)), widths, width, vertical=False)
-    down = _pooled(b, b.concat(across, 1), heights, width, vertical=True)
-    *lefts, _ = accumulate((type_of(level).dims[1] for level in across), initial=0)
-    *tops, end = accumulate((type_of(level).dims[1] for level in down), initial=0)
+    x = b.reshape(x, (1, heights.extent, widths.extent, channels))
+    strips = _pooled(b, b.concat(_pooled(b, x, 2, widths), 2), 1, heights)
     spare = [] if empty is None else [b.splat(empty, element, (1, 1, channels))]
-    table = b.concat(down + spare, 1)
-    return RangeMaxima(table, Levels(heights, tops, width), Levels(widths, lefts, 1), end)
+    return b.concat([flat_pixels(b, strip) for strip in strips] + spare, 1)
 
 
-def _pooled(
-    b: Builder, x: SSAValue, sizes: Sequence[int], width: int, *, vertical: bool
-) -> list[SSAValue]:
-    _, rows, channels = type_of(x).dims
-    if is_narrow(type_of(x).element) and sizes[-1] <= MAX_POOL_EXTENT and rows % width == 0:
+def _pooled(b: Builder, x: SSAValue, axis: int, levels: Levels) -> list[SSAValue]:
+    if is_narrow(type_of(x).element) and levels.sizes[-1] <= MAX_POOL_EXTENT:
         # Such integers have no `maximum`, and an NPU pools them in one pass.
-        image = b.reshape(x, (1, rows // width, width, channels))
-
-        def pool(size: int) -> SSAValue:
-            window = [Slide(size), STILL] if vertical else [STILL, Slide(size, after=size - 1)]
-            return flat_pixels(b, b.max_pool2d(image, window))
-
-        return [x if size == 1 else pool(size) for size in sizes]
-    pitch, levels, size = width if vertical else 1, [], 1
-    for wanted in sizes:
-        while size < wanted:
-            grown = min(2 * size + 1, wanted)
-            rows -= (grown - size) * pitch
-            shifts = sorted({0, min(size, grown - size), grown - size})
-            x, size = largest(b, [b.slice_axis(x, 1, n * pitch, rows) for n in shifts]), grown
-        levels.append(x)
-    return levels
+        windows = [[Slide(n), STILL] if axis == 1 else [STILL, Slide(n)] for n in levels.sizes]
+        return [x if window == [STILL, STILL] else b.max_pool2d(x, window) for window in windows]
+    by_size = {1: x}
+    for size, shifts in levels.steps():
+        parts = [b.slice_axis(x, axis, shift, levels.extent - size + 1) for shift in shifts]
+        x = by_size[size] = largest(b, parts)
+    return [by_size[size] for size in levels.sizes]
 
 
 def look_up(b: Builder, table: SSAValue, rows: Sequence[SSAValue]) -> SSAValue:
     """The maximum of the entries that several [1, bins] index tensors name: [1, bins, C]."""
-    if not is_narrow(type_of(table).element):
+    if len(rows) == 1 or not is_narrow(type_of(table).element):
         return largest(b, [b.gather(table, indices) for indices in rows])
     shape = type_of(rows[0]).dims[1], type_of(table).dims[2]
     stack = b.reshape(b.gather(table, b.concat(rows, 1)), (1, len(rows), *shape))

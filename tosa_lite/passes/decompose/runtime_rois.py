@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from math import prod
-
 from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import lite, tosa
 from tosa_lite.ir.op import constant_of
 from tosa_lite.ir.types import type_of
-from tosa_lite.numerics import np
+from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.bins import bin_offsets
 from tosa_lite.numerics.elements import I32
 from tosa_lite.passes.decompose.carrier import Carrier
 from tosa_lite.passes.decompose.guards import Budget, check_addressable, static_shape
 from tosa_lite.passes.decompose.options import MAX_BYTES
-from tosa_lite.passes.decompose.range_maxima import Levels, build_table, level_sizes, look_up
+from tosa_lite.passes.decompose.range_maxima import Levels, build_table, look_up
 from tosa_lite.rewriting import Builder, Rewrite, rule
 
 MAX_CORNER = 1e9  # so that the distance between two corners fits i32
@@ -44,21 +42,21 @@ def lower_runtime_rois(
         limit = float32_limit(height, width)
         budget.constant("its FLOAT32 edges", 2 * limit * max(rows, columns))
     x, empty = carrier.enter(b, op.input), op.zero_point - carrier.offset
-    table, vertical, horizontal, empty_row = build_table(
-        b, x, level_sizes(height), level_sizes(width), empty, budget
-    )
+    heights, widths = Levels.up_to(images * height, height), Levels.up_to(width, width)
+    table = build_table(b, x, heights, widths, empty, budget)
+    pitch, empty_row = widths.total, heights.total * widths.total
 
     corners = _corners(b, op.rois, op.spatial_scale)
     x1, y1, x2, y2 = (b.slice_axis(corners, 1, n, 1) for n in range(4))
-    downs = _parts(b, _edges(b, y1, y2, rows, height, limit), vertical, height, empty_row)
-    acrosses = _parts(b, _edges(b, x1, x2, columns, width, limit), horizontal, width, empty_row)
+    tops, bottoms = _edges(b, y1, y2, rows, height, limit)
+    lefts, rights = _edges(b, x1, x2, columns, width, limit)
+    downs = _ends(b, b.sub(bottoms, tops), heights.ends(np.arange(height + 1)) * pitch, empty_row)
+    acrosses = _ends(b, b.sub(rights, lefts), widths.ends(np.arange(width + 1)), empty_row)
     if images > 1:
-        image = _bounded(b, b.slice_axis(op.rois, 1, 0, 1), 0, MAX_CORNER)
-        image = b.minimum(b.cast(b.op(tosa.Floor, image), I32), images - 1)
-        first_row = b.mul(image, height * width)
-        downs = [b.add(down, first_row) for down in downs]
-    downs = [b.reshape(down, (count, rows, 1)) for down in downs]
-    acrosses = [b.reshape(across, (count, 1, columns)) for across in acrosses]
+        tops = b.add(tops, b.mul(_image(b, op.rois, images), height))
+    first_rows = b.mul(tops, pitch)
+    downs = [b.reshape(b.add(first_rows, down), (count, rows, 1)) for down in downs]
+    acrosses = [b.reshape(b.add(lefts, across), (count, 1, columns)) for across in acrosses]
     sums = [b.minimum(b.add(down, across), empty_row) for down in downs for across in acrosses]
     maxima = look_up(b, table, [b.reshape(indices, (1, bins)) for indices in sums])
     return carrier.leave(b, b.reshape(maxima, (count, rows, columns, channels)))
@@ -67,6 +65,12 @@ def lower_runtime_rois(
 def _bounded(b: Builder, x: SSAValue, low: float, high: float) -> SSAValue:
     """A clamp that makes NaN `low`, in ops whose meaning for NaN every runtime agrees on."""
     return b.minimum(b.select(b.greater_equal(x, low), x, low), high)
+
+
+def _image(b: Builder, rois: SSAValue, images: int) -> SSAValue:
+    """[R, 1]. A batch index that is out of range names the nearest image."""
+    image = _bounded(b, b.slice_axis(rois, 1, 0, 1), 0, MAX_CORNER)
+    return b.minimum(b.cast(b.op(tosa.Floor, image), I32), images - 1)
 
 
 def _corners(b: Builder, rois: SSAValue, scale: float) -> SSAValue:
@@ -81,8 +85,8 @@ def _corners(b: Builder, rois: SSAValue, scale: float) -> SSAValue:
 
 def _edges(
     b: Builder, first: SSAValue, last: SSAValue, count: int, size: int, limit: int
-) -> SSAValue:
-    """[R, 2 * count]: where each bin starts and then where each ends, clipped to [0, size]."""
+) -> tuple[SSAValue, SSAValue]:
+    """[R, count] twice: where each bin starts and where it ends, clipped to [0, size]."""
     length = b.maximum(b.add(b.sub(last, first), 1), 1)
     steps = b.const(np.r_[0:count, 1 : count + 1][None], I32)
     round_up = b.const(np.repeat([0, count - 1], count)[None], I32)
@@ -92,7 +96,8 @@ def _edges(
     offsets = b.add(b.mul(whole, steps), b.intdiv(b.add(b.mul(rest, steps), round_up), count))
     if limit:
         offsets = _as_in_float32(b, offsets, length, count, limit)
-    return b.minimum(b.maximum(b.add(first, offsets), 0), size)
+    edges = b.minimum(b.maximum(b.add(first, offsets), 0), size)
+    return b.slice_axis(edges, 1, 0, count), b.slice_axis(edges, 1, count, count)
 
 
 def _as_in_float32(
@@ -110,15 +115,9 @@ def _as_in_float32(
     return b.add(offsets, b.reshape(found, type_of(offsets).dims))
 
 
-def _parts(
-    b: Builder, edges: SSAValue, levels: Levels, size: int, empty_row: int
-) -> list[SSAValue]:
-    """[R, bins] twice: one axis's part of the look-ups. An empty bin's lies past the table."""
-    shape = type_of(edges).dims[0], type_of(edges).dims[1] // 2
-    starts, ends = (b.slice_axis(edges, 1, at, shape[1]) for at in (0, shape[1]))
-    by_length = levels.ends(np.arange(size + 1))
-    by_length[0] = empty_row
-    lengths = b.reshape(b.sub(ends, starts), (1, prod(shape)))
-    found = b.gather(b.const(by_length[None], I32), lengths)
-    starts = starts if levels.pitch == 1 else b.mul(starts, levels.pitch)
-    return [b.add(starts, b.reshape(b.slice_axis(found, 2, n, 1), shape)) for n in range(2)]
+def _ends(b: Builder, lengths: SSAValue, by_length: Array, empty_row: int) -> list[SSAValue]:
+    """One axis's part of a bin's two look-ups. That of an empty bin lies past the table."""
+    by_length[:, 0] = empty_row
+    tensor = type_of(lengths)
+    found = b.gather(b.const(by_length.T[None], I32), b.reshape(lengths, (1, tensor.size)))
+    return [b.reshape(b.slice_axis(found, 2, n, 1), tensor.dims) for n in range(2)]
