@@ -73,6 +73,8 @@ class Inference:
                 raise Invalid(f"is not valid: {_reason(error)}") from None
             return unknown
         types = [read_type(inferred[name]) if name in inferred else UNKNOWN for name in node.output]
+        if op.name == "onnx.ConvTranspose":
+            return [_transposed(op, types[0])]
         return [self._reshaped(op, types[0])] if op.name == "onnx.Reshape" else types
 
     def _schema(self, node: onnx.NodeProto) -> onnx.defs.OpSchema | None:
@@ -119,6 +121,20 @@ class Inference:
             return inferred
         shape = tuple(np.where(sizes > 0, sizes, DYNAMIC).tolist())
         return type_from(checked(Tensor(shape, view.element)))
+
+
+def _transposed(op: OnnxOp, inferred: Attribute) -> Attribute:
+    """ONNX's rule gives up on some `output_shape`s, and adds `output_padding` to SAME."""
+    view, attrs, x = view_of(inferred), op.attrs, type_of(op.operands[0]).shape
+    if x is None or view.shape is None:
+        return inferred
+    sizes = view.shape[2:]
+    if attrs.get("output_shape"):
+        sizes = attrs["output_shape"][2 - len(x) :]
+    elif str(attrs.get("auto_pad")).startswith("SAME") and any(attrs.get("output_padding", ())):
+        sizes = (DYNAMIC,) * len(sizes)
+    shape = (*view.shape[:2], *(max(size, DYNAMIC) for size in sizes))
+    return type_from(checked(Tensor(shape, view.element)))
 
 
 def _reason(error: Exception) -> str:
