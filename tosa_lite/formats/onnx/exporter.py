@@ -139,12 +139,12 @@ class Exporter:
         rest = unpacked(GraphProto, notes.get(base.PROTO))
         for n, argument in enumerate(block.args):
             info = self._info(_at(notes, n, "inputs"), argument, f"input_{n}" if is_main else "")
-            info.name = g.claim(info.name)
+            info.name = _kept(info.name, g.claim(info.name), is_main)
             g.proto.input.append(info)
         results = self.block(g, block, [info.name for info in g.proto.input])
         for n, (value, name) in enumerate(zip(operands_of(ops_of(block)[-1]), results)):
             info = self._info(_at(notes, n), value, f"output_{n}" if is_main else "")
-            info.name = g.output(name, info.name)
+            info.name = _kept(info.name, g.output(name, info.name), is_main)
             g.proto.output.append(info)
         graph = g.finish()
         self._list_initializers(graph, rest)
@@ -252,6 +252,12 @@ class Exporter:
             for entry in function.opset_import:
                 self.shared.opsets.setdefault(domain_of(entry), entry.version)
         return self.block(g, body, ())
+
+
+def _kept(wanted: str, given: str, is_main: bool) -> str:
+    if is_main and given != wanted:
+        raise Invalid(f"gives the name '{wanted}' to two values")
+    return given
 
 
 def _body(function: Operation | None) -> Block:

@@ -100,7 +100,8 @@ class Importer:
             if entries:
                 function.properties[key] = to_attribute(entries)
         function.attributes[base.PROTO] = to_attribute(notes[base.PROTO])
-        stated = {base.OPSETS: self._opsets, base.PROTO: packed(rest)}
+        opsets = {domain or "ai.onnx": version for domain, version in self._opsets.items()}
+        stated = {base.OPSETS: opsets, base.PROTO: packed(rest)}
         module = ModuleOp([function], {key: to_attribute(value) for key, value in stated.items()})
         module.location = function.location = self._location(None)
         return module

@@ -14,6 +14,7 @@ from tosa_lite.formats.onnx.from_tosa.table import (
     centred,
     channels_first,
     channels_last,
+    rank_of,
     sizes_of,
     writes,
 )
@@ -126,7 +127,9 @@ def _integer_sums(
 @writes(tosa.MatMul, tosa.MatMulT)
 def matmul(op: tosa.MatMul, k: Kernels, a: Value, b: Value, a_zp: Value, b_zp: Value) -> Value:
     element = _accumulator(op, a)
-    b = k.transpose(b, (0, 2, 1)) if isinstance(op, tosa.MatMulT) else b
+    if isinstance(op, tosa.MatMulT):
+        *batch, rows, columns = range(rank_of(op.b))
+        b = k.transpose(b, (*batch, columns, rows))
     return k.apply("MatMul", centred(k, a, a_zp, element), centred(k, b, b_zp, element))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from tosa_lite.dialects import tosa
 from tosa_lite.formats.onnx.from_tosa.kernels import END, Kernels, Value
-from tosa_lite.formats.onnx.from_tosa.table import constant_ints, rank_of, sizes_of, writes
+from tosa_lite.formats.onnx.from_tosa.table import constant_ints, sizes_of, writes
 from tosa_lite.ir.op import ints_of
 from tosa_lite.ir.types import DYNAMIC, type_of
 from tosa_lite.numerics import require
@@ -92,7 +92,7 @@ def row_gather(op: tosa.RowGather, k: Kernels, values: Value, indices: Value, _:
     (count,) = constant_ints(op.row_count, "row_count")
     firsts = k.along("Unsqueeze", k.cast(indices, I32), [2])
     rows = k.apply("Add", firsts, k.const(np.arange(count), I32))
-    return _rows(op, k, values, k.apply("Flatten", rows, axis=1))
+    return _rows(op, k, values, k.apply("Reshape", rows, extra=[k.graph.ints([0, -1])]))
 
 
 @writes(tosa.Scatter)
@@ -144,7 +144,6 @@ def resize(op: tosa.Resize, k: Kernels, x: Value, *_: Value) -> Value:
 
 @writes(tosa.Dim)
 def dim(op: tosa.Dim, k: Kernels, x: Value) -> Value:
-    rank_of(op.input1)
     return k.slice(Value(k.graph.node("Shape", x.name), I64), {0: (op.axis, op.axis + 1)})
 
 

@@ -39,7 +39,7 @@ def max_roi_pool(op: lite.MaxRoiPool, k: Context, x: Value, rois: Value) -> list
     if not is_native or x.element is not F32:
         return lowered(op, k)
     attrs = {"pooled_shape": op.pooled_shape, "spatial_scale": op.spatial_scale}
-    return [channels_last(k, k.apply("MaxRoiPool", channels_first(k, x), rois, extra=(), **attrs))]
+    return [channels_last(k, k.apply("MaxRoiPool", channels_first(k, x), rois, **attrs))]
 
 
 @writes(lite.MaxPool, lite.AvgPool)
