@@ -18,7 +18,7 @@ import onnx
 from onnx import helper, numpy_helper
 
 import tosa_lite
-from tools.suites.onnx_targets import run_on_arm, run_on_onnx_runtime, to_tosa
+from tools.suites.onnx_targets import check_with_arm, run_on_arm, run_on_onnx_runtime, to_tosa
 from tosa_lite.ir.xdsl_internals import walk
 from tosa_lite.numerics import Array
 
@@ -76,7 +76,11 @@ def measure(name: str, backend: str) -> Result:
     module = to_tosa(model)
     seconds, nodes = time.process_time() - start, len(model.graph.node)
     del model
-    outputs = run_on_arm(module, inputs) if backend == "arm" else tosa_lite.evaluate(module, inputs)
+    if backend == "arm":
+        outputs = run_on_arm(module, inputs)
+    else:
+        check_with_arm(module)
+        outputs = tosa_lite.evaluate(module, inputs)
     pairs = list(zip(expected, outputs, strict=True))
     assert all(wanted.shape == got.shape for wanted, got in pairs)
     error = np.max([np.abs(wanted - got).max() / np.abs(wanted).max() for wanted, got in pairs])

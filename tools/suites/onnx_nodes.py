@@ -108,10 +108,9 @@ def run_test(test: NodeTest) -> Outcome:
     problem = difference(expected, outputs, test.relative, test.absolute)
     if problem is None:
         return Outcome(verdict)
-    is_disputed = test.name in _WRAPPED and not difference(
-        run_on_onnx_runtime(model, inputs), outputs
-    )
-    return Outcome(DISPUTED if is_disputed else WRONG, problem)
+    if test.name in _WRAPPED and not difference(run_on_onnx_runtime(model, inputs), outputs):
+        return Outcome(DISPUTED, problem)
+    return Outcome(WRONG, problem)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

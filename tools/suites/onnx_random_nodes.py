@@ -79,6 +79,8 @@ def _filter(rng: Rng) -> tuple[Array, int, int, list[int], dict[str, Any]]:
     attributes["auto_pad"] = pick(rng, "NOTSET", "NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER")
     if attributes["auto_pad"] == "NOTSET":
         attributes["pads"] = sizes(rng, 2 * count, 0, pick(rng, 1, 3))
+    else:  # under SAME, runtimes differ on a stride that far exceeds the kernel
+        attributes["strides"] = sizes(rng, count, 1, 3)
     if rng.random() < 0.4:
         attributes["dilations"] = sizes(rng, count, 1, 3)
     return x, inputs, outputs, sizes(rng, count, 1, 3), attributes
@@ -212,7 +214,8 @@ def quantization(rng: Rng) -> Node:
         ({"axis": 1}, (4,), lambda z: z[:, None]),
         ({"axis": -1, "block_size": 16}, (3, 4, 4), lambda z: z.repeat(16, -1)[..., :50]),
     )
-    scale = np.asarray(pick(rng, 10 ** rng.uniform(-4, 2, own), np.full(own, 0.25)), np.float32)
+    usual, almost_one = 10 ** rng.uniform(-4, 2, own), 1 + rng.integers(-4, 5, own) * 2.0**-24
+    scale = np.asarray(pick(rng, usual, usual, np.full(own, 0.25), almost_one), np.float32)
     stored, zero_point = values(rng, shape, dtype), values(rng, own, dtype)
     parameters = [either(rng, scale), either(rng, zero_point)]
     if rng.random() < 0.25:
@@ -270,6 +273,8 @@ def unary(rng: Rng) -> Node:
     rounded = "Sqrt Reciprocal Exp Log Erf Tanh Sigmoid Gelu Softplus Softsign Mish Elu Selu"
     op_type = pick(rng, *exact, *rounded.split(), "LeakyRelu", "HardSigmoid", "HardSwish")
     dtype = pick(rng, *FLOATS, *(INTEGERS if op_type in exact[:3] else ()))
+    if (op_type, dtype) == ("Sign", "float16"):  # there alone, ONNX Runtime's sign of NaN is 0
+        dtype = "float32"
     attributes = {"alpha": pick(rng, 0.1, 0.0, 3.0, -1.0)} if op_type == "LeakyRelu" else {}
     x, tolerance = values(rng, [60], dtype, 0.5), 0 if op_type in exact else _tolerance(dtype)
     return Node(op_type, [either(rng, x)], attributes, tolerance=tolerance)

@@ -10,6 +10,7 @@ from onnx import ModelProto
 from xdsl.dialects.builtin import ModuleOp
 
 import tosa_lite
+from tools.suites.tosa_cases import arm_objection
 from tosa_lite.backends import arm
 from tosa_lite.evaluation import entry_function
 from tosa_lite.formats.onnx import from_model
@@ -33,7 +34,14 @@ def narrowed(module: ModuleOp, inputs: Sequence[Array]) -> list[Array]:
     return [np.asarray(x).astype(type_of(argument).element.dtype) for x, argument in pairs]
 
 
+def check_with_arm(module: ModuleOp) -> None:
+    """Raises unless Arm's validator finds it valid TOSA 1.0 at level 8K."""
+    if objection := arm_objection(tosa_lite.to_text(module, syntax="keyword")):
+        raise tosa_lite.VerifyError(f"Arm's validator objects: {objection}")
+
+
 def run_on_arm(module: ModuleOp, inputs: Sequence[Array]) -> list[Array]:
+    check_with_arm(module)
     return arm.run(module, narrowed(module, inputs))
 
 

@@ -60,6 +60,11 @@ class NodeBuilder(Builder):
         arguments = [c.values() if c.type.element is SHAPE else c.array() for c in constants]
         return self.tensor(op.evaluate(*arguments), tensor.element)
 
+    def like(self, term: Term, model: Value) -> Value:
+        is_misfit = isinstance(term, float) and not element(model).is_float
+        need(not is_misfit, f"it needs floats, not {element(model)}")
+        return super().like(term, model)
+
     def tensor(self, values: Array | Sequence[float] | float, of: Element) -> Value:
         return self.const(Constant.of_array(np.asarray(values), of))
 

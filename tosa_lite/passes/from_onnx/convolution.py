@@ -67,6 +67,7 @@ def conv(
             (-(-size // slide.stride) - 1) * slide.stride + slide.span - size
             for slide, size in zip(window, dims(x)[2:])
         ]
+        need(min(totals) >= -2, "runtimes differ on where SAME starts at this stride: use 'pads'")
         window = _shared_out(window, totals, auto_pad)
     kernel = Filter(channels_last(b, weight), _bias(b, x, bias, outputs), group, zero_points)
     return channels_first(b, _convolve(b, channels_last(b, x), kernel, window))

@@ -9,7 +9,7 @@ from xdsl.dialects.builtin import FunctionType, ModuleOp
 from xdsl.ir import Block, Operation, SSAValue
 
 from tosa_lite.dialects import onnx
-from tosa_lite.dialects.onnx.base import EXPANSION, VALUE_NAME
+from tosa_lite.dialects.onnx.base import VALUE_NAME
 from tosa_lite.ir.diagnostics import Diagnostic, Invalid, about
 from tosa_lite.ir.op import constant_of, defining_op, is_pure, splat_of
 from tosa_lite.ir.types import shapes_agree, type_of
@@ -104,7 +104,7 @@ class _Conversion:
         if _is_unused(op):
             erase(op)
             return []
-        if (body := _taken_body(op)) is not None:
+        if (body := _taken_branch(op)) is not None:
             return _inline(op, body)
         b = NodeBuilder(op)
         try:
@@ -164,16 +164,13 @@ def _replace(op: onnx.OnnxOp, b: NodeBuilder, values: Sequence[SSAValue | None])
     _erase_unused(list(filter(None, constants)))  # lets go of weights that were folded into others
 
 
-def _taken_body(op: onnx.OnnxOp) -> Block | None:
-    """The body of a model's own function, or the branch that an If with a constant takes."""
-    if EXPANSION in op.attributes and len(op.regions) == 1:
-        body = op.regions[0].block
-    elif op.name == "onnx.If" and len(op.regions) == 2 and (condition := op.input(0)):
-        if (choice := splat_of(condition)) is None:
-            return None
-        body = op.regions[0 if choice else 1].block
-    else:
+def _taken_branch(op: onnx.OnnxOp) -> Block | None:
+    """Of an If whose condition is constant."""
+    condition = op.input(0) if op.name == "onnx.If" and len(op.regions) == 2 else None
+    choice = None if condition is None else splat_of(condition)
+    if choice is None:
         return None
+    body = op.regions[0 if choice else 1].block
     ending = body.last_op
     fits = isinstance(ending, onnx.Yield) and len(ending.operands) == len(op.results)
     return body if fits and not body.args else None

@@ -102,6 +102,6 @@ def one_hot(
     need(dims(values) == (2,), "'values' must be a pair")
     count = int(sizes[0])
     index = b.reshape(cast_to(b, indices, I64), (*dims(indices)[:axis], 1, *dims(indices)[axis:]))
-    index = b.select(b.less(index, 0), b.add(index, count), index)
+    index = b.add(index, b.select(b.less(index, 0), b.like(count, index), 0))
     is_on = b.equal(index, b.along(b.counting(count), axis, rank(index)))
     return b.select(is_on, b.slice_axis(values, 0, 1, 1), b.slice_axis(values, 0, 0, 1))

@@ -41,7 +41,7 @@ def quotient(b: NodeBuilder, x: Value, y: Value) -> Value:
     estimate = divide(b, x, y)
     if not _needs_refining(b, estimate) or is_power_of_two(y):
         return estimate
-    return _if_finite(b, refined_quotient(b, x, y, estimate), estimate)
+    return if_finite(b, refined_quotient(b, x, y, estimate), estimate)
 
 
 def _needs_refining(b: NodeBuilder, estimate: Value) -> bool:
@@ -60,7 +60,7 @@ def _is_rounded(node: OnnxOp, steps: int) -> bool:
     return False
 
 
-def _if_finite(b: NodeBuilder, refined: Value, estimate: Value) -> Value:
+def if_finite(b: NodeBuilder, refined: Value, estimate: Value) -> Value:
     return b.select(b.less(b.abs(refined), inf), refined, estimate)
 
 
@@ -97,7 +97,7 @@ def sqrt(b: NodeBuilder, x: Value) -> Value:
     if not _needs_refining(b, root):
         return root
     other = refined_quotient(b, x, root, root)
-    return _if_finite(b, b.mul(b.add(root, other), 0.5), root)
+    return if_finite(b, b.mul(b.add(root, other), 0.5), root)
 
 
 def truncate(b: NodeBuilder, x: Value) -> Value:

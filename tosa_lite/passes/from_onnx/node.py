@@ -18,20 +18,11 @@ from tosa_lite.passes.from_onnx.operands import Value, element, is_empty, need
 from tosa_lite.passes.from_onnx.table import CONVERTERS, Converter
 from tosa_lite.rewriting import Decline
 
-THEMES = (
-    *(
-        "activation",
-        "attention",
-        "casts",
-        "constants",
-        "convolution",
-        "elementwise",
-        "gather",
-        "layout",
-    ),
-    *("linear_algebra", "normalization", "pooling", "quantization", "reduction", "resize"),
-)
-for _theme in THEMES:
+_THEMES = """
+    activation attention casts constants convolution elementwise gather layout linear_algebra
+    normalization pooling quantization reduction resize
+"""
+for _theme in _THEMES.split():
     import_module(f"{__package__}.{_theme}")
 
 _OLDEST_OPSET = 7

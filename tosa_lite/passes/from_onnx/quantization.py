@@ -8,6 +8,7 @@ from tosa_lite.dialects import tosa
 from tosa_lite.ir.op import splat_of
 from tosa_lite.ir.types import type_of
 from tosa_lite.numerics import np
+from tosa_lite.numerics.arithmetic import within
 from tosa_lite.numerics.elements import F32, I8, I64, U8
 from tosa_lite.passes.from_onnx import maths
 from tosa_lite.passes.from_onnx.builder import NodeBuilder
@@ -15,9 +16,20 @@ from tosa_lite.passes.from_onnx.casts import element_named
 from tosa_lite.passes.from_onnx.convolution import conv
 from tosa_lite.passes.from_onnx.indexing import take
 from tosa_lite.passes.from_onnx.linear_algebra import matrix_product
-from tosa_lite.passes.from_onnx.operands import Value, axis_in, dims, element, need, rank, replaced
+from tosa_lite.passes.from_onnx.operands import (
+    Value,
+    axis_in,
+    dims,
+    element,
+    known,
+    need,
+    rank,
+    replaced,
+)
 from tosa_lite.passes.from_onnx.table import converts
 from tosa_lite.rewriting import Decline
+
+_USUAL_SCALES = 1e-30, 1e30  # beyond these, refining a quotient may overflow
 
 
 def _spread(b: NodeBuilder, parameter: Value, x: Value, axis: int, block_size: int = 0) -> Value:
@@ -55,6 +67,9 @@ def _quantized(b: NodeBuilder, x: Value, scale: Value, zero_point: Value) -> Val
         if not maths.is_power_of_two(scale):
             estimate = b.clamp(steps, -(2 << target.bits), 2 << target.bits)
             steps = maths.refined_quotient(b, x, scale, estimate, max(12, target.bits + 2))
+            scales = known(scale)
+            if scales is None or not within(np.abs(scales), *_USUAL_SCALES):
+                steps = maths.if_finite(b, steps, estimate)
     return _rounded(b, steps, zero_point)
 
 

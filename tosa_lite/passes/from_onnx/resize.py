@@ -107,9 +107,7 @@ def resize(
         size = dims(x)[axis]
         if crops or coordinate_transformation_mode == "align_corners":
             is_whole = scales is None or isclose(size * scale, count, rel_tol=_SAME_POINT)
-            need(
-                is_whole, f"runtimes differ on the fractional size {size} * {scale:g}: use 'sizes'"
-            )
+            need(is_whole, f"runtimes differ where {size} * {scale:g} is not whole: use 'sizes'")
         if scale != 1 or ends != [0, 1]:
             points = _points(coordinate_transformation_mode, size, count, scale, *ends)
             changed.append(Axis(axis, size, scale, points))

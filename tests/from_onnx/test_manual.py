@@ -1,0 +1,13 @@
+import re
+from pathlib import Path
+
+from tosa_lite.passes.from_onnx.node import CONVERTERS
+
+PAGE = Path(__file__).parents[2] / "docs" / "onnx-to-tosa.md"
+
+
+def test_the_manual_lists_exactly_the_operators_that_are_converted():
+    section = PAGE.read_text().partition("## Operators")[2].partition("\n## ")[0]
+    rows = re.findall(r"^\|.*?\| (.*?) \|", section, re.MULTILINE)[1:]
+    listed = [name for row in rows for name in row.split(", ")]
+    assert sorted(listed) == sorted(CONVERTERS.keys() - {"BatchNormalizationInferenceMode"})
