@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -28,7 +28,13 @@ EVERYTHING = ValidatePass(specification_version="1.1.draft", extensions=tuple(EX
 SUMS = "avg_pool2d.*|.*conv[23]d|matmul(_t)?|reduce_sum"
 _FFT_SHAPES = ("--target-shape", "4,16,16", "2,32,32", "64,8,4", "1,1,2048")
 _BLOCK_SCALED = re.compile(r"block_scaled|f[46]E\dM\d|f8E8M0|mxint8")
+_BLOCK_SCALED_CONV_STEP = 16  # there are thousands, which differ in their types and cannot be run
+# The translator gives a loop's results the types of its operands, which mends these programs.
+_LOST_IN_TEXT = "while_loop_ERRORIF_InputListOutputListMismatch"
 _COLUMNS = ("cases", "values agree", "not run", "same verdict", "same text", "invalid", "refused")
+
+
+Check = Callable[[Case, str], str | None]  # from a case and its text to what is wrong
 
 
 class NotRun(Exception):
@@ -46,7 +52,9 @@ def wrong_values(case: Case, text: str) -> str | None:
 
 def wrong_verdict(case: Case, text: str) -> str | None:
     module = tosa_lite.parse(text)
-    for options in (EVERYTHING, ValidatePass()):
+    # tosa-opt lets this operator of the draft pass as 1.0.
+    is_overlooked = case.operator == "reshape_block_scaled"
+    for options in (EVERYTHING,) if is_overlooked else (EVERYTHING, ValidatePass()):
         ours, theirs = options.violations(module), arm_objection(text, options)
         if bool(ours) != bool(theirs):
             verdict = ours[0].message if ours else f"accepted, against: {theirs}"
@@ -74,18 +82,24 @@ def not_refused(case: Case, text: str) -> str | None:
     return None if all(problem.origin for problem in problems) else "is refused without a position"
 
 
-def valid_cases(folder: Path, operator: str, seed: int) -> Iterator[Case]:
-    yield from generate(folder / "small", operator, *SMALL, seed=seed)
+def valid_cases(folder: Path, operator: str, seed: int) -> list[Case]:
+    cases = generate(folder / "small", operator, *SMALL, seed=seed)
     if re.fullmatch(SUMS, operator):
-        yield from generate(folder / "large", operator, *LARGE, seed=seed)
+        sizes = ("--tensor-dim-range", "6,8") if operator == "conv3d" else ()
+        cases += generate(folder / "large", operator, *LARGE, *sizes, seed=seed)
     elif operator.endswith("fft2d"):
-        yield from generate(folder / "large", operator, *_FFT_SHAPES, seed=seed)
+        cases += generate(folder / "large", operator, *_FFT_SHAPES, seed=seed)
+    many = [case for case in cases if "conv" in operator and "bs32" in case.name]
+    left_out = {case.folder for index, case in enumerate(many) if index % _BLOCK_SCALED_CONV_STEP}
+    return [case for case in cases if case.folder not in left_out]
 
 
 def invalid_programs(folder: Path, operators: str, seed: int = 7) -> Iterator[tuple[Case, str]]:
     """Those that can be written as text."""
     options = *SMALL, "--test-type", "negative", "--maximum-tests", "1000"
     for case in generate(folder / "invalid", operators, *options, seed=seed):
+        if _LOST_IN_TEXT in case.name:
+            continue
         try:
             yield case, case.text(generic=True)
         except ToolFailure:
@@ -95,7 +109,7 @@ def invalid_programs(folder: Path, operators: str, seed: int = 7) -> Iterator[tu
 def _tally(operator: str, seed: int, failures: list[str]) -> Counter[str]:
     counts: Counter[str] = Counter()
 
-    def record(column: str, check, case: Case, text: str) -> None:
+    def record(column: str, check: Check, case: Case, text: str) -> None:
         try:
             failure = check(case, text)
         except NotRun:

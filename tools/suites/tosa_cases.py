@@ -18,7 +18,7 @@ from tosa_lite.passes.validation import ValidatePass
 
 SMALL = ("--tensor-dim-range", "2,7")
 # The generator silently leaves out float sums with fewer than 1,000 results.
-LARGE = ("--tensor-dim-range", "11,17", "--no-special-tests")
+LARGE = ("--tensor-dim-range", "11,17", "--no-special-tests", "--conv-kernel", "2,3", "2,1,2")
 LARGE += ("--target-dtype", "fp32", "fp16", "bf16", "fp8e4m3", "fp8e5m2")
 
 

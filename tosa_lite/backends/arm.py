@@ -31,7 +31,7 @@ def run(module: ModuleOp, inputs: list[Array], function: str | None = None) -> l
         _check_static(graph)
         with TemporaryDirectory() as scratch:
             file = serialize(graph, Path(scratch))
-            return _run_file(file, inputs, outputs)
+            return run_file(file, inputs, outputs)
     except VerifyError as error:
         raise EvaluationError(*error.diagnostics) from None
     except Undefined as error:
@@ -40,7 +40,7 @@ def run(module: ModuleOp, inputs: list[Array], function: str | None = None) -> l
         raise EvaluationError(about(entry, f"fails on Arm's reference model: {failure}")) from None
 
 
-def _run_file(file: Path, inputs: list[Array], outputs: list[Tensor]) -> list[Array]:
+def run_file(file: Path, inputs: list[Array], outputs: list[Tensor]) -> list[Array]:
     """Runs what `serialize` wrote, with scratch files beside it. Raises `ToolFailure`."""
     input_names = [f"TosaInput_{index}" for index in range(len(inputs))]
     output_names = [f"TosaOutput_{index}" for index in range(len(outputs))]

@@ -34,12 +34,13 @@ def read(data: bytes, path: Path | None, name: str, **options: Any) -> ModuleOp:
         raise ParseError(f"{name} is not a TOSA flatbuffer")
     with TemporaryDirectory() as scratch:
         Path(scratch, "graph.tosa").write_bytes(data)
-        arguments = "--deserialize", "--mlir-print-op-generic", "graph.tosa"
+        arguments = "--deserialize", "--mlir-print-op-generic", "graph.tosa", "-o", "graph.mlir"
         try:
-            text = run_tool("tosa-translate", *arguments, folder=Path(scratch))
+            run_tool("tosa-translate", *arguments, folder=Path(scratch))
         except ToolFailure as failure:
             raise ParseError(f"{name} is damaged or is not valid TOSA: {failure}") from None
-    return syntax.parse(text.decode(errors="replace"), name=name)
+        text = Path(scratch, "graph.mlir").read_bytes()  # warnings go to the standard output
+    return syntax.parse(text, name=name)
 
 
 def write(module: ModuleOp, path: Path | None) -> dict[str, Iterable[bytes | memoryview]]:

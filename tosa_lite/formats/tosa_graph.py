@@ -23,6 +23,7 @@ from tosa_lite.numerics.elements import Element
 from tosa_lite.passes.infer_shapes import InferShapesPass
 from tosa_lite.passes.legalize import leftovers, unsigned
 from tosa_lite.passes.legalize.retyping import elements_of, retype
+from tosa_lite.passes.validation.conditions import misfit_constant
 from tosa_lite.rewriting import apply_rules, rules_in
 
 _MAX_OPS = 1 << 21  # calls can double a program at each level
@@ -171,6 +172,8 @@ def _obstacle(op: Operation) -> Diagnostic | None:
     constant = getattr(op, "constant", None)
     if constant is not None and constant.is_elided:
         return about(op, "has weights that were left out of the file")
+    if isinstance(op, tosa.Const) and (misfit := next(misfit_constant(op), None)):
+        return about(op, misfit)
     for element in elements_of(op):
         if not _is_storable(element):
             return about(op, f"has {element}, which TOSA lacks: --target=tosa narrows what it can")

@@ -120,9 +120,9 @@ class _Inference:
     def function(self, function: func.FuncOp) -> None:
         for block in function.body.blocks:
             returned = self._block(block, ())
-            if self._convert_boundaries and len(function.body.blocks) == 1:
-                if isinstance(block.last_op, func.ReturnOp):
-                    self._returns[function.parent_op(), function.sym_name.data] = returned
+            is_whole = len(function.body.blocks) == 1 and isinstance(block.last_op, func.ReturnOp)
+            if is_whole and self._convert_boundaries:
+                self._returns[function.parent_op(), function.sym_name.data] = returned
 
     def _type(self, value: SSAValue) -> Tensor:
         return self.types.get(value) or type_of(value)

@@ -3,7 +3,9 @@
 from xdsl.ir import Dialect
 
 from tosa_lite.dialects.tosa.activation import *  # noqa: F403
-from tosa_lite.dialects.tosa.base import ENUMS, TosaOp
+from tosa_lite.dialects.tosa.base import ENUMS
+from tosa_lite.dialects.tosa.base import Elementwise as Elementwise
+from tosa_lite.dialects.tosa.base import TosaOp as TosaOp
 from tosa_lite.dialects.tosa.block_scaled import *  # noqa: F403
 from tosa_lite.dialects.tosa.control_flow import *  # noqa: F403
 from tosa_lite.dialects.tosa.convolution import *  # noqa: F403

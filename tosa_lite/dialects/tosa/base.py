@@ -9,7 +9,7 @@ from tosa_lite.ir.fields import Enum, EnumAttr
 from tosa_lite.ir.op import Op
 from tosa_lite.ir.types import Tensor
 from tosa_lite.numerics import Array, np
-from tosa_lite.numerics.elements import widened
+from tosa_lite.numerics.elements import Element, widened
 
 
 class NanMode(EnumAttr):
@@ -37,6 +37,11 @@ ENUMS = (NanMode, RoundingMode, ResizeMode, BlockSize)
 
 class TosaOp(Op):
     HAS_KEYWORD_SPELLING = True
+
+    def result_element(self, default: Element | None = None) -> Element:
+        if not self.result_type.is_tensor:
+            raise Invalid(f"must give a tensor, not {self.result_type}")
+        return super().result_element(default)
 
 
 class Elementwise(TosaOp):

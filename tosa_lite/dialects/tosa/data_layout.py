@@ -81,6 +81,19 @@ class Pad(TosaOp):
         return result
 
 
+def reshaped(x: Tensor, sizes: Sizes) -> Tensor:
+    shape = _known("shape", sizes)
+    if sizes.count(DYNAMIC) > 1:
+        raise Invalid(f"may have only one size of -1, but has {list(sizes)}")
+    if x.is_static and None not in sizes:
+        count = abs(prod(shape))
+        if DYNAMIC in shape and count:
+            shape = tuple([x.size // count if size < 0 else size for size in shape])
+        if prod(shape) != x.size:
+            raise Invalid(f"cannot reshape {x.size} elements into {list(sizes)}")
+    return Tensor(shape, x.element)
+
+
 class Reshape(TosaOp):
     """The same elements in another shape. One size may be -1, for whatever is left."""
 
@@ -90,18 +103,12 @@ class Reshape(TosaOp):
     output = Result()
 
     def infer(self, x: Tensor, sizes: Sizes) -> Tensor:
-        shape = _known("shape", sizes)
-        if sizes.count(DYNAMIC) > 1:
-            raise Invalid(f"may have only one size of -1, but has {list(sizes)}")
-        if x.is_static and None not in sizes:
-            count = abs(prod(shape))
-            if DYNAMIC in shape and count:
-                shape = tuple([x.size // count if size < 0 else size for size in shape])
-            if prod(shape) != x.size:
-                raise Invalid(f"cannot reshape {x.size} elements into {list(sizes)}")
-        elif x.is_static and self.result_type.is_static and self.result_type.size != x.size:
-            raise Invalid(f"cannot reshape {x.size} elements into {self.result_type}")
-        return Tensor(shape, x.element)
+        result = reshaped(x, sizes)
+        if not result.is_static and x.is_static:
+            declared = self.result_type
+            if declared.is_static and declared.size != x.size:
+                raise Invalid(f"cannot reshape {x.size} elements into {declared}")
+        return result
 
     def evaluate(self, x: Array, shape: Shape) -> Array:
         return x.reshape(shape)

@@ -211,7 +211,7 @@ class Mul(Broadcasting):
 
 
 class Pow(Binary):
-    """a to the power of b."""
+    """a to the power of b. Where TOSA leaves it open, as for a negative a, IEEE 754 decides."""
 
     name = "tosa.pow"
 

@@ -12,12 +12,12 @@ from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import I32, I48, widened
 
 
-def _resized(size: int, *terms: int | None) -> int:
+def _resized(size: int, declared: int, *terms: int | None) -> int:
     numerator, denominator, offset, border = terms
     if size < 0 or numerator is None or denominator is None or offset is None or border is None:
         return DYNAMIC
     steps, remainder = divmod((size - 1) * numerator - offset + border, denominator)
-    if size == 1 and (steps < 0 or remainder):
+    if size == 1 and (steps < 0 or remainder or declared not in (DYNAMIC, steps + 1)):
         return DYNAMIC  # LLVM lets a single row or column broadcast to any size
     if steps < 0 or remainder:
         raise Invalid(
@@ -48,8 +48,10 @@ class Resize(TosaOp):
     def infer(self, x: Tensor, scale: Sizes, offset: Sizes, border: Sizes) -> Tensor:
         check_at_least("scale", scale, 1)
         batch, height, width, channels = x.dims
-        height = _resized(height, *scale[:2], offset[0], border[0])
-        width = _resized(width, *scale[2:], offset[1], border[1])
+        declared = self.result_type.shape or ()
+        declared = declared if len(declared) == 4 else (DYNAMIC,) * 4
+        height = _resized(height, declared[1], *scale[:2], offset[0], border[0])
+        width = _resized(width, declared[2], *scale[2:], offset[1], border[1])
         element = x.element
         if element.is_integer and self.mode == "BILINEAR":
             element = I32 if element.bits <= 8 else I48

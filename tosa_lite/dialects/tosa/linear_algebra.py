@@ -10,7 +10,7 @@ from tosa_lite.ir.fields import Flag
 from tosa_lite.ir.operands import Operand, Result, ScalarOperand
 from tosa_lite.ir.shape_rules import broadcast, common_element, common_shape, common_size
 from tosa_lite.ir.types import DYNAMIC, Shape, Tensor, type_of
-from tosa_lite.numerics import Array, np
+from tosa_lite.numerics import Array, fourier
 from tosa_lite.numerics.arithmetic import exact_matmul, fitting
 from tosa_lite.numerics.elements import I32, I48
 
@@ -98,10 +98,7 @@ class Fft2d(TosaOp):
         return [result, result]
 
     def evaluate(self, real: Array, imaginary: Array) -> list[Array]:
-        signal = real.astype(np.complex128)
-        signal.imag = imaginary
-        spectrum = np.fft.ifft2(signal, norm="forward") if self.inverse else np.fft.fft2(signal)
-        return [spectrum.real, spectrum.imag]
+        return fourier.transform(real, imaginary, inverse=self.inverse)
 
 
 class Rfft2d(TosaOp):
@@ -119,5 +116,4 @@ class Rfft2d(TosaOp):
         return [Tensor((batch, height, DYNAMIC if width < 0 else width // 2 + 1), x.element)] * 2
 
     def evaluate(self, x: Array) -> list[Array]:
-        spectrum = np.fft.rfft2(x.astype(np.float64))
-        return [spectrum.real, spectrum.imag]
+        return fourier.transform(x, None)

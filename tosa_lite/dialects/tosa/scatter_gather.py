@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from xdsl.ir import SSAValue
+
 from tosa_lite.dialects.tosa.base import TosaOp
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.domains import Range
 from tosa_lite.ir.op import ints_of
 from tosa_lite.ir.operands import Operand, Result, ScalarOperand
 from tosa_lite.ir.shape_rules import check_integer, common_element, common_size
-from tosa_lite.ir.types import DYNAMIC, Shape, Tensor
+from tosa_lite.ir.types import DYNAMIC, Shape, Tensor, type_of
 from tosa_lite.numerics import Array, np, require
 from tosa_lite.numerics.arithmetic import within
 
@@ -23,6 +25,15 @@ def _rows(indices: Array, count: int) -> tuple[Array, Array]:
 def _batch(values: Tensor, indices: Tensor) -> int:
     check_integer("indices", indices)
     return common_size("batch size", values.dims[0], indices.dims[0])
+
+
+def gathered_rows(values: Tensor, indices: Tensor, row_count: SSAValue) -> Tensor:
+    check_integer("row_count", type_of(row_count))
+    count, rows = ints_of(row_count), indices.dims[1]
+    if count and count[0] < 1:
+        raise Invalid(f"row_count must be at least 1, not {count[0]}")
+    rows = rows * count[0] if count and rows != DYNAMIC else DYNAMIC
+    return Tensor((_batch(values, indices), rows, values.dims[2]), values.element)
 
 
 class Gather(TosaOp):
@@ -53,12 +64,7 @@ class RowGather(TosaOp):
     output = Result()
 
     def infer(self, values: Tensor, indices: Tensor, row_count: Tensor) -> Tensor:
-        check_integer("row_count", row_count)
-        count, rows = ints_of(self.row_count), indices.dims[1]
-        if count and count[0] < 1:
-            raise Invalid(f"row_count must be at least 1, not {count[0]}")
-        rows = rows * count[0] if count and rows != DYNAMIC else DYNAMIC
-        return Tensor((_batch(values, indices), rows, values.dims[2]), values.element)
+        return gathered_rows(values, indices, self.row_count)
 
     def domain(self, index: int, shapes: Sequence[Shape]) -> Range | None:
         return Range(0, shapes[0][1] - (ints_of(self.row_count) or (1,))[0]) if index == 1 else None

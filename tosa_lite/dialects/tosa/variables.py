@@ -90,7 +90,7 @@ class VariableAccess(TosaOp, SymbolUser):
         variable = symbols.get(self.variable)
         if not isinstance(variable, Variable):
             raise Invalid(f"uses @{self.variable}, which no tosa.variable declares")
-        (value,) = (*self.operands, *self.results)
+        value = (self.operands or self.results)[0]
         if not types_agree(type_of(value), variable.variable_type):
             raise Invalid(f"uses {type_of(value)} for a variable of {variable.variable_type}")
 

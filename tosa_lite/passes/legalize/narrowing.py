@@ -27,6 +27,7 @@ from tosa_lite.rewriting import Rewrite, apply_rules, rule
 
 Narrower = dict[Element, Element]
 _NARROWER = {I64: I32, INDEX: I32, F64: F32}
+_WRAPPING = tosa.Mul, tosa.LogicalLeftShift
 
 
 def narrow(module: ModuleOp, *, keep_i64: bool) -> None:
@@ -40,10 +41,9 @@ def narrow(module: ModuleOp, *, keep_i64: bool) -> None:
     if problems := [about(op, why) for op in ops for why in _obstacles(op, narrower)]:
         raise VerifyError(*problems)
     for op in ops:
-        if isinstance(op, tosa.Mul | tosa.LogicalLeftShift):
-            if narrower.get(op.result_type.element) is I32:
-                message = f"is narrowed from {op.result_type.element}, and now wraps beyond i32"
-                report(about(op, message, "remark"))
+        if isinstance(op, _WRAPPING) and narrower.get(op.result_type.element) is I32:
+            message = f"is narrowed from {op.result_type.element}, and now wraps beyond i32"
+            report(about(op, message, "remark"))
     retype(module, lambda element: narrower.get(element, element))
 
 
@@ -92,9 +92,9 @@ def _obstacles(op: Operation, narrower: Narrower) -> Iterator[str]:
             yield f"holds {values[misfits][0]}, which does not fit {to}; TOSA has no {element}"
     if isinstance(op, tosa.Clz):
         yield f"counts the bits of {element}, so it cannot be narrowed to {to}"
-    elif isinstance(op, tosa.Shift) and (distance := constant_of(op.input2)):
-        if not within(_stored(distance), 0, to.bits - 1):
-            yield f"shifts by more than {to.bits - 1}, so it cannot be narrowed to {to}"
+    distance = constant_of(op.input2) if isinstance(op, tosa.Shift) else None
+    if distance is not None and not within(_stored(distance), 0, to.bits - 1):
+        yield f"shifts by more than {to.bits - 1}, so it cannot be narrowed to {to}"
 
 
 def _wide_constant(value: SSAValue, narrower: Narrower) -> tuple[Array, Array, Element] | None:

@@ -19,6 +19,7 @@ from tosa_lite.passes.validation.type_support import unsupported
 from tosa_lite.rewriting import Decline, Rewrite, rule
 
 _DEFAULT = ValidatePass().target()
+_MAX_EXPONENT = 8  # each product rounds, so beyond this the error would show
 _LOGICAL = {
     tosa.BitwiseAnd: tosa.LogicalAnd,
     tosa.BitwiseOr: tosa.LogicalOr,
@@ -68,6 +69,21 @@ def cast_in_two_steps(op: tosa.Cast, b: Builder, *, target: Target = _DEFAULT) -
 
 
 @rule
+def whole_power_by_products(op: tosa.Pow, b: Builder) -> Rewrite:
+    """pow(x, 3) = x * x * x, since TOSA's pow has no result for a negative x"""
+    exponent = splat_of(op.input2)
+    if not op.result_type.element.is_float or exponent is None or exponent % 1:
+        return None
+    if not 1 <= abs(exponent) <= _MAX_EXPONENT or type_of(op.input1) != op.result_type:
+        return None
+    base = power = op.input1 if exponent > 0 else b.op(tosa.Reciprocal, op.input1)
+    for bit in f"{int(abs(exponent)):b}"[1:]:
+        power = b.mul(power, power)
+        power = b.mul(power, base) if bit == "1" else power
+    return power
+
+
+@rule
 def logic_on_bools(op: tosa.Elementwise | tosa.Reduce, b: Builder) -> Rewrite:
     """bitwise_and(p: i1, q) = logical_and(p, q), and so on"""
     logical = _LOGICAL.get(type(op))
@@ -114,12 +130,14 @@ def max_pool_in_f32(op: tosa.MaxPool2d, b: Builder, *, target: Target = _DEFAULT
 
 
 @rule
-def move_bools_as_i8(
+def gather_on_other_types(
     op: tosa.Gather | tosa.Scatter, b: Builder, *, target: Target = _DEFAULT
 ) -> Rewrite:
     """gather(p: i1, i) = i1(gather(i8(p), i)); gather(x, i: i8) = gather(x, i32(i))"""
     if _element(op.indices) in (I8, I16):
         return _through(b, op, I32, (1,))
+    if (_element(op.operands[0]), _element(op.indices)) == (I64, I32):
+        return _through(b, op, I64, (1,))
     if _element(op.operands[0]) is BOOL and unsupported(op, target):
         return _through(b, op, I8, (0, 2))
     return None

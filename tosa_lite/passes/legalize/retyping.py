@@ -9,8 +9,8 @@ from xdsl.dialects.builtin import FloatAttr, FunctionType, IntegerAttr, ModuleOp
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from tosa_lite.dialects import tosa
-from tosa_lite.ir.constants import Constant, dense
-from tosa_lite.ir.fields import ElementField, Elements, Number, number_attribute
+from tosa_lite.ir.constants import Constant, constant_in, dense
+from tosa_lite.ir.fields import ElementField, Number, number_attribute
 from tosa_lite.ir.op import Op
 from tosa_lite.ir.types import element_of, element_type, type_from, type_of, view_of
 from tosa_lite.ir.xdsl_internals import erase, replace_uses, set_type, walk
@@ -70,9 +70,8 @@ def _retype_properties(op: Op, mapping: Mapping) -> None:
         elif isinstance(field, Number) and isinstance(attribute, IntegerAttr | FloatAttr):
             element = mapping(element_of(attribute.type))
             op.properties[name] = number_attribute(attribute.value.data, element)
-        elif isinstance(field, Elements) and name != "var_shape":
-            if (constant := field.decode(attribute)) is not None:
-                op.properties[name] = dense(_converted(constant, mapping(constant.type.element)))
+        elif name != "var_shape" and (constant := constant_in(attribute)) is not None:
+            op.properties[name] = dense(_converted(constant, mapping(constant.type.element)))
 
 
 def _converted(constant: Constant, element: Element) -> Constant:

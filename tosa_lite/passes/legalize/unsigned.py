@@ -21,7 +21,7 @@ from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import operands_of, walk
 from tosa_lite.numerics.elements import BOOL, BY_NAME, F32, I32, Element
 from tosa_lite.passes.legalize.retyping import elements_of, retype
-from tosa_lite.rewriting import Rewrite, apply_rules, rule, rules_in
+from tosa_lite.rewriting import Decline, Rewrite, apply_rules, rule, rules_in
 
 _SIGN_BLIND = (
     *(tosa.Const, tosa.Identity, tosa.Concat, tosa.Pad, tosa.Reshape, tosa.Reverse, tosa.Slice),
@@ -88,6 +88,8 @@ def _flags_of(op: tosa.Rescale) -> dict[str, Any]:
 
 
 def _bits(b: Builder, x: SSAValue) -> SSAValue:
+    if type_of(x).shape is None:
+        raise Decline("its operands must be ranked")
     return b.cast(x, signless(type_of(x).element))
 
 

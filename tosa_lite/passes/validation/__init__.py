@@ -13,8 +13,12 @@ from xdsl.ir import Operation
 from tosa_lite.dialects import tosa
 from tosa_lite.ir.diagnostics import Diagnostic, VerifyError, about
 from tosa_lite.ir.types import Tensor, type_of, view_of
-from tosa_lite.ir.xdsl_internals import operands_of, walk
-from tosa_lite.passes.validation.conditions import broken_conditions
+from tosa_lite.ir.xdsl_internals import walk
+from tosa_lite.passes.validation.conditions import (
+    broken_conditions,
+    holds_whole_blocks,
+    is_in_blocks,
+)
 from tosa_lite.passes.validation.levels import exceeded_limits, tensor_beyond
 from tosa_lite.passes.validation.target import DRAFT, Target, TargetedPass
 from tosa_lite.passes.validation.type_support import NEEDS_OF_TYPE, is_microscaling, unsupported
@@ -71,11 +75,6 @@ class _Validator:
             yield why
         yield from broken_conditions(op, self._target)
         yield from exceeded_limits(op, self._target.level)
-        if isinstance(op, tosa.ControlFlow):
-            for argument in (arg for region in op.regions for arg in region.block.args):
-                if argument.type not in [value.type for value in operands_of(op)]:
-                    if verdict := self._verdict(type_of(argument)):
-                        yield f"has a block argument of {type_of(argument)}, {verdict}"
 
     def _verdict(self, tensor: Tensor) -> str | None:
         if tensor not in self._verdicts:
@@ -96,6 +95,8 @@ class _Validator:
             return "but TOSA needs its rank"
         if 0 in tensor.shape:
             return "but TOSA has no empty tensors"
+        if is_in_blocks(tensor) and not (tensor.shape and holds_whole_blocks(tensor.shape[-1])):
+            return "whose last axis does not hold whole blocks"
         if not tensor.is_static and DRAFT not in self._target.features:
             return "but TOSA 1.0 needs static shapes"
         return tensor_beyond(tensor, self._target.level)

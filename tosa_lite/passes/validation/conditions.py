@@ -8,16 +8,19 @@ from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import tosa
 from tosa_lite.ir.op import constant_of, ints_of, splat_of
-from tosa_lite.ir.types import DYNAMIC, shapes_agree, type_of
+from tosa_lite.ir.types import DYNAMIC, Tensor, shapes_agree, type_of
 from tosa_lite.ir.xdsl_internals import operands_of, walk
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.arithmetic import within
+from tosa_lite.numerics.elements import I4
+from tosa_lite.numerics.encoding import decode
 from tosa_lite.passes.validation.target import DRAFT, Target
 
 _COMPILE_TIME_CONSTANTS = {
     *("input_zp", "input1_zp", "weight_zp", "output_zp", "a_zp", "b_zp"),
     *("shift", "multiplier", "table", "pad_const", "row_count", "start", "size"),
 }
+_BLOCK = 32
 _MAX_RESIZE_EXTENT = 16383
 _MAX_RESIZE_NUMERATOR = 2048
 _ROUNDING_EXTENSIONS = {"DOUBLE_ROUND": ["doubleround"], "INEXACT_ROUND": ["inexactround"]}
@@ -25,7 +28,9 @@ _ROUNDING_EXTENSIONS = {"DOUBLE_ROUND": ["doubleround"], "INEXACT_ROUND": ["inex
 
 def broken_conditions(op: tosa.TosaOp, target: Target) -> Iterator[str]:
     yield from _operands(op, target)
-    if isinstance(op, tosa.Rescale):
+    if isinstance(op, tosa.Const):
+        yield from misfit_constant(op)
+    elif isinstance(op, tosa.Rescale):
         yield from _rescale(op, target)
     elif isinstance(op, tosa.Resize):
         yield from _resize(op)
@@ -39,15 +44,40 @@ def broken_conditions(op: tosa.TosaOp, target: Target) -> Iterator[str]:
         for slot, value in zip(op.OPERANDS[1:], operands_of(op)[1:]):
             if not type_of(value).is_tensor and DYNAMIC in (ints_of(value) or ()):
                 yield f"has -1 in '{slot.name}', where TOSA needs the number itself"
-    elif isinstance(op, tosa.Cast):
-        if op.input_unsigned and (lacking := target.lacks([DRAFT])):
-            yield f"needs {lacking} for input_unsigned"
-    elif isinstance(op, tosa.MatMul):
-        if not op.is_plain and (lacking := target.lacks([DRAFT])):
-            yield f"needs {lacking} for ranks other than 3, or to broadcast"
+    elif isinstance(op, tosa.Cast) and op.input_unsigned and DRAFT not in target.features:
+        yield f"needs {target.lacks([DRAFT])} for input_unsigned"
+    elif isinstance(op, tosa.MatMul) and not op.is_plain and DRAFT not in target.features:
+        yield f"needs {target.lacks([DRAFT])} for ranks other than 3, or to broadcast"
+    if isinstance(op, tosa.Slice | tosa.Transpose | tosa.Resize) and is_in_blocks(op.result_type):
+        yield from _blocks(op)
     needs_an_axis = tosa.Reduce | tosa.Pad | tosa.Slice | tosa.Tile | tosa.Transpose
     if isinstance(op, needs_an_axis) and op.result_type.shape == ():
         yield "needs an operand of at least rank 1"
+
+
+def misfit_constant(op: tosa.Const) -> Iterator[str]:
+    constant = constant_of(op.output) if op.result_type.element.storage is I4 else None
+    if constant is not None and not within(decode(constant.raw, I4), -7, 7):
+        yield "holds -8, but TOSA's i4 goes from -7 to 7"
+
+
+def is_in_blocks(tensor: Tensor) -> bool:
+    return tensor.element.name.startswith("!tosa.block_scaled")
+
+
+def holds_whole_blocks(size: int) -> bool:
+    return size == DYNAMIC or size % _BLOCK == 0
+
+
+def _blocks(op: tosa.Slice | tosa.Transpose | tosa.Resize) -> Iterator[str]:
+    if isinstance(op, tosa.Resize):
+        splits = op.mode != "NEAREST_NEIGHBOR"
+    elif isinstance(op, tosa.Transpose):
+        splits = op.perms[-1:] != (len(op.perms) - 1,)
+    else:
+        splits = not all(map(holds_whole_blocks, (ints_of(op.start) or ())[-1:]))
+    if splits:
+        yield "must keep the blocks of a block-scaled tensor whole"
 
 
 def _operands(op: tosa.TosaOp, target: Target) -> Iterator[str]:
@@ -115,9 +145,10 @@ def _resize(op: tosa.Resize) -> Iterator[str]:
         ):
             if not low <= value <= high:
                 yield f"has {name} = {value}, outside [{low}, {high}]"
-        if size == 1 and extent != DYNAMIC and offsets and borders:  # the verifier checks the rest
-            if (extent - 1) * d != borders[index] - offsets[index]:
-                yield f"cannot give a size of {extent} in {axis} with this scale, offset and border"
+        if size != 1 or extent == DYNAMIC or not (offsets and borders):
+            continue  # the verifier has checked the result's size, if anything can
+        if (extent - 1) * d != borders[index] - offsets[index]:
+            yield f"cannot give a size of {extent} in {axis} with this scale, offset and border"
 
 
 def _mul(op: tosa.Mul) -> Iterator[str]:
@@ -132,18 +163,21 @@ def _indices(op: tosa.Gather | tosa.RowGather | tosa.Scatter) -> Iterator[str]:
     indices, shape = _array(op.indices), type_of(op.operands[0]).shape
     if indices is None:
         return
+    splat = splat_of(op.indices)  # may be of any size, so its elements are not visited
     if shape is not None and shape[1] != DYNAMIC:
         last = shape[1] - ((splat_of(op.row_count) or 1) if isinstance(op, tosa.RowGather) else 1)
-        splat = splat_of(op.indices)  # of any size, so not worth a pass over it
         if not (within(indices, 0, last) if splat is None else 0 <= splat <= last):
             yield f"has a constant index outside [0, {last}]"
-    if isinstance(op, tosa.Scatter) and indices.shape[1] > 1:
-        if splat_of(op.indices) is not None or not np.diff(np.sort(indices)).all():
-            yield "has a duplicate among its constant indices"
+    may_repeat = isinstance(op, tosa.Scatter) and indices.shape[1] > 1
+    if may_repeat and (splat is not None or not np.diff(np.sort(indices)).all()):
+        yield "has a duplicate among its constant indices"
 
 
 def _control_flow(op: tosa.ControlFlow) -> Iterator[str]:
+    given = [type_of(value).shape for value in op.operands[isinstance(op, tosa.CondIf) :]]
     for name, region in zip(op.REGIONS, op.regions):
+        if [type_of(argument).shape for argument in region.block.args] != given:
+            yield f"'{name}' must take exactly the shapes of the operands"
         inside = [inner for outer in region.block.ops for inner in (outer, *walk(outer))]
         if not all(region.is_ancestor(v.owner) for inner in inside for v in operands_of(inner)):
             yield f"'{name}' uses a value from outside, which TOSA must pass as an operand"

@@ -19,7 +19,7 @@ def tensor_beyond(tensor: Tensor, level: Level) -> str | None:
     if tensor.rank > level.rank:
         return f"whose rank is above level {level.name}'s {level.rank}"
     size = tensor.byte_size if tensor.is_static else max(tensor.dims)
-    if size >> level.log2_size:
+    if size >= 1 << level.log2_size:
         return f"whose size is not below level {level.name}'s 2^{level.log2_size} bytes"
     return None
 

@@ -70,7 +70,10 @@ argmax argmin
     INT|i64|FP8|FLOAT i64
 gather scatter row_gather
     INT|FP8|FLOAT i32
-    i1|INT|i64|FP8|FLOAT i32|i64 : draft
+    i1|INT|FP8|FLOAT i32|i64 : draft
+    i64 i64
+row_gather
+    i64 i32
 avg_pool2d avg_pool2d_adaptive
     i8 i32
     i16 i32 : int16
@@ -215,15 +218,11 @@ def is_microscaling(name: str) -> bool:
     return name.startswith(_MICROSCALING_TYPES)
 
 
-@cache
-def _needs_of_operator(cls: type[Operation]) -> tuple[str, ...]:
-    return next((_NEEDS_OF_OPERATOR[b] for b in cls.__mro__ if b in _NEEDS_OF_OPERATOR), ())
-
-
 def unsupported(op: tosa.TosaOp, target: Target) -> str | None:
     """Why the target lacks this operator, or lacks it for these element types."""
-    if lacking := target.lacks(_needs_of_operator(type(op))):
-        return f"needs {lacking}"
+    for family in _NEEDS_OF_OPERATOR.keys() & type(op).__mro__:
+        if lacking := target.lacks(_NEEDS_OF_OPERATOR[family]):
+            return f"needs {lacking}"
     if op.name not in _rows():
         return "is not in the TOSA specification" if isinstance(op, tosa.ApplyScale) else None
     roles = signature_of(op)
