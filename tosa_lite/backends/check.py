@@ -13,7 +13,7 @@ from xdsl.dialects.func import FuncOp
 from xdsl.passes import ModulePass
 
 from tosa_lite.backends import DEFAULT, backend
-from tosa_lite.backends.trials import Runner, Trial, first_trial
+from tosa_lite.backends.trials import Runner, Trial, fair_styles, first_trial, further_trials
 from tosa_lite.evaluation.comparison import (
     Tolerance,
     Work,
@@ -21,7 +21,7 @@ from tosa_lite.evaluation.comparison import (
     output_histories,
     quantization_step,
 )
-from tosa_lite.evaluation.inputs import STYLES, Style, make_inputs
+from tosa_lite.evaluation.inputs import Style
 from tosa_lite.evaluation.signature import entry_function, functions_of, input_types, is_public
 from tosa_lite.ir.diagnostics import (
     CheckError,
@@ -32,13 +32,10 @@ from tosa_lite.ir.diagnostics import (
     reporting_to,
 )
 from tosa_lite.ir.locations import origin_of
-from tosa_lite.ir.types import type_of
-from tosa_lite.ir.xdsl_internals import walk
 from tosa_lite.numerics import Array
 
 _GIVEN = Style("the given inputs")
-_SMALL_INPUTS = 1 << 10  # elements; so few may all miss a special value, so they get more rounds
-_ROUNDS_FOR_SMALL_INPUTS = 4
+_ROUNDS = 4  # for small inputs, on the backend that starts at once
 
 
 class _NothingRan(EvaluationError):
@@ -98,11 +95,6 @@ def _runner(module: ModuleOp, name: str, backend_name: str) -> Runner:
     return run
 
 
-def _has_wide_types(module: ModuleOp) -> bool:
-    values = (v for op in walk(module) for v in (*op.operands, *op.results))
-    return any(type_of(v).is_tensor and type_of(v).element.bits == 64 for v in values)
-
-
 class _FunctionCheck:
     def __init__(self, check: Check, function: FuncOp, result: ModuleOp) -> None:
         self._check, self._function, self._result = check, function, result
@@ -114,9 +106,6 @@ class _FunctionCheck:
         if slack is None or isinstance(slack, Tolerance):
             slack = [slack] * len(self._histories)
         self._slack: Sequence[Tolerance | None] = slack
-        # The HTP computes in fp16, which has none of float32's special values and fewer ties.
-        for_qnn = any(op.name.startswith("qnn.") for op in walk(result))
-        self._is_tame = for_qnn or getattr(self._backend, "TAME_INPUTS", False)
 
     def run(self) -> None:
         for trial in self._trials():
@@ -130,45 +119,26 @@ class _FunctionCheck:
     def _trials(self) -> Iterator[Trial]:
         """Inputs on which the original has a result, with that result."""
         check, function = self._check, self._function
-
-        def run(inputs: Sequence[Array]) -> list[Array]:
-            return backend(DEFAULT).run(check.original, inputs, self._name)
-
+        run = _runner(check.original, self._name, DEFAULT)
         if check.inputs is not None:
             yield Trial(_GIVEN, 0, check.inputs, run(check.inputs))
             return
-        try:
-            first = first_trial(function, run, check.seed, fits_fp16=self._is_tame)
-        except EvaluationError as error:
-            if check.backend != "arm":
-                raise _NothingRan(*error.diagnostics) from None
-            run = _runner(check.original, self._name, check.backend)  # type: ignore[assignment]
+        fp16 = getattr(self._backend, "TAME_INPUTS", False)
+        styles = fair_styles(function, check.original, self._result, fp16=fp16)
+        errors = []
+        # Arm's model also runs the block-scaled ops, which have no NumPy meaning.
+        for name in (DEFAULT, "arm") if check.backend == "arm" else (DEFAULT,):
+            run = _runner(check.original, self._name, name)
             try:
-                first = first_trial(function, run, check.seed)
-            except EvaluationError:
-                raise _NothingRan(*error.diagnostics) from None
-        yield first
-        few = check.backend == DEFAULT and sum(x.size for x in first.inputs) <= _SMALL_INPUTS
-        for round_ in range(_ROUNDS_FOR_SMALL_INPUTS if few else 1) if function.args else ():
-            for style in self._styles():
-                if style != first.style or round_:
-                    inputs = make_inputs(function, style, check.seed + round_, first.size)
-                    try:
-                        outputs = run(inputs)
-                    except EvaluationError:
-                        continue  # these values break a precondition, so any result is right
-                    yield Trial(style, first.size, inputs, outputs)
-
-    def _styles(self) -> list[Style]:
-        if self._is_tame:
-            return [style._replace(fits_fp16=True) for style in STYLES if style.is_tame]
-        if _has_wide_types(self._check.original) and not _has_wide_types(self._result):
-            # Narrowing is announced, and holds only for values that the narrow types can hold.
-            wide = any(
-                t.element.bits == 64 and t.element.is_integer for t in input_types(self._function)
-            )
-            return [s for s in STYLES if not (s.has_extremes or (wide and "lowest" in s.specials))]
-        return list(STYLES)
+                first = first_trial(function, run, check.seed, styles[0])
+            except EvaluationError as error:
+                errors.append(error)
+                continue
+            yield first
+            rounds = _ROUNDS if check.backend == DEFAULT else 1
+            yield from further_trials(function, run, check.seed, styles, first, rounds)
+            return
+        raise _NothingRan(*errors[0].diagnostics)
 
     def _problem(self, module: ModuleOp, backend_name: str, trial: Trial) -> str | None:
         try:

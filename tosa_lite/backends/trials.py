@@ -1,22 +1,49 @@
-"""Finds generated inputs that a program accepts."""
+"""Chooses generated inputs that a program accepts, and on which its results are defined."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation
 
 from tosa_lite.evaluation.inputs import (
     DYNAMIC_SIZES,
     GENTLE_STYLES,
     PLAIN,
+    STYLES,
     Style,
     has_dynamic_inputs,
     make_inputs,
 )
+from tosa_lite.evaluation.signature import input_types
 from tosa_lite.ir.diagnostics import EvaluationError
+from tosa_lite.ir.types import type_of
+from tosa_lite.ir.xdsl_internals import walk
 from tosa_lite.numerics import Array
+
+_FEW_ELEMENTS = 1 << 10  # so few may all miss a special value, so they get more rounds
+
+# ONNX does not say what these give for NaN and infinities, and runtimes differ.
+_OPEN_AT_SPECIAL_VALUES = frozenset(
+    [
+        "Attention",
+        "ConvTranspose",
+        "GroupNormalization",
+        "Hardmax",
+        "InstanceNormalization",
+        "LRN",
+        "LayerNormalization",
+        "OneHot",
+        "QuantizeLinear",
+        "ReduceLogSumExp",
+        "Resize",
+        "ScatterND",
+        "Upsample",
+    ]
+)
 
 
 class Trial(NamedTuple):
@@ -29,15 +56,61 @@ class Trial(NamedTuple):
 Runner = Callable[[Sequence[Array]], list[Array]]
 
 
-def first_trial(function: FuncOp, run: Runner, seed: int, *, fits_fp16: bool = False) -> Trial:
+def first_trial(function: FuncOp, run: Runner, seed: int, plain: Style = PLAIN) -> Trial:
     """Tries gentler values and other sizes until the program runs; else raises its first error."""
     errors = []
+    gentle = [style._replace(fits_fp16=plain.fits_fp16) for style in GENTLE_STYLES]
     for size in DYNAMIC_SIZES if has_dynamic_inputs(function) else DYNAMIC_SIZES[:1]:
-        for style in (PLAIN, *GENTLE_STYLES) if function.args else (PLAIN,):
-            style = style._replace(fits_fp16=fits_fp16)
+        for style in (plain, *gentle) if function.args else (plain,):
             try:
                 inputs = make_inputs(function, style, seed, size)
                 return Trial(style, size, inputs, run(inputs))
             except EvaluationError as error:
                 errors.append(error)
     raise errors[0]
+
+
+def further_trials(
+    function: FuncOp, run: Runner, seed: int, styles: Sequence[Style], first: Trial, rounds: int
+) -> Iterator[Trial]:
+    """Values that break a precondition are passed over, since any result is right for them."""
+    rounds = rounds if sum(x.size for x in first.inputs) <= _FEW_ELEMENTS else 1
+    for round_ in range(rounds if function.args else 0):
+        for style in styles if round_ else styles[1:]:
+            inputs = make_inputs(function, style, seed + round_, first.size)
+            try:
+                outputs = run(inputs)
+            except EvaluationError:
+                continue
+            yield Trial(style, first.size, inputs, outputs)
+
+
+def fair_styles(function: FuncOp, before: ModuleOp, after: ModuleOp, *, fp16: bool) -> list[Style]:
+    """The kinds of input on which `after` has to agree with `before`, ordinary values first."""
+    old, new = walk(before), walk(after)
+    if fp16 or any(op.name.startswith("qnn.") for op in new):
+        return [style._replace(fits_fp16=True) for style in STYLES if style.is_tame]
+    styles = list(STYLES)
+    if sum(map(_is_open_at_special_values, old)) > sum(map(_is_open_at_special_values, new)):
+        styles = [style for style in styles if style.is_tame]
+    if _has_wide_types(old) and not _has_wide_types(new):
+        # Narrowing is announced, and holds only for values that the narrow types can hold.
+        styles = [style for style in styles if not style.has_extremes]
+        if any(t.element.bits == 64 and t.element.is_integer for t in input_types(function)):
+            styles[0] = styles[0]._replace(ordinary="small")
+            styles = [style for style in styles if "lowest" not in style.specials]
+    return styles
+
+
+def _is_open_at_special_values(op: Operation) -> bool:
+    op_type = getattr(op, "op_type", None)
+    if op_type in ("Cast", "CastLike"):
+        return (
+            type_of(op.operands[0]).element.is_float and type_of(op.results[0]).element.is_integer
+        )
+    return op_type in _OPEN_AT_SPECIAL_VALUES
+
+
+def _has_wide_types(ops: Sequence[Operation]) -> bool:
+    types = (type_of(value) for op in ops for value in (*op.operands, *op.results))
+    return any(tensor.is_tensor and tensor.element.bits == 64 for tensor in types)

@@ -49,7 +49,7 @@ _MOVES = _names(
     tosa="concat cond_if const gather identity pad reshape reverse row_gather scatter select slice "
     "tile transpose while_loop yield",
     onnx="Concat Constant DepthToSpace Expand Flatten Gather GatherElements GatherND Identity Pad "
-    "Reshape Slice SpaceToDepth Split Squeeze Tile Transpose Unsqueeze Where",
+    "Reshape Slice SpaceToDepth Split Squeeze Tile Transpose Unsqueeze",
     func="call return",
     arith="constant",
     tensor="cast",
@@ -59,7 +59,7 @@ _SELECTS = _names(
     "max_pool2d_adaptive maximum minimum negate reduce_max reduce_min",
     tosa_lite="adaptive_max_pool2d max_pool max_roi_pool scatter_elements",
     onnx="Abs ArgMax ArgMin Clip Equal GlobalMaxPool Greater Less Max MaxPool MaxPoolSingleOut "
-    "MaxRoiPool Min Neg ReduceMax ReduceMin Relu Scatter ScatterElements Shape",
+    "MaxRoiPool Min Neg ReduceMax ReduceMin Relu Scatter ScatterElements Shape Where",
 )
 _FLOORS = {Work.ROUNDED: (1e-5, 2), Work.SUMMED: (1e-4, 10)}  # at least this, or so many epsilons
 

@@ -91,7 +91,8 @@ class Evaluator:
         for result in results:
             if isinstance(result, np.ndarray) and result.nbytes > MAX_ARRAY_BYTES:
                 raise EvaluationError(about(function, "has a result above the limit of 2 GiB"))
-        return [np.array(r, order="C") if isinstance(r, np.ndarray | tuple) else r for r in results]
+        arrays = [np.array(r, np.int64) if isinstance(r, tuple) else r for r in results]
+        return [np.array(a, order="C") if isinstance(a, np.ndarray) else a for a in arrays]
 
     def _enter(self, function: FuncOp, arguments: Sequence[Any]) -> list[Any]:
         outer, self._values = self._values, {}

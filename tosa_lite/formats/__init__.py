@@ -34,9 +34,9 @@ def input_format(data: bytes, path: Path | None) -> str:
     """By the contents where they tell, since extensions are often wrong."""
     if data[4:8] == b"TOSA" and b"\0" in data[:4]:
         return "tosa"
-    if data.startswith(b"\x08"):  # ModelProto's first field, ir_version
-        return "onnx"
     named = output_format(path)
+    if data.startswith(b"\x08") and data[1:4] != bytes(3):  # ModelProto's first field, ir_version
+        return "onnx"
     return named if named in ("onnx", "tosa") and not re.match(_LOOKS_LIKE_TEXT, data) else "mlir"
 
 

@@ -30,6 +30,8 @@ _NO_FIELDS: Mapping[str, Field[Any]] = {}
 
 
 class OpReader(ABC):
+    op_position: int | None = None  # of the op that is being read
+
     @abstractmethod
     def position(self) -> int:
         """Where the next token starts."""
@@ -99,7 +101,9 @@ class OpReader(ABC):
 
     def resolve_all(self, names: Sequence[ValueName], types: Sequence[Attribute]) -> list[SSAValue]:
         if len(names) != len(types):
-            self.fail(f"the op has {len(names)} operands but {len(types)} operand types")
+            self.fail(
+                f"the op has {len(names)} operands but {len(types)} operand types", self.op_position
+            )
         return list(map(self.resolve, names, types))
 
     def result_types(self) -> list[Attribute]:
@@ -154,7 +158,7 @@ class OpReader(ABC):
         for name, field in fields.items():
             if name in attributes:
                 if name in properties:
-                    self.fail(f"attribute '{name}' is given twice")
+                    self.fail(f"attribute '{name}' is given twice", self.op_position)
                 properties[name] = attributes.pop(name)
             elif field.always_stored and name not in properties:
                 properties[name] = field.encode(field.default)

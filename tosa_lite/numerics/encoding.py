@@ -44,7 +44,8 @@ def unpack(raw: bytes, element: Element) -> tuple[Any, ...]:
     if code is not None:
         return struct.unpack(f"<{len(raw) // element.byte_width}{code}", raw)
     values = decode(raw, element)
-    return tuple((values.astype(np.float64) if element.is_float else values).tolist())
+    with np.errstate(invalid="ignore"):  # a signalling NaN
+        return tuple((values.astype(np.float64) if element.is_float else values).tolist())
 
 
 def decode(raw: bytes, element: Element) -> Array:

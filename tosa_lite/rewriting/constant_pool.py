@@ -12,7 +12,7 @@ from tosa_lite.ir.xdsl_internals import insert, value_at
 
 def _key(op: Operation) -> Hashable:
     contents = getattr(op, "constant", None) or tuple(op.properties.items())
-    return type(op), type_of(value_at(op.results, 0)), contents, *op.attributes.items()
+    return type(op), type_of(value_at(op.results, 0)), contents
 
 
 class ConstantPool:

@@ -23,7 +23,7 @@ from tosa_lite.rewriting.rule import Decline, Rule
 
 # Rules that converge rewrite an op a few times. This bound only stops those that do not.
 _REWRITES_PER_OP = 32
-_SPARE_REWRITES = 1 << 15
+_SPARE_REWRITES = 1 << 14
 
 
 def apply_rules(root: Operation, rules: Iterable[Rule]) -> list[tuple[Operation, str]]:
@@ -52,7 +52,7 @@ class Driver:
         ops = walk(self._root)
         self._rewrites_left += _REWRITES_PER_OP * len(ops)
         for op in ops:
-            if getattr(op, "IS_CONSTANT", False) and op.parent is not None:
+            if _is_pooled(op) and op.parent is not None:
                 self._pool(op.parent, op)
         for op in reversed(ops):  # so that no rule works on, or makes room for, what is dead
             if op.parent is not None and is_dead(op):
@@ -61,10 +61,12 @@ class Driver:
         self._waiting = set(map(id, ops))
         self.drain()
 
-    def drain(self) -> None:
-        worklist, waiting = self._worklist, self._waiting
+    def drain(self) -> list[Operation]:
+        """Goes on after a `replace` from outside. Returns the ops that it looked at."""
+        worklist, waiting, visited = self._worklist, self._waiting, []
         while worklist:
             op = worklist.pop()
+            visited.append(op)
             waiting.discard(id(op))
             if op.parent is None:
                 continue
@@ -72,6 +74,7 @@ class Driver:
                 self._erase(op)
             elif self._rewrites_left > 0:
                 self._try_rules(op)
+        return visited
 
     def finish(self) -> list[tuple[Operation, str]]:
         if self._rewrites_left <= 0:
@@ -113,7 +116,7 @@ class Driver:
                 for user in replace_uses(result, value):
                     self._revisit(user)
         for new in new_ops:
-            if getattr(new, "IS_CONSTANT", False):
+            if _is_pooled(new):
                 self._pool(block, new)
             else:
                 insert(block, new, before=op)
@@ -147,6 +150,11 @@ class Driver:
                 self._revisit(use.operation)
             if owner is not None and (use is None or value.has_one_use()):
                 self._revisit(owner)
+
+
+def _is_pooled(op: Operation) -> bool:
+    """A constant with attributes, such as the name that its model gave it, keeps its place."""
+    return getattr(op, "IS_CONSTANT", False) and not op.attributes
 
 
 def is_dead(op: Operation) -> bool:

@@ -25,7 +25,7 @@ from tosa_lite.ir.xdsl_internals import new_attribute, new_data
 from tosa_lite.numerics.elements import BOOL, BY_NAME, F64, I64
 from tosa_lite.numerics.encoding import unpack
 from tosa_lite.syntax import dense as literals
-from tosa_lite.syntax.scanner import SPACE
+from tosa_lite.syntax.scanner import SPACE, STRING
 from tosa_lite.syntax.type_reader import TypeReader
 
 _number = re.compile(
@@ -145,12 +145,11 @@ class AttributeReader(TypeReader):
         start, opening = self.pos, _dense(self.text, self.pos)
         if opening is None:
             self.fail("expected '<' after 'dense'")
+        if self.text.startswith("tensor<", opening.end()):  # block-scaled data has its type inside
+            return self._verbatim("dense")
         body_start = self.pos = opening.end()
         digits = self._hex_string() if self.text.startswith('"', body_start) else None
-        body_end = self.pos if digits is not None else self.text.find(">", body_start)
-        if digits is None and self._has_strings_or_comments(body_start, body_end):
-            self.pos = self.text.index("<", start)
-            body_end = self.pos + len(self.balanced()) - 1
+        body_end = self.pos if digits is not None else self._end_of_elements(body_start)
         closing = _colon_after_bracket(self.text, body_end) if body_end >= 0 else None
         if closing is None:
             self.fail("expected '> :' and a type to end this dense attribute", start)
@@ -169,10 +168,13 @@ class AttributeReader(TypeReader):
         except ValueError as error:
             self.fail(str(error), body_start)
 
-    def _has_strings_or_comments(self, start: int, end: int) -> bool:
-        return (
-            end >= 0 and max(self.text.find('"', start, end), self.text.find("/", start, end)) >= 0
-        )
+    def _end_of_elements(self, start: int) -> int:
+        """The closing `>`, or -1. Strings and comments, which may hold one, are rare."""
+        text, end = self.text, self.text.find(">", start)
+        if end < 0 or max(text.find('"', start, end), text.find("/", start, end)) < 0:
+            return end
+        match = re.compile(rf'(?:[^>/"]++|//[^\n]*+|{STRING})*+(?=>)').match(text, start)
+        return match.end() if match else -1
 
     def _check_static(self, tensor: Tensor, at: int) -> None:
         if not (tensor.is_static and tensor.is_tensor):

@@ -108,7 +108,8 @@ class Reader(AttributeReader):
             head = _head(text, self.pos)
             if head is None or head[1]:
                 self.fail("expected an operation")
-        at, self.pos = head.start(2), head.end()
+        at = self.op_position = head.start(2)
+        self.pos = head.end()
         kind = self._kinds.get(head[2]) or self._new_kind(head[2], at)
         op = self._plain_op(kind) if kind.body else None
         if op is None:
@@ -253,7 +254,7 @@ class Reader(AttributeReader):
             cls = self.context.get_op(cls.name)
         if issubclass(cls, Op):
             if successors:
-                self.fail(f"'{kind.name}' takes no successors")
+                self.fail(f"'{kind.name}' takes no successors", self.op_position)
             self.sort_out(fields, properties, attributes)
             return new_op(cls, operands, outputs, properties, attributes, UNKNOWN_LOC, regions)
         if issubclass(cls, IRDLOperation):
@@ -319,7 +320,7 @@ class Reader(AttributeReader):
         outer = self.values, self._defined, self._blocks, self._undefined_blocks
         self.values = {} if isolated else self.values
         self._defined, self._blocks, self._undefined_blocks = [], {}, {}
-        region = Region()
+        region, op_position = Region(), self.op_position
         if arguments or not (self.peek("^") or (arguments is None and self.peek("}"))):
             block = Block(arg_types=[value_type for _, value_type in arguments or ()])
             for ((name, at), _), value in zip(arguments or (), block.args):
@@ -334,7 +335,7 @@ class Reader(AttributeReader):
         for name in () if isolated else self._defined:
             del self.values[name]
         self.values, self._defined, self._blocks, self._undefined_blocks = outer
-        self.depth -= 1
+        self.depth, self.op_position = self.depth - 1, op_position
         return region
 
     def _block_body(self, block: Block) -> Block:

@@ -15,6 +15,7 @@ from xdsl.ir import SSAValue
 from tosa_lite.dialects import tosa
 from tosa_lite.ir.builder import OpBuilder
 from tosa_lite.ir.constants import Constant
+from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.op import Op
 from tosa_lite.ir.types import Shape, type_of
 from tosa_lite.numerics import Array
@@ -68,6 +69,8 @@ class Builder(OpBuilder):
         if isinstance(term, SSAValue):
             return term
         tensor = type_of(model)
+        if tensor.shape is None:
+            raise Invalid("needs the rank of its operand")
         return self.splat(term, tensor.element, (1,) * tensor.rank)
 
     # Elementwise

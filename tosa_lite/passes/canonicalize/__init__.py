@@ -25,8 +25,6 @@ from tosa_lite.passes.canonicalize.transposes import cancel_transposes
 from tosa_lite.rewriting import Rule, rules_in
 from tosa_lite.rewriting.driver import Driver
 
-_MAX_ROUNDS = 16  # each one removes transposes, and two are nearly always enough
-
 
 def rules(**options: Any) -> list[Rule]:
     """The canonicalizer's rules for `tosa` and `tosa_lite` ops, each an xDSL `RewritePattern`."""
@@ -47,7 +45,5 @@ class CanonicalizePass(decompose.LoweringOptions):
             all_rules += onnx_rules.static_rules(**self.options())
         driver = Driver(op, all_rules)
         driver.run()
-        for _ in range(_MAX_ROUNDS):
-            if not cancel_transposes(op, driver):
-                break
+        cancel_transposes(op, driver)
         driver.finish()

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from itertools import accumulate, pairwise
+from operator import mul
+
 from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import tosa
@@ -42,6 +45,31 @@ def transpose_that_moves_no_axis(op: tosa.Transpose, b: Builder) -> Rewrite:
     """transpose(x, [0, 1, ...]) = x"""
     perms = op.perms
     return op.input1 if perms == tuple(range(len(perms))) else None
+
+
+@rule
+def transposes_across_a_reshape(op: tosa.Transpose, b: Builder) -> Rewrite:
+    """transpose(reshape(transpose(x))) = reshape(transpose(reshape(x))), if axes split evenly"""
+    reshape = producer(op.input1, tosa.Reshape)
+    first = None if reshape is None else producer(reshape.input1, tosa.Transpose)
+    if reshape is None or first is None:
+        return None
+    types = type_of(first.input1), first.result_type, reshape.result_type, op.result_type
+    if not all(t.is_static and t.size and t.element.quantization is None for t in types):
+        return None
+    if not (first.output.has_one_use() and reshape.output.has_one_use()):
+        return None
+    # Both shapes are cut into the same factors, each named by the product of those before it.
+    ends = [list(accumulate(t.dims, mul, initial=1)) for t in types[1:3]]
+    cuts = sorted({*ends[0], *ends[1]})
+    factors = {start: stop // start for start, stop in pairwise(cuts) if stop % start == 0}
+    if not 0 < len(factors) == len(cuts) - 1 <= max(t.rank for t in types):
+        return None
+    old, new = ([[n for n in factors if a <= n < z] for a, z in pairwise(each)] for each in ends)
+    source = [n for axis in range(len(old)) for n in old[first.perms.index(axis)]]
+    perms = [source.index(n) for axis in op.perms for n in new[axis]]
+    moved = b.transpose(b.reshape(first.input1, [factors[n] for n in source]), perms)
+    return b.reshape(moved, op.result_type.dims)
 
 
 def keeps_order(shape: Shape, perms: Shape) -> bool:

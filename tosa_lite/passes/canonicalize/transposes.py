@@ -27,31 +27,37 @@ from tosa_lite.rewriting import Builder
 from tosa_lite.rewriting.driver import Driver
 
 _TRANSPOSE_COST, _RESHAPE_COST = 4, 1
+_MAX_ROUNDS = 16  # each one removes transposes, and two are nearly always enough
 _LAYOUTS_TRIED = 3  # for each group of ops: those of its most common transposes
 
 _PER_AXIS_OPERANDS = (tosa.Slice, tosa.Pad, tosa.Tile)
 _ONE_AXIS = (tosa.Reduce, tosa.Reverse, tosa.Concat)
 
 
-def cancel_transposes(module: ModuleOp, driver: Driver) -> bool:
-    """Returns whether anything changed. `driver` merges the transposes that come to meet."""
-    ops = walk(module)
-    order: dict[int, int] = {}
-    grouped: set[int] = set()
-    changed = False
-    for transpose in [op for op in ops if type(op) is tosa.Transpose]:
-        for seed in (defining_op(transpose.input1), *users_of(transpose.output)):
-            if seed is None or seed.parent is None or id(seed) in grouped or not _laid_out(seed):
+def cancel_transposes(module: ModuleOp, driver: Driver) -> None:
+    """`driver` merges the transposes that come to meet, which may free others to move."""
+    transposes = [op for op in walk(module) if type(op) is tosa.Transpose]
+    seeds = [op for each in transposes for op in _neighbours(each)]
+    for _ in range(_MAX_ROUNDS):
+        order: dict[int, int] = {}
+        grouped: set[int] = set()
+        for seed in seeds:
+            if seed.parent is None or id(seed) in grouped or not _laid_out(seed):
                 continue
             group = _Group(seed, grouped)
             for perms in group.common_permutations():
                 if flipped := group.best_to_flip(perms):
-                    order = order or {id(op): index for index, op in enumerate(ops)}
+                    order = order or {id(op): index for index, op in enumerate(walk(module))}
                     _flip(sorted(flipped, key=lambda op: order[id(op)]), perms, driver, grouped)
-                    changed = True
                     break
-    driver.drain()
-    return changed
+        changed = [op for op in driver.drain() if op.parent is not None]
+        seeds = [op for each in changed for op in (each, *_neighbours(each))]
+
+
+def _neighbours(op: Operation) -> list[Operation]:
+    if type(op) is not tosa.Transpose:
+        return []
+    return [*filter(None, [defining_op(op.input1)]), *users_of(op.output)]
 
 
 @cache
@@ -147,6 +153,9 @@ class _Group:
             cost = _RESHAPE_COST if keeps_order(shape, inverse) else _TRANSPOSE_COST
             nets.append(Net(list(members), cost, wanted_flipped, wanted_as_is))
             sizes.append(abs(prod(shape)) if cost == _TRANSPOSE_COST else None)
+        pinned_inside = sum(net.pinned_inside for net in nets)
+        if pinned_inside == 1 and None not in sizes and any(net.pinned_outside for net in nets):
+            return []  # wherever the one transpose goes, it stays a transpose
         inside = cheapest_inside(len(self.ops), nets)
         before, after = (
             [size for net, size in zip(nets, sizes) if size is not None and net.is_cut(flipped)]

@@ -1,0 +1,84 @@
+import os
+import pty
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.core.programs import unary
+from tools.benchmarks import compiler_inputs
+
+
+@pytest.mark.parametrize(
+    ("flag", "message"),
+    [
+        ("--canonicalise", "did you mean '--canonicalize'?"),
+        ("--pass-pipeline=builtin.module(decompos)", "did you mean 'decompose'?"),
+        ("--pass-pipeline=builtin.module(cse", "lacks a ')'"),
+        ("--canonicalize=max-bin=3", "did you mean 'max-bins'?"),
+        ("--canonicalize=max-bins=many", "must be a whole number"),
+        ("--canonicalize=roi-strategy=fast", "must be one of auto, slice, gather"),
+        ("--target=gpu", "choose from tosa, qnn-htp"),
+        ("--check=gpu", "invalid choice"),
+        ("--input=x.npy", "--check"),
+    ],
+)
+def test_bad_usage(opt, flag, message):
+    status, output, errors = opt(unary(), flag)
+    assert (status, output) == (2, "")
+    assert message in errors
+
+
+@pytest.mark.parametrize(
+    ("comment", "name", "complaint"),
+    [
+        ("expected-error@+1 {{unknown operation}}", "nope", None),
+        ("expected-error-re@below {{unknown {{.*}}'tosa.n{{o+}}pe'}}", "nope", None),
+        ("expected-error@+1 {{something else}}", "nope", "unexpected error"),
+        ("expected-error@+2 {{unknown operation}}", "nope", "was not produced"),
+        ("expected-remark@+1 {{unknown operation}}", "nope", "unexpected error"),
+        ("expected-error@+1 {{unknown operation}}", "exp", "was not produced"),
+    ],
+)
+def test_verify_diagnostics_really_matches(opt, comment, name, complaint):
+    text = unary(name).replace("\n", f"\n// {comment}\n", 1)
+    status, _, errors = opt(text, "--verify-diagnostics")
+    assert status == (complaint is not None)
+    assert complaint in errors if complaint else not errors
+
+
+def test_split_parts_keep_their_line_numbers_and_fail_alone(opt):
+    status, output, errors = opt(f"{unary()}// -----\n{unary('nope')}", "--split-input-file")
+    assert status == 1
+    assert "tosa.exp" in output
+    assert errors.startswith("in.mlir:7:8: error")
+
+
+def test_a_plain_run_imports_no_numpy():
+    code = (
+        "import sys; from tosa_lite.cli.opt import main\n"
+        "sys.exit(main(['--canonicalize', '--cse']) or 'numpy' in sys.modules)"
+    )
+    text = compiler_inputs.varied(200, for_xdsl=True)
+    subprocess.run(
+        [sys.executable, "-c", code], input=text, text=True, capture_output=True, check=True
+    )
+
+
+def test_slow_work_shows_progress_on_a_terminal():
+    code = (
+        "import sys; from tosa_lite.cli.progress import Progress\n"
+        "with Progress('tool') as progress, progress.stage('thinking'): sys.stdin.read()"
+    )
+    terminal, its_end = pty.openpty()
+    with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, stderr=its_end):
+        os.close(its_end)
+        assert b"tool: thinking (" in os.read(terminal, 100)
+    os.close(terminal)
+
+
+def test_xdsls_own_tool_still_works():
+    command = [Path(sys.executable).with_name("xdsl-opt"), "-p", "canonicalize"]
+    done = subprocess.run(command, input=unary("sin"), capture_output=True, text=True, check=True)
+    assert "tosa.sin" in done.stdout

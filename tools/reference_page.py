@@ -1,0 +1,95 @@
+"""Makes docs/reference.md from the code's own declarations and docstrings."""
+
+import inspect
+import pkgutil
+from dataclasses import fields
+from importlib import import_module
+from itertools import groupby
+from pathlib import Path
+
+from tosa_lite.dialects import lite, qnn, tosa
+from tosa_lite.ir.fields import REQUIRED
+from tosa_lite.passes.registry import PASSES, TARGETS
+from tosa_lite.rewriting import rules_in
+
+RULE_PACKAGES = {
+    "canonicalize": "`--canonicalize`",
+    "decompose": "`--decompose`, and `--canonicalize` where the geometry is constant",
+    "onnx_decompose": "The same two passes, on ONNX nodes",
+    "legalize": "`--tosa-legalize-types`",
+}
+
+
+def summary(thing: object) -> str:
+    first_paragraph = inspect.cleandoc(thing.__doc__ or "").split("\n\n")[0]
+    return " ".join(first_paragraph.split())
+
+
+def table(header: list[str], rows: list[list[str]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(
+        "| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines
+    )
+
+
+def default(value: object) -> str:
+    text = ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
+    return text.lower() if isinstance(value, bool) else text
+
+
+def op_row(op: type) -> list[str]:
+    def slots(each: tuple) -> str:
+        return ", ".join(slot.name + "..." * slot.variadic for slot in each)
+
+    attributes = [
+        name
+        + (
+            ""
+            if f.default is REQUIRED
+            else f" [{default(f.default)}]"
+            if f.default not in (None, ())
+            else " [optional]"
+        )
+        for name, f in op.FIELDS.items()
+    ]
+    signature = f"{slots(op.OPERANDS)} → {slots(op.RESULTS)}".strip()
+    return [f"`{op.name}`", signature, ", ".join(attributes), summary(op).replace("*", "\\*")]
+
+
+def page() -> str:
+    parts = [
+        "# Reference",
+        "`tools/reference` writes this page from the code. Defaults are in brackets.",
+        "## Passes",
+    ]
+    entries = {f"--{name}": entry for name, entry in PASSES.items()}
+    entries |= {f"--target={name}": entry for name, entry in TARGETS.items()}
+    rows = []
+    for flag, entry in entries.items():
+        options = (
+            f"`{f.name.replace('_', '-')}` [{default(f.default)}]" for f in fields(entry.load())
+        )
+        rows.append([f"`{flag}`", summary(entry.load()), ", ".join(options)])
+    parts.append(table(["Flag", "Does", "Options"], rows))
+
+    for dialect in (lite.TOSA_LITE, tosa.TOSA, qnn.QNN):
+        parts.append(f"## The `{dialect.name}` dialect")
+        header = ["Op", "Operands → results", "Attributes", "Meaning"]
+        parts.append(table(header, [op_row(op) for op in dialect.operations]))
+
+    parts.append("## Rules")
+    for package, title in RULE_PACKAGES.items():
+        root = import_module(f"tosa_lite.passes.{package}")
+        names = [module.name for module in pkgutil.iter_modules(root.__path__)]
+        rules = rules_in(root, *(import_module(f"{root.__name__}.{name}") for name in names))
+        rows = [
+            [module.rpartition(".")[2], f"`{rule.name}`", summary(rule).replace("*", "\\*")]
+            for module, group in groupby(rules, lambda rule: rule.function.__module__)
+            for rule in group
+        ]
+        parts += [f"### {title}", table(["Theme", "Rule", "Equation"], rows)]
+    return "\n\n".join(parts) + "\n"
+
+
+if __name__ == "__main__":
+    (Path(__file__).parents[1] / "docs" / "reference.md").write_text(page())
