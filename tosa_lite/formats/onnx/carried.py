@@ -11,6 +11,7 @@ from xdsl.ir import Block
 
 from tosa_lite.dialects.onnx import OnnxOp, base, is_absent
 from tosa_lite.formats.onnx.graph import GraphWriter
+from tosa_lite.formats.onnx.isolation import Failure, Isolated
 from tosa_lite.formats.onnx.node_attributes import write_attribute
 from tosa_lite.formats.onnx.protos import first_line, schema_of, unpacked
 from tosa_lite.formats.onnx.value_types import type_proto
@@ -161,9 +162,10 @@ def _at_opset(node: NodeProto, op: OnnxOp, g: GraphWriter) -> list[NodeProto]:
     )
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", own)])
     try:
-        graph = version_converter.convert_version(model, g.opset).graph
-    except (RuntimeError, version_converter.ConvertError, onnx.shape_inference.InferenceError) as e:
-        reason = first_line(e).rpartition("failed: ")[2]
+        with Isolated(version_converter.convert_version) as convert:
+            graph = convert(model, g.opset).graph
+    except Failure as failure:
+        reason = str(failure).rpartition("failed: ")[2]
         raise Invalid(f"cannot go from opset {own} to {g.opset}, as needed: {reason}") from None
     constants = [helper.make_node("Constant", [], [t.name], value=t) for t in graph.initializer]
     names = {name: name for name in ("", *node.input, *node.output)}

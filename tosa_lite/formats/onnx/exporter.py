@@ -19,6 +19,7 @@ from tosa_lite.evaluation import entry_function
 from tosa_lite.formats.onnx import carried, from_tosa
 from tosa_lite.formats.onnx.functions import function_key, key_of
 from tosa_lite.formats.onnx.graph import GraphWriter, NeedsOpset, Shared, held
+from tosa_lite.formats.onnx.isolation import Failure, Isolated
 from tosa_lite.formats.onnx.protos import all_nodes, domain_of, unpacked
 from tosa_lite.formats.onnx.value_types import type_proto, value_info
 from tosa_lite.formats.onnx.weights import Weights
@@ -311,7 +312,7 @@ def _drop_unused_functions(model: ModelProto) -> None:
 
 def _infer_outputs(model: ModelProto, places: Sequence[int]) -> None:
     """A valid model's outputs have ranks, which text with `tensor<*x...>` does not tell."""
-    with suppress(onnx.shape_inference.InferenceError, onnx.checker.ValidationError):
-        inferred = onnx.shape_inference.infer_shapes(model).graph.output if places else ()
+    with suppress(Failure), Isolated(onnx.shape_inference.infer_shapes) as infer:
+        inferred = infer(model).graph.output if places else ()
         for n in places:
             model.graph.output[n].CopyFrom(inferred[n])

@@ -88,7 +88,7 @@ class Importer:
 
     def module(self, input_shapes: Mapping[str, Shape]) -> ModuleOp:
         graph, scope = self._model.graph, _Scope()
-        with self._blaming(None, "the model"):
+        with self._blaming(None, "the model"), self._inference.rules:
             self._fixed = FixedShapes(_true_inputs(graph), input_shapes)
             results, notes = self._graph(graph, scope)
             rest = without(self._model, "graph")

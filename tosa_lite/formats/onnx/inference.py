@@ -14,33 +14,37 @@ from xdsl.ir import Attribute, SSAValue
 
 from tosa_lite.dialects.onnx import OnnxOp, Selection, is_absent
 from tosa_lite.dialects.onnx.types import UNKNOWN
+from tosa_lite.formats.onnx.isolation import Failure, Isolated
 from tosa_lite.formats.onnx.protos import domain_of, first_line, names_read, schema_of
 from tosa_lite.formats.onnx.shape_values import ShapeValues, is_partial
 from tosa_lite.formats.onnx.tensors import small_tensor
 from tosa_lite.formats.onnx.value_types import checked, could_be_same, read_type, type_proto
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import Invalid
+from tosa_lite.ir.limits import MAX_RANK
 from tosa_lite.ir.types import DYNAMIC, Tensor, merge_shapes, type_from, type_of, view_of
 from tosa_lite.ir.xdsl_internals import operands_of
 
-# ONNX's rules divide by these without a look, which would end the process.
+_STURDY_NAMES = """
+    Abs Add And ArgMax ArgMin BatchNormalization Cast Ceil Clip Concat ConstantOfShape Conv Cos
+    DequantizeLinear Div Dropout Elu Equal Erf Exp Expand Flatten Floor Gather Gelu Gemm
+    GlobalAveragePool GlobalMaxPool Greater GreaterOrEqual HardSigmoid HardSwish Identity
+    InstanceNormalization IsNaN LRN LayerNormalization LeakyRelu Less LessOrEqual Log LogSoftmax
+    MatMul Max Min Mod Mul Neg Not Or PRelu Pad Pow QuantizeLinear Range Reciprocal Relu Reshape
+    Resize Round Shape Sigmoid Sin Slice Softmax Softplus Split Sqrt Squeeze Sub Sum Tanh Tile
+    Transpose Unsqueeze Where Xor
+"""
+_STURDY = frozenset(_STURDY_NAMES.split())
 _POSITIVE = ("strides", "dilations", "kernel_shape", "blocksize", "group", "num_outputs")
 # ONNX Runtime's quantizer writes these for 16-bit types before opset 21.
 _ALIASES = {("com.microsoft", name): 21 for name in ("QuantizeLinear", "DequantizeLinear")}
-_RULE_ERRORS = (
-    onnx.checker.ValidationError,
-    onnx.shape_inference.InferenceError,
-    IndexError,
-    MemoryError,
-    RuntimeError,
-    ValueError,
-)
 
 
 class Inference:
     def __init__(self, opsets: dict[str, int], ir_version: int) -> None:
         self.opsets = opsets
         self.values = ShapeValues()
+        self.rules = Isolated(self._by_rule)
         self._imports = [onnx.helper.make_opsetid(*entry) for entry in opsets.items()]
         self._context = onnx.checker.C.CheckerContext()
         self._context.ir_version = self._ir_version = min(max(ir_version, 3), onnx.IR_VERSION)
@@ -67,8 +71,8 @@ class Inference:
         if schema is None or any(value.type == UNKNOWN for value in inputs.values()):
             return unknown
         try:
-            inferred = self._by_schema(schema, node, inputs)
-        except _RULE_ERRORS as error:
+            inferred = self._inferred(op, node, inputs)
+        except Failure as error:
             if strict and not op.regions and self._is_authority(schema, node):
                 raise Invalid(f"is not valid: {_reason(error)}") from None
             return unknown
@@ -97,11 +101,11 @@ class Inference:
         if self._is_authority(schema, node) and not holds_tensors:
             try:
                 onnx.checker.check_node(node, self._context)
-            except _RULE_ERRORS as error:
+            except (onnx.checker.ValidationError, ValueError) as error:
                 raise Invalid(f"is not valid: {_reason(error)}") from None
 
-    def _by_schema(
-        self, schema: onnx.defs.OpSchema, node: onnx.NodeProto, inputs: dict[str, SSAValue]
+    def _inferred(
+        self, op: OnnxOp, node: onnx.NodeProto, inputs: dict[str, SSAValue]
     ) -> dict[str, onnx.TypeProto]:
         types = {name: type_proto(value.type) for name, value in inputs.items()}
         data = {}
@@ -109,6 +113,17 @@ class Inference:
             known = self.values.of(value)
             if known is not None and not is_partial(known):
                 data[name] = small_tensor(Constant.of_array(known, type_of(value).element))
+        call = self.rules.in_this_process if _is_ordinary(op) else self.rules
+        return call(node, types, data)
+
+    def _by_rule(
+        self,
+        node: onnx.NodeProto,
+        types: dict[str, onnx.TypeProto],
+        data: dict[str, onnx.TensorProto],
+    ) -> dict[str, onnx.TypeProto]:
+        schema = self._schema(node)
+        assert schema is not None
         return onnx.shape_inference.infer_node_outputs(
             schema, node, types, data, opset_imports=self._imports, ir_version=self._ir_version
         )
@@ -121,6 +136,22 @@ class Inference:
             return inferred
         shape = tuple(np.where(sizes > 0, sizes, DYNAMIC).tolist())
         return type_from(checked(Tensor(shape, view.element)))
+
+
+def _is_ordinary(op: OnnxOp) -> bool:
+    """Whether ONNX's rule is known not to abort on the node, so that it needs no child process."""
+    kind, attrs = op.op_type, op.attrs
+    if op.op_domain or not (kind in _STURDY or kind.startswith("Reduce")):
+        return False
+    shapes = [type_of(value).shape for value in op.inputs if value is not None]
+    if kind == "Conv":
+        return len({len(shape) for shape in shapes[:2] if shape is not None}) < 2
+    if kind in ("ConstantOfShape", "Expand", "Reshape") and shapes:
+        if max(shapes[-1] or (0,)) > MAX_RANK:
+            raise Invalid(f"has a shape of more than {MAX_RANK} sizes")
+        return True
+    is_near = attrs.get("axis", 0) in range(-MAX_RANK, MAX_RANK)
+    return is_near and attrs.get("num_outputs", len(op.results)) == len(op.results)
 
 
 def _transposed(op: OnnxOp, inferred: Attribute) -> Attribute:

@@ -17,15 +17,21 @@ M = TypeVar("M", bound=Any)
 def without(message: M, *names: str) -> M:
     """A copy that lacks some fields. Those are never read, however large they are."""
     rest = type(message)()
-    for name in set(message.DESCRIPTOR.fields_by_name).difference(names):
-        value = getattr(message, name)
+    if "raw_data" in names:  # to list it would be to copy it
+        fields = [field for field in message.DESCRIPTOR.fields if field.name not in names]
+        present = [(f, getattr(message, f.name)) for f in fields]
+        present = [(f, v) for f, v in present if hasattr(v, "extend") or message.HasField(f.name)]
+    else:
+        present = [
+            (field, value) for field, value in message.ListFields() if field.name not in names
+        ]
+    for field, value in present:
         if hasattr(value, "extend"):
-            getattr(rest, name).extend(value)
-        elif message.HasField(name) and hasattr(value, "CopyFrom"):
-            getattr(rest, name).CopyFrom(value)
-        elif message.HasField(name):
-            is_text = message.DESCRIPTOR.fields_by_name[name].type == 9
-            setattr(rest, name, text(value) if is_text else value)
+            getattr(rest, field.name).extend(value)
+        elif field.message_type is not None:
+            getattr(rest, field.name).CopyFrom(value)
+        else:
+            setattr(rest, field.name, text(value) if field.type == field.TYPE_STRING else value)
     return rest
 
 

@@ -74,6 +74,7 @@ def could_be_same(first: Attribute, second: Attribute) -> bool:
 
 def notes_on(info: ValueInfoProto, value_type: Attribute) -> dict[str, str]:
     """The attributes of an argument or a result, from which `value_info` makes `info` again."""
+    read_type(info.type)  # refuses now what `value_info` would refuse later
     notes = {VALUE_NAME: text(info.name)}
     dims = enumerate(info.type.tensor_type.shape.dim)
     symbols = [f"{axis}:{text(dim.dim_param)}" for axis, dim in dims if dim.dim_param]
