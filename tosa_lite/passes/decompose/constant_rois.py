@@ -158,7 +158,7 @@ def by_buckets(b: Builder, x: SSAValue, boxes: Boxes, empty: int, budget: Budget
 
 
 class _Table(NamedTuple):
-    cost: int  # in rows that ops write
+    cost: int  # in rows that ops write; those of levels count half, as they tend to stay in cache
     heights: Levels
     widths: Levels
 
@@ -179,7 +179,7 @@ def _cheapest_table(boxes: Boxes) -> _Table:
             across = heights.extent * (width * widths.op_count + widths.total)
             down = widths.total * (heights.extent * heights.op_count + heights.total)
             look_ups = (2 * downs * acrosses - 1) * len(boxes.is_kept)
-            tables.append(_Table(across + down + look_ups, heights, widths))
+            tables.append(_Table((across + down) // 2 + look_ups, heights, widths))
     return min(tables)
 
 
@@ -195,4 +195,4 @@ def by_table(b: Builder, x: SSAValue, boxes: Boxes, empty: int, budget: Budget) 
     downs, acrosses = (ends[:1] if np.array_equal(*ends) else ends for ends in (downs, acrosses))
     pitch, empty_row = widths.total, heights.total * widths.total
     rows = [boxes.spread(down * pitch + across, empty_row) for down in downs for across in acrosses]
-    return look_up(b, table, [b.const(indices[None], I32) for indices in rows])
+    return look_up(b, table, [b.const(indices[None], I32) for indices in rows], budget)

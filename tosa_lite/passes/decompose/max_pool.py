@@ -52,19 +52,23 @@ def window_maxima(b: Builder, x: SSAValue, window: Sequence[Slide], budget: Budg
     """For trimmed slides: TOSA's pool along the axes that it can do, and taps along the rest."""
     poolable = has_pools(type_of(x).element)
     pooled = [slide if poolable and axes.is_plain(slide) else STILL for slide in window]
-    images, *sizes, channels = shape = axes.pooled_shape(x, pooled)
-    if len(window) < 3:
-        x = _pool(b, *axes.as_image(b, x, pooled), budget)
-    else:
-        depth, height, width = type_of(x).dims[1:-1]
-        x = b.reshape(x, (merged((images, depth)), height, width, channels))
-        x = b.reshape(_pool(b, x, pooled[1:], budget), (images, depth, prod(sizes[1:]), channels))
-        x = _pool(b, x, [pooled[0], STILL], budget)
-    x = b.reshape(x, shape)
+    if set(pooled) != {STILL}:
+        x = _pool_axes(b, x, pooled, budget)
     for axis, (slide, done) in enumerate(zip(window, pooled), start=1):
         if slide != done:
             x = axes.combine_windows(b, x, axis, slide, MAX, budget)
     return x
+
+
+def _pool_axes(b: Builder, x: SSAValue, window: Sequence[Slide], budget: Budget) -> SSAValue:
+    """Of three axes, each plane is pooled first and then the depth."""
+    images, *sizes, channels = shape = axes.pooled_shape(x, window)
+    if len(window) < 3:
+        return b.reshape(_pool(b, *axes.as_image(b, x, window), budget), shape)
+    depth, height, width = type_of(x).dims[1:-1]
+    x = b.reshape(x, (merged((images, depth)), height, width, channels))
+    x = b.reshape(_pool(b, x, window[1:], budget), (images, depth, prod(sizes[1:]), channels))
+    return b.reshape(_pool(b, x, [window[0], STILL], budget), shape)
 
 
 def _pool(b: Builder, x: SSAValue, window: Sequence[Slide], budget: Budget) -> SSAValue:

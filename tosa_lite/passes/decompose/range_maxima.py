@@ -8,6 +8,7 @@ widths side by side, and heights below one another. It is then flattened to [1, 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from math import prod
 from typing import NamedTuple
 
 from xdsl.ir import SSAValue
@@ -92,10 +93,11 @@ def _pooled(b: Builder, x: SSAValue, axis: int, levels: Levels) -> list[SSAValue
     return [by_size[size] for size in levels.sizes]
 
 
-def look_up(b: Builder, table: SSAValue, rows: Sequence[SSAValue]) -> SSAValue:
+def look_up(b: Builder, table: SSAValue, rows: Sequence[SSAValue], budget: Budget) -> SSAValue:
     """The maximum of the entries that several [1, bins] index tensors name: [1, bins, C]."""
     if len(rows) == 1 or not is_narrow(type_of(table).element):
         return largest(b, [b.gather(table, indices) for indices in rows])
     shape = type_of(rows[0]).dims[1], type_of(table).dims[2]
+    budget.tensor("its look-ups", len(rows) * prod(shape), type_of(table).element)
     stack = b.reshape(b.gather(table, b.concat(rows, 1)), (1, len(rows), *shape))
     return b.reshape(b.reduce(tosa.ReduceMax, stack, 1), (1, *shape))

@@ -35,7 +35,8 @@ def lower_runtime_rois(
     count, (rows, columns) = static_shape(op.rois)[0], op.pooled_shape
     budget, carrier = Budget(max_bytes), Carrier.of(op.input, keep_types)
     bins, limit = count * rows * columns, 0
-    budget.tensor("its look-ups", 4 * bins * channels, carrier.element)
+    budget.tensor("its bins", bins * channels, carrier.element)
+    budget.tensor("its indices", 4 * bins, I32)
     budget.constant("its bin lengths", 2 * max(height, width))
     check_addressable(max(rows, columns) ** 2 + max(rows, columns))
     if op.bin_edges == "FLOAT32":
@@ -58,7 +59,7 @@ def lower_runtime_rois(
     downs = [b.reshape(b.add(first_rows, down), (count, rows, 1)) for down in downs]
     acrosses = [b.reshape(b.add(lefts, across), (count, 1, columns)) for across in acrosses]
     sums = [b.minimum(b.add(down, across), empty_row) for down in downs for across in acrosses]
-    maxima = look_up(b, table, [b.reshape(indices, (1, bins)) for indices in sums])
+    maxima = look_up(b, table, [b.reshape(indices, (1, bins)) for indices in sums], budget)
     return carrier.leave(b, b.reshape(maxima, (count, rows, columns, channels)))
 
 
