@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import ClassVar
 
+from tosa_lite.dialects.qnn.base import Fields
 from tosa_lite.dialects.qnn.elementwise import Unary
 from tosa_lite.ir.diagnostics import Invalid
-from tosa_lite.ir.types import Tensor, type_of
+from tosa_lite.ir.types import Shape, Tensor, type_of
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.arithmetic import convert
-from tosa_lite.numerics.elements import Element
+from tosa_lite.numerics.elements import BOOL, I32, Element
 
 
 class Cast(Unary):
@@ -27,6 +28,11 @@ class Cast(Unary):
         if (source.quantization or target.quantization) and not self.keeps_storage:
             raise Invalid(f"cannot cast {source} to {target}: use Convert, Quantize or Dequantize")
         return target
+
+    def fields_before(self, perm: Shape) -> Fields | None:
+        """A transposition stays on the side where the HTP can do it."""
+        ends = type_of(self.input).element, self.result_type.element
+        return {} if all(end.is_float or end in (I32, BOOL) for end in ends) else None
 
     def evaluate(self, *arrays: Array) -> Array:
         (x,), target = arrays, self.result_type.element

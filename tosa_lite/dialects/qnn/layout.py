@@ -81,6 +81,12 @@ class Squeeze(Reshaping):
         return tuple(size for axis, size in enumerate(x.dims) if axis not in self.axes)
 
 
+def keeps_order(shape: Shape, perm: Sequence[int]) -> bool:
+    """Whether a transposition moves only axes of size 1, and so is a reshape."""
+    moved = [axis for axis in perm if shape[axis] > 1]
+    return moved == sorted(moved)
+
+
 class Transpose(OnInput):
     """Axis i of the result is axis perm[i] of x."""
 

@@ -1,0 +1,51 @@
+"""Random pools, scatters and ROI pools through `--target=qnn-htp`, on the emulator."""
+
+from __future__ import annotations
+
+import argparse
+from collections import Counter
+from collections.abc import Sequence
+from itertools import product
+
+import tosa_lite
+from tools.suites.qnn_cases import RANDOM, TYPES, Graph
+from tosa_lite.backends import qnn_htp
+from tosa_lite.backends.qnn_htp_emulator import Emulator
+from tosa_lite.formats.onnx import from_model
+
+
+def faults(
+    emulator: Emulator, graph: Graph, passes: str | None = "target=qnn-htp{fallback=error}"
+) -> list[str]:
+    """Where the emulator, after the passes, departs from ONNX Runtime's CPU on the original."""
+    model = graph.model()
+    try:
+        if passes is None:
+            (outputs,) = emulator.run(model.SerializeToString(), [graph.inputs]).outputs
+        else:
+            module = from_model(model)
+            tosa_lite.optimize(module, passes)
+            (outputs,) = qnn_htp.run_on(emulator, module, [graph.inputs]).outputs
+    except tosa_lite.Error as error:
+        return [f"{graph.checks[0][0]}: {error}"]
+    return graph.differences(model, outputs)
+
+
+def main(argv: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(prog="tools/conformance qnn", description=__doc__)
+    parser.add_argument("--count", type=int, default=40, help="cases of each kind in each type")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--kinds", nargs="+", choices=RANDOM, default=list(RANDOM))
+    options, wrong = parser.parse_args(argv), Counter[str]()
+    with Emulator() as emulator:
+        for kind, (index, name) in product(options.kinds, enumerate(TYPES)):
+            for seed in range(options.seed, options.seed + options.count):
+                graph = Graph(
+                    name, seed * len(TYPES) + index, mixed=name != "float" and seed % 2 == 1
+                )
+                RANDOM[kind](graph)
+                for fault in faults(emulator, graph)[:1]:
+                    wrong[kind, name] += 1
+                    print(f"  {name}, seed {seed}: {fault}", flush=True)
+            print(f"{kind:8} {name:6} {options.count} cases, {wrong[kind, name]} wrong", flush=True)
+    return int(wrong.total() > 0)

@@ -1,0 +1,225 @@
+"""The cases that the rows of the table name."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from xdsl.ir import BlockArgument, Operation, SSAValue
+
+from tosa_lite.dialects import onnx, qnn
+from tosa_lite.dialects.qnn.base import rows_of
+from tosa_lite.ir.op import constant_of, producer
+from tosa_lite.ir.types import type_of
+from tosa_lite.ir.xdsl_internals import users_of
+from tosa_lite.numerics.elements import BOOL, F16, F32, I8, I16, I32, I64, U8, U16, Element
+from tosa_lite.numerics.windows import Slide
+from tosa_lite.passes.to_qnn.builder import element_of, quantized, shape_of
+from tosa_lite.passes.to_qnn.node import real_constant
+
+MAX_GATHERED_ROWS = 100_000
+SPARE_ROW = "tosa_lite.spare_row"  # marks a Gather that never reads the last row of its table
+
+# Pools
+
+
+def _window(op: onnx.Pool) -> list[Slide]:
+    return op.window(shape_of(op.operands[0])[2:])
+
+
+def has_used_indices(op: onnx.MaxPool) -> bool:
+    return len(op.results) > 1 and op.results[1].first_use is not None
+
+
+def is_dilated(op: onnx.Pool) -> bool:
+    return any(slide.dilation > 1 for slide in _window(op))
+
+
+def has_three_axes(op: onnx.Pool) -> bool:
+    return op.axes == 3
+
+
+def has_wide_pads(op: onnx.Pool) -> bool:
+    return any(max(slide.before, slide.after) >= slide.kernel for slide in _window(op))
+
+
+def has_many_or_run_time_rois(op: onnx.MaxRoiPool) -> bool:
+    count, _, rows, columns = op.result_type.dims
+    return real_constant(op.operands[1]) is None or count * rows * columns > 4096
+
+
+def _axes(op: qnn.Pool) -> zip[tuple[Slide, int, int]]:
+    return zip(op.window, shape_of(op.input)[1:3], op.result_type.dims[1:3])
+
+
+def drops_a_window(op: qnn.Pool) -> bool:
+    rounds_up = op.rounding_mode == "CEIL"
+    return rounds_up and any(-(-s.travel(size) // s.stride) >= n for s, size, n in _axes(op))
+
+
+def overhangs(op: qnn.Pool) -> bool:
+    return any(count > slide.outputs(size) for slide, size, count in _axes(op))
+
+
+def pads_a_narrow_window(op: qnn.PoolMax2d) -> bool:
+    columns = op.window[1]
+    is_pair = (columns.kernel, columns.stride, columns.before) == (2, 2, 1)
+    return is_pair or (columns.kernel == 1 and any(op.pad_amount))
+
+
+def has_unusual_padding(op: qnn.PoolAvg2d) -> bool:
+    """Only a 3 by 3 window, padded by 1 on a larger image, was right in every trial."""
+    _, height, width, channels = shape_of(op.input)
+    is_usual = (
+        op.filter_size == (3, 3) and set(op.pad_amount) == {1} and op.stride in ((1, 1), (2, 2))
+    )
+    return any(op.pad_amount) and not (is_usual and min(height, width) > 3 and channels > 1)
+
+
+# Convolutions and padding
+
+
+def pads_a_whole_window(op: qnn.Convolution) -> bool:
+    return any(max(slide.before, slide.after) >= slide.span for slide in op.window)
+
+
+def strides_and_dilates(op: qnn.DepthWiseConv2d) -> bool:
+    return max(op.stride) > 1 and max(op.dilation) > 1
+
+
+def pads_with_edges(op: qnn.Pad) -> bool:
+    return op.scheme == "EDGE"
+
+
+def pads_only_an_end(op: qnn.Pad) -> bool:
+    """It goes wrong on the last axis, but a transposition may make any axis the last."""
+    befores = [before for before, after in rows_of(op.pad_amount, 2) if before or after]
+    return op.scheme == "CONSTANT" and len(befores) > 1 and 0 in befores
+
+
+def rounds_unlike_qnn(op: onnx.OnnxOp) -> bool:
+    attrs = op.attrs
+    mapping = attrs.get("coordinate_transformation_mode", "half_pixel")
+    qnn_rounding = "floor" if mapping == "asymmetric" else "round_prefer_ceil"
+    is_nearest = attrs.get("mode", "nearest") == "nearest" and op.opset >= 11
+    return is_nearest and attrs.get("nearest_mode") != qnn_rounding
+
+
+# Activations
+
+
+def own_scale(op: qnn.QnnOp) -> Element:
+    """The output type that the HTP takes an activation to have, whatever the model says."""
+    element = op.result_type.element
+    if element.quantization is None:
+        return element
+    storage, lowest = element.storage, int(element.lowest)
+    if isinstance(op, qnn.Softmax):
+        return quantized(storage, element.quantization.scales[0], 0) if storage == U8 else element
+    if element.bits != 16 or op.fields.get("operation", "HARD_SIGMOID") != "HARD_SIGMOID":
+        return element
+    if isinstance(op, qnn.Tanh):
+        return quantized(storage, 2.0**-15, lowest + (1 << 15))
+    return quantized(storage, 2.0**-16 if storage == U16 else 2.0**-15, 0)
+
+
+def has_a_foreign_scale(op: qnn.QnnOp) -> bool:
+    return own_scale(op) != op.result_type.element
+
+
+# Gathers and scatters
+
+
+def reduces_with(*reductions: str) -> Callable[[qnn.ScatterElements], bool]:
+    return lambda op: op.reduction.lower() in reductions
+
+
+def has_run_time_indices(op: onnx.OnnxOp) -> bool:
+    return len(op.operands) > 1 and constant_of(op.operands[1]) is None
+
+
+def mixes_scales(op: qnn.ScatterElements) -> bool:
+    return len({element_of(value) for value in (op.input, op.updates, op.output)}) > 1
+
+
+def gathers_other_than_rows(op: qnn.Gather) -> bool:
+    return op.axis != 0 or len(shape_of(op.indices)) != 1 or len(shape_of(op.input)) > 2
+
+
+def may_read_last_row(op: qnn.Gather) -> bool:
+    indices = constant_of(op.indices)
+    if indices is None:
+        return SPARE_ROW not in op.attributes
+    return bool(indices.array().max() == shape_of(op.input)[0] - 1)
+
+
+def gathers_very_many(op: qnn.Gather) -> bool:
+    return type_of(op.indices).size > MAX_GATHERED_ROWS
+
+
+# Types and ranks
+
+
+def has_rank_above_4(op: Operation) -> bool:
+    return len(shape_of(op.operands[0])) > 4
+
+
+def has_rank_up_to_4(op: Operation) -> bool:
+    return not has_rank_above_4(op)
+
+
+def ignores_scale(op: qnn.QnnOp) -> bool:
+    """Whether the op gives the same integers if they are taken to have the scale 1."""
+    is_scatter = isinstance(op, qnn.ScatterElements | qnn.ScatterNd)
+    return (
+        op.SELECTS
+        or type(op) is qnn.Pad
+        or (is_scatter and op.fields["reduction"] in ("NONE", "MAX"))
+    )
+
+
+def sums_more_than_flags(op: qnn.ReduceSum) -> bool:
+    cast = producer(op.input, qnn.Cast)
+    return cast is None or element_of(cast.input) != BOOL
+
+
+def casts_u8_to_float(op: qnn.Cast) -> bool:
+    return element_of(op.input) == U8 and op.result_type.element.is_float
+
+
+def casts_from_narrow(op: qnn.Cast) -> bool:
+    return element_of(op.input) in (I8, U16) and op.result_type.element in (F16, F32, I32, I64)
+
+
+def casts_stored_integers(op: qnn.Cast) -> bool:
+    return not op.keeps_storage and first_scale(op.input).quantization is not None
+
+
+def converts_between_ops(op: qnn.Convert) -> bool:
+    """ONNX Runtime makes one pair of Q → DQ → Q → DQ, and so changes its neighbours' scales."""
+    cast = producer(op.input, qnn.Cast)
+    is_input = isinstance((op if cast is None else cast).input, BlockArgument)
+    return not is_input and element_of(op.input).storage == op.result_type.element.storage
+
+
+def casts_otherwise(op: qnn.Cast) -> bool:
+    ends, common = (element_of(op.input), op.result_type.element), {F16, F32, I32, I64, BOOL}
+    return not (
+        op.keeps_storage or set(ends) <= common or ends in ((U8, I32), (I32, U8), (I16, I32))
+    )
+
+
+def first_scale(stored: SSAValue) -> Element:
+    """The provider gives a tensor one scale. That of its maker, or else of one reader."""
+    cast = producer(stored, qnn.Cast)
+    if cast is not None and cast.keeps_storage:
+        stored = cast.input
+    if element_of(stored).quantization is not None:
+        return element_of(stored)
+    casts = [user.result_type.element for user in users_of(stored) if isinstance(user, qnn.Cast)]
+    scaled = [element for element in casts if element.quantization is not None]
+    return min(scaled, key=str, default=element_of(stored))
+
+
+def changes_the_scale(op: qnn.Cast) -> bool:
+    target = op.result_type.element
+    return target.quantization is not None and first_scale(op.input) != target

@@ -1,0 +1,169 @@
+"""Pools in forms that the HTP runs right. Tensors are channels last, with any number of axes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import reduce
+from math import prod
+
+from xdsl.ir import SSAValue
+
+from tosa_lite.dialects import qnn
+from tosa_lite.dialects.lite.pooling import NO_INDEX
+from tosa_lite.ir.types import Shape
+from tosa_lite.numerics import Array, np, require
+from tosa_lite.numerics.elements import I32, Element
+from tosa_lite.numerics.windows import Ranges, Slide, outer_product
+from tosa_lite.passes.decompose.guards import Budget
+from tosa_lite.passes.to_qnn.builder import QnnBuilder, element_of, shape_of
+from tosa_lite.passes.to_qnn.images import window_fields
+
+
+def is_plain(slide: Slide) -> bool:
+    return slide.dilation == 1 and max(slide.before, slide.after) < slide.kernel
+
+
+def native_pool(
+    g: QnnBuilder, cls: type[qnn.Pool], x: SSAValue, window: Sequence[Slide], **fields: object
+) -> SSAValue:
+    """QNN's own op, on one or two axes."""
+    images, *sizes, channels = shape_of(x)
+    image = g.reshape(x, (images, *[1, *sizes][-2:], channels))
+    kernel = (1, *(slide.kernel for slide in window))[-2:]
+    pooled = g.op(cls, image, filter_size=kernel, **window_fields(window), **fields)
+    return pooled if len(sizes) == 2 else g.reshape(pooled, (images, -1, channels))
+
+
+def max_by_slices(g: QnnBuilder, x: SSAValue, window: Sequence[Slide], outputs: Shape) -> SSAValue:
+    """A maximum is separable. Three axes are the last two and then the first, so rank 4 suffices."""
+    images, *sizes, channels = shape_of(x)
+    if len(sizes) == 3:
+        planes = max_by_slices(g, g.reshape(x, (-1, *sizes[1:], channels)), window[1:], outputs[1:])
+        columns = g.reshape(planes, (images, sizes[0], -1, channels))
+        x = max_by_slices(g, columns, [window[0], Slide(1)], (outputs[0], prod(outputs[1:])))
+        return g.reshape(x, (images, *outputs, channels))
+    window, element = list(map(qnn.reaching, window, sizes, outputs)), element_of(x)
+    if all(map(is_plain, window)) and element != I32:
+        return native_pool(g, qnn.PoolMax2d, x, window)
+    is_real = outer_product(
+        [s.inside(size, n).length > 0 for s, size, n in zip(window, sizes, outputs)]
+    )
+    lowest = -np.inf if element.quantization else element.lowest
+    x = g.bordered(x, [(0, 0), *((slide.before, slide.after) for slide in window), (0, 0)], lowest)
+    for axis, (slide, count) in enumerate(zip(window, outputs), start=1):
+        firsts = range(0, slide.span, slide.dilation)
+        taps = [range(first, first + count * slide.stride, slide.stride) for first in firsts]
+        x = reduce(lambda a, b: g.op(qnn.Maximum, a, b), [g.slice_axis(x, axis, t) for t in taps])
+    if element.is_float and not is_real.all():
+        return g.op(qnn.Select, g.const(is_real), x, -element.largest_finite)
+    return x
+
+
+def _as_rows(g: QnnBuilder, x: SSAValue) -> SSAValue:
+    """[pixels, N * C], so that one list of pixels serves all images."""
+    images, *_, channels = shape_of(x)
+    return g.reshape(
+        g.move_axis(g.reshape(x, (images, -1, channels)), 0, 1), (-1, images * channels)
+    )
+
+
+def _as_images(g: QnnBuilder, rows: SSAValue, shape: Shape, ranges: Sequence[Ranges]) -> SSAValue:
+    pixels = g.move_axis(g.reshape(rows, (-1, shape[0], shape[-1])), 1, 0)
+    return g.reshape(pixels, (shape[0], *(len(axis.start) for axis in ranges), shape[-1]))
+
+
+def _by_window(per_axis: Sequence[Array]) -> list[Array]:
+    """Spreads an [outputs, taps] array for each axis to [all outputs, all taps], row-major both."""
+    rank, spread = len(per_axis), []
+    for axis, array in enumerate(per_axis):
+        spread.append(np.expand_dims(array, [n for n in range(2 * rank) if n % rank != axis]))
+    return [a.reshape(prod(a.shape[:rank]), -1) for a in np.broadcast_arrays(*spread)]
+
+
+def _members(x: SSAValue, ranges: Sequence[Ranges], budget: Budget) -> Array:
+    """[outputs, taps]: each window's pixels. A short window repeats some."""
+    images, *sizes, channels = shape_of(x)
+    count = prod(len(axis.start) * max(int(axis.length.max()), 1) for axis in ranges)
+    budget.constant("its windows", count)
+    budget.tensor("its windows", count * images * channels, element_of(x))
+    return np.ravel_multi_index(_by_window([axis.members() for axis in ranges]), sizes)
+
+
+def max_by_gather(
+    g: QnnBuilder, x: SSAValue, ranges: Sequence[Ranges], budget: Budget, order: str | None = None
+) -> list[SSAValue]:
+    """Gathers each window's real pixels, so padding can never win.
+
+    With `order`, "C" or "F", the second result numbers the first maximum's pixel in that order.
+    """
+    require(all(axis.length.all() for axis in ranges), NO_INDEX)
+    shape, members = shape_of(x), _members(x, ranges, budget)
+    windows = g.reshape(g.take(_as_rows(g, x), members.ravel()), (*members.shape, -1))
+    results = [g.reduce(qnn.ReduceMax, windows, 1)]
+    if order is not None:
+        numbers = np.arange(prod(shape[1:-1])).reshape(shape[1:-1], order=order).ravel()  # type: ignore[call-overload]
+        tap = g.op(qnn.Argmax, windows, axis=1, keep_dims=True)
+        is_first = g.op(qnn.Equal, tap, g.indices(np.arange(members.shape[1])[None, :, None]))
+        found = g.op(qnn.Select, is_first, g.indices(numbers[members][..., None]), 0)
+        results.append(g.reduce(qnn.ReduceMax, found, 1))
+    return [_as_images(g, rows, shape, ranges) for rows in results]
+
+
+def average_by_gather(
+    g: QnnBuilder,
+    x: SSAValue,
+    ranges: Sequence[Ranges],
+    counts: Sequence[Array],
+    element: Element,
+    budget: Budget,
+) -> SSAValue:
+    """Windows with the same divisor are gathered, filled up with zeros, and pooled together.
+
+    Each mean is rounded once. The HTP's PoolAvg2d is more exact than its ReduceMean.
+    """
+    members, shape = _members(x, ranges, budget), shape_of(x)
+    is_member = np.all(_by_window([axis.is_member() for axis in ranges]), axis=0)
+    divisors, zero_row = np.maximum(outer_product(counts).ravel(), 1), prod(shape[1:-1])
+    budget.tensor("its windows", int(divisors.sum()) * shape[0] * shape[-1], element_of(x))
+    members = np.sort(np.where(is_member, members, zero_row))
+    spare = max(int(divisors.max()) - members.shape[1], 0)
+    members = np.pad(members, ((0, 0), (0, spare)), constant_values=zero_row)
+    rows, means = _as_rows(g, x), []
+    if (is_member.sum(axis=1) < divisors).any():
+        rows = g.bordered(rows, [(0, 1), (0, 0)], 0)
+    order = np.argsort(divisors, kind="stable")
+    pixels = [members[divisors == n, :n].ravel() for n in np.unique(divisors)]
+    gathered, start = g.take(rows, np.concatenate(pixels)), 0
+    for divisor, own in zip(np.unique(divisors).tolist(), pixels):
+        windows = g.slice_axis(gathered, 0, range(start, start := start + len(own)))
+        windows = g.reshape(windows, (1, len(own) // divisor, divisor, -1))
+        mean = g.op(qnn.PoolAvg2d, windows, filter_size=(1, divisor), element=element)
+        means.append(g.reshape(mean, (len(own) // divisor, -1)))
+    result = g.concat(means, 0)
+    if (np.diff(order) < 0).any():
+        result = g.take(result, np.argsort(order))
+    return _as_images(g, result, shape, ranges)
+
+
+def average(
+    g: QnnBuilder,
+    x: SSAValue,
+    window: Sequence[Slide],
+    outputs: Shape,
+    include_pad: bool,
+    element: Element,
+    budget: Budget,
+) -> SSAValue:
+    """A pool without padding, of the tensor with zeros around it, where one will do."""
+    sizes = shape_of(x)[1:-1]
+    counts = [slide.counts(size, n, include_pad) for slide, size, n in zip(window, sizes, outputs)]
+    excess = prod(slide.kernel for slide in window) / np.maximum(outer_product(counts), 1)
+    is_dense = len(window) < 3 and all(slide.dilation == 1 for slide in window)
+    if not is_dense or (element.quantization and (excess != 1).any()):
+        ranges = list(map(Slide.inside, window, sizes, outputs))
+        return average_by_gather(g, x, ranges, counts, element, budget)
+    window = list(map(qnn.reaching, window, sizes, outputs))
+    x = g.bordered(x, [(0, 0), *((slide.before, slide.after) for slide in window), (0, 0)], 0)
+    unpadded = [Slide(slide.kernel, slide.stride) for slide in window]
+    mean = native_pool(g, qnn.PoolAvg2d, x, unpadded, element=element)
+    return mean if (excess == 1).all() else g.op(qnn.Multiply, mean, g.real(excess, element))

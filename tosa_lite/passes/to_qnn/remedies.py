@@ -1,0 +1,218 @@
+"""What replaces an op that the HTP refuses or miscomputes. The table names these functions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from math import prod
+
+from xdsl.ir import Operation, SSAValue
+
+from tosa_lite.dialects import qnn
+from tosa_lite.dialects.qnn.base import rows_of, with_size
+from tosa_lite.ir.assembly import UNIT
+from tosa_lite.ir.op import constant_of, defining_op
+from tosa_lite.ir.types import Tensor, type_of
+from tosa_lite.numerics import np
+from tosa_lite.numerics.elements import BOOL, I32, I64, U8, Element
+from tosa_lite.passes.to_qnn import scatter, staircase
+from tosa_lite.passes.to_qnn.builder import (
+    QnnBuilder,
+    as_unsigned,
+    channel_axis,
+    element_of,
+    quantized,
+    shape_of,
+)
+from tosa_lite.passes.to_qnn.conditions import MAX_GATHERED_ROWS, SPARE_ROW, first_scale, own_scale
+from tosa_lite.passes.to_qnn.ranks import merge_axes
+from tosa_lite.rewriting import Decline, Rewrite
+
+__all__ = ["merge_axes"]
+
+_ERF_LIMIT = 3.5
+_ERF_ODD_POWERS = (1.1281434, 0.1040812, -0.0017865)  # a minimax fit of atanh(erf(x))
+
+# Other types
+
+
+def _in_other_types(
+    op: qnn.QnnOp,
+    g: QnnBuilder,
+    retyped: Callable[[Element], Element],
+    change: Callable[[SSAValue, Element], SSAValue],
+) -> list[SSAValue]:
+    has_weights = isinstance(op, qnn.Convolution | qnn.FullyConnected)
+    operands = [
+        value
+        if n == op.INDEX_OPERAND or (has_weights and n)
+        else change(value, retyped(element_of(value)))
+        for n, value in enumerate(op.operands)
+    ]
+    types = [type_of(result) for result in op.results]
+    if not isinstance(op, qnn.Comparison):
+        types = [Tensor(tensor.shape, retyped(tensor.element)) for tensor in types]
+    return [change(v, element_of(r)) for v, r in zip(g.clone(op, operands, *types), op.results)]
+
+
+def unsigned(op: qnn.QnnOp, g: QnnBuilder) -> Rewrite:
+    return _in_other_types(op, g, as_unsigned, g.convert)
+
+
+def give_a_scale(op: qnn.QnnOp, g: QnnBuilder) -> Rewrite:
+    bare = element_of(op.data(op.operands)[0])
+    return _in_other_types(op, g, lambda e: quantized(e, 1, 0) if e == bare else e, g.cast)
+
+
+def narrow(op: qnn.QnnOp, g: QnnBuilder) -> Rewrite:
+    """A constant that does not fit saturates, which keeps its order."""
+
+    def change(value: SSAValue, element: Element) -> SSAValue:
+        constant = constant_of(value)
+        if constant is None or element_of(value) != I64:
+            return g.cast(value, element)
+        return g.indices(np.clip(constant.array(), I32.lowest, I32.highest))
+
+    return _in_other_types(op, g, lambda e: I32 if e == I64 else e, change)
+
+
+def count_flags(op: qnn.QnnOp, g: QnnBuilder) -> Rewrite:
+    return _in_other_types(op, g, lambda e: I32 if e == BOOL else e, g.cast)
+
+
+def cast_through_i32(op: qnn.Cast, g: QnnBuilder) -> Rewrite:
+    source, scaled = element_of(op.input), first_scale(op.input)
+    if scaled == U8:
+        return g.cast(g.cast(op.input, I32), op.result_type.element)
+    ordinals = staircase.ordinals(g, g.with_scale(g.cast(op.input, scaled)))
+    return g.cast(g.op(qnn.Add, ordinals, source.lowest), op.result_type.element)
+
+
+def convert_by_maximum(op: qnn.Convert, g: QnnBuilder) -> Rewrite:
+    return g.op(qnn.Maximum, op.input, op.input, element=op.result_type.element)
+
+
+def rescale_by_table(op: qnn.Cast, g: QnnBuilder) -> Rewrite:
+    target = op.result_type.element
+    if channel_axis(target) is not None or target.bits > 16:
+        return Decline("it is not quantized to 8 or 16 bits with one scale")
+    ordinals = staircase.ordinals(g, g.cast(op.input, first_scale(op.input)))
+    return g.take(g.const(staircase.all_values(target), target), ordinals)
+
+
+def at_its_own_scale(op: qnn.QnnOp, g: QnnBuilder) -> Rewrite:
+    (y,) = g.clone(op, op.operands, Tensor(op.result_type.shape, own_scale(op)))
+    return g.convert(y, op.result_type.element)
+
+
+# Integers
+
+
+def subtract_from_zero(op: qnn.Neg, g: QnnBuilder) -> Rewrite:
+    return g.op(qnn.Subtract, 0, op.input)
+
+
+def sum_by_halves(op: qnn.ReduceSum, g: QnnBuilder) -> Rewrite:
+    sums = reduce(lambda x, axis: g.halved(qnn.Add, x, axis), op.axes, op.input)
+    return g.reshape(sums, op.result_type.dims)
+
+
+def search_by_comparing(op: qnn.Search, g: QnnBuilder) -> Rewrite:
+    x, axis, shape = op.input, op.axis, shape_of(op.input)
+    best = g.reduce(qnn.ReduceMax if isinstance(op, qnn.Argmax) else qnn.ReduceMin, x, axis)
+    places = g.indices(np.arange(shape[axis]).reshape(with_size((1,) * len(shape), axis, -1)))
+    found = g.op(qnn.Select, g.op(qnn.Equal, x, best), places, shape[axis])
+    return g.reshape(g.reduce(qnn.ReduceMin, found, axis), op.result_type.dims)
+
+
+def erf_by_tanh(op: Operation, g: QnnBuilder) -> Rewrite:
+    """To 4e-5, a tenth of what fp16 resolves near 1."""
+    x = g.op(qnn.ReluMinMax, op.operands[0], min_value=-_ERF_LIMIT, max_value=_ERF_LIMIT)
+    square, series = g.op(qnn.Multiply, x, x), g.like(_ERF_ODD_POWERS[-1], x)
+    for coefficient in _ERF_ODD_POWERS[-2::-1]:
+        series = g.op(qnn.Add, g.op(qnn.Multiply, square, series), coefficient)
+    return g.op(qnn.Tanh, g.op(qnn.Multiply, x, series))
+
+
+# Padding and convolutions
+
+
+def _pairs(pad_amount: Sequence[int]) -> list[tuple[int, int]]:
+    return [(before, after) for before, after in rows_of(pad_amount, 2)]
+
+
+def pad_by_concat(op: qnn.Pad, g: QnnBuilder) -> Rewrite:
+    if op.scheme == "CONSTANT":
+        return g.bordered(op.input, _pairs(op.pad_amount), op.pad_constant_value)
+    x = op.input
+    for axis, (size, pad) in enumerate(zip(shape_of(x), _pairs(op.pad_amount))):
+        x = g.take(x, np.pad(np.arange(size), pad, op.numpy_mode), axis) if any(pad) else x  # type: ignore[call-overload]
+    return x
+
+
+def repeat_edges(op: qnn.Pad, g: QnnBuilder) -> Rewrite:
+    x = op.input
+    for axis, (size, (before, after)) in enumerate(zip(shape_of(x), _pairs(op.pad_amount))):
+        first, last = (g.slice_axis(x, axis, range(n, n + 1)) for n in (0, size - 1))
+        x = g.concat([first] * before + [x] + [last] * after, axis)
+    return x
+
+
+def pad_first(op: qnn.Convolution | qnn.PoolMax2d, g: QnnBuilder) -> Rewrite:
+    fill = -np.inf if isinstance(op, qnn.PoolMax2d) else 0
+    x = g.bordered(op.input, [(0, 0), *_pairs(op.pad_amount), (0, 0)], fill)
+    return g.clone(op, [x, *op.operands[1:]], pad_amount=(0, 0, 0, 0))
+
+
+def stride_afterwards(op: qnn.DepthWiseConv2d, g: QnnBuilder) -> Rewrite:
+    fields = op.fields | {"stride": None, "element": op.result_type.element}
+    dense = g.op(qnn.DepthWiseConv2d, *op.operands, **fields)
+    steps = (1, *op.stride, 1)
+    return g.slice(dense, [range(0, size, step) for size, step in zip(shape_of(dense), steps)])
+
+
+# Gathers and scatters
+
+
+def flatten(op: qnn.ScatterElements | qnn.GatherElements, g: QnnBuilder) -> Rewrite:
+    if isinstance(op, qnn.ScatterElements):
+        flat = scatter.flattened(g, scatter.Scatter.of_op(op)).native(g)
+    else:
+        cells = scatter.cells(g, op.indices, op.axis, shape_of(op.input))
+        flat = g.take(g.reshape(op.input, (-1,)), cells)
+    return _as_result(op, g, flat)
+
+
+def _as_result(op: qnn.QnnOp, g: QnnBuilder, value: SSAValue) -> SSAValue:
+    return g.convert(g.reshape(value, op.result_type.dims), op.result_type.element)
+
+
+def gather_rows(op: qnn.Gather, g: QnnBuilder) -> Rewrite:
+    """The axis goes to the front. Constant indices at even steps are a slice."""
+    shape, axis, constant = shape_of(op.input), op.axis, constant_of(op.indices)
+    if constant is not None:
+        places = constant.array().ravel().tolist()
+        step = (places[1] - places[0] if len(places) > 1 else 0) or 1
+        if places == list(taken := range(places[0], places[-1] + step, step)):
+            return _as_result(op, g, g.slice_axis(op.input, axis, taken))
+    outer, count = prod(shape[:axis]), type_of(op.indices).size
+    table = g.reshape(
+        g.move_axis(g.reshape(op.input, (outer, shape[axis], -1)), 1, 0), (shape[axis], -1)
+    )
+    rows = g.take(table, g.reshape(op.indices, (count,)))
+    return _as_result(op, g, g.move_axis(g.reshape(rows, (count, outer, -1)), 0, 1))
+
+
+def spare_row(op: qnn.Gather, g: QnnBuilder) -> Rewrite:
+    margins = [(0, 1), (0, 0)][: len(shape_of(op.input))]
+    (rows,) = g.clone(op, [g.bordered(op.input, margins, 0), op.indices])
+    gather = defining_op(rows)
+    assert gather is not None
+    gather.attributes[SPARE_ROW] = UNIT
+    return rows
+
+
+def gather_in_parts(op: qnn.Gather, g: QnnBuilder) -> Rewrite:
+    places = range(type_of(op.indices).size)
+    parts = [places[start : start + MAX_GATHERED_ROWS] for start in places[::MAX_GATHERED_ROWS]]
+    return g.concat([g.take(op.input, g.slice_axis(op.indices, 0, part)) for part in parts], 0)
