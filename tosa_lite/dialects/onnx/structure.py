@@ -214,7 +214,8 @@ def to_plain_functions(module: ModuleOp) -> None:
     """
     for op in walk(module):
         block = op.parent
-        assert block is not None
+        if block is None:
+            continue  # the end of a function that has been inlined
         if type(op) is Return:
             ending = new_op(func.ReturnOp, operands_of(op), [], {}, {}, op.location)
             insert(block, ending, before=op)

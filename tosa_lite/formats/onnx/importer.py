@@ -30,7 +30,7 @@ from tosa_lite.ir.diagnostics import Diagnostic, Invalid, ParseError
 from tosa_lite.ir.locations import Origin, Source, location_at
 from tosa_lite.ir.op import defining_op
 from tosa_lite.ir.types import Shape, type_from, type_of
-from tosa_lite.ir.xdsl_internals import insert, new_op, set_type
+from tosa_lite.ir.xdsl_internals import insert, new_op, operands_of, ops_of, set_type
 
 _PLAIN_NAME = re.compile(r"[A-Za-z]\w*", re.ASCII)
 _NOT_OPERATORS = VERSIONED | {
@@ -193,8 +193,10 @@ class Importer:
             raise Invalid("has no op_type")
         op = self._op(node, label, scope)
         insert(scope.block, op)
-        if op.note(base.EXPANSION):
-            types = [value.type for value in op.regions[0].block.ops.last.operands]  # type: ignore[union-attr]
+        body = op.expansion if isinstance(op, dialect.Custom) else None
+        yielded = () if body is None else operands_of(ops_of(body)[-1])
+        if body is not None:
+            types = [value.type for value in yielded]
         else:
             types = self._inference.result_types(op, node, scope.values, strict=not scope.depth)
         for name, result, inferred in zip(node.output, op.results, types):
@@ -203,6 +205,9 @@ class Importer:
                     inferred = with_stored(op, inferred, read_type(scope.stored[name].type))
                 set_type(result, inferred)
                 scope.define(name, result)
+        for value, result in zip(yielded, op.outputs):
+            if result is not None and op.is_ancestor(value.owner):
+                set_type(value, result.type)  # so that inlining changes no type
         op.check()
         self._inference.values.note(op)
 
