@@ -24,6 +24,6 @@ class PrintOpStatsPass(ModulePass):
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         counts = Counter(printable(name_of(inner)) for inner in (op, *walk(op)))
         rows = [(*name.partition("."), count) for name, count in sorted(counts.items())]
-        left, right = (max(len(row[column]) for row in rows) for column in (0, 2))
+        left, right = max(len(row[0]) for row in rows), max(len(row[2]) for row in rows)
         lines = [f"  {dialect:>{left}}.{name:<{right}} , {n}" for dialect, _, name, n in rows]
         print("Operations encountered:", "-" * 23, *lines, sep="\n", file=sys.stderr)

@@ -6,11 +6,9 @@ from dataclasses import dataclass, field, fields
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
-from tosa_lite.ir.diagnostics import Diagnostic, VerifyError, about, reporting_to
-from tosa_lite.ir.xdsl_internals import walk
+from tosa_lite.ir.diagnostics import VerifyError, about, reporting_to
 from tosa_lite.passes import decompose
 from tosa_lite.passes.canonicalize import CanonicalizePass
 from tosa_lite.passes.cse import CsePass
@@ -20,6 +18,8 @@ from tosa_lite.passes.legalize import LegalizePass
 from tosa_lite.passes.validation import ValidatePass
 from tosa_lite.passes.validation.target import TargetedPass
 from tosa_lite.rewriting import apply_rules
+
+_SPOKEN_FOR = ("'onnx.", "'func.")
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,7 @@ class TosaTarget(decompose.LoweringOptions, TargetedPass):
     def steps(self) -> list[ModulePass]:
         lowering = self.options()
         target = {option.name: getattr(self, option.name) for option in fields(TargetedPass)}
-        conversion = _Convert()
-        return [
-            conversion,
+        rest = (
             InferShapesPass(),
             CanonicalizePass(**lowering),
             InferShapesPass(),  # folding may have made more shape operands constant
@@ -45,8 +43,9 @@ class TosaTarget(decompose.LoweringOptions, TargetedPass):
             LegalizePass(**target),
             CanonicalizePass(**lowering),
             CsePass(),
-            _Validate(**target, whole=self, unconverted=conversion.problems),
-        ]
+            _Validate(**target, lowering=decompose.DecomposePass(**lowering)),
+        )
+        return [_Convert(rest), *rest]
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         for step in self.steps():
@@ -55,43 +54,39 @@ class TosaTarget(decompose.LoweringOptions, TargetedPass):
 
 @dataclass(frozen=True)
 class _Convert(ModulePass):
-    """Keeps its errors for the end, so that everything in the way is listed together."""
+    """If nodes stay, it runs the rest itself, to list all that is in the way at once."""
 
     name = "onnx-to-tosa"
 
-    problems: list[Diagnostic] = field(default_factory=list)
+    rest: tuple[ModulePass, ...]
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        self.problems[:] = convert_onnx(op)
+        problems = convert_onnx(op)
+        if not problems:
+            return
+        try:
+            with reporting_to(None):
+                for step in self.rest:
+                    step.apply(ctx, op)
+        except VerifyError as error:  # the nodes, and the signature that they force, are known
+            problems += [d for d in error.diagnostics if not d.message.startswith(_SPOKEN_FOR)]
+        raise VerifyError(*problems)
 
 
 @dataclass(frozen=True)
 class _Validate(ValidatePass):
     """Of an op that should have been lowered, it says why it was not."""
 
-    whole: TosaTarget = field(kw_only=True)
-    unconverted: list[Diagnostic] = field(kw_only=True)
+    lowering: decompose.LoweringOptions = field(kw_only=True)
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         violations = self.violations(op)
-        if not violations and not self.unconverted:
+        if not violations:
             return
-        left = _unlowered(op, self.whole)
-        reasons = {about(each, "is not a TOSA operator"): why for each, why in left}
-        problems = []
-        for problem in violations:
-            if problem in reasons:
-                problem = problem._replace(
-                    message=f"{problem.message}, and was left: {reasons[problem]}"
-                )
-            problems.append(problem)
-        if self.unconverted:  # they and their constants have been spoken for
-            problems = [p for p in problems if not p.message.startswith("'onnx.")]
-        raise VerifyError(*self.unconverted, *dict.fromkeys(problems))
-
-
-def _unlowered(module: ModuleOp, target: TosaTarget) -> list[tuple[Operation, str]]:
-    if not any(op.name.startswith("tosa_lite.") for op in walk(module)):
-        return []
-    with reporting_to(None):
-        return apply_rules(module.clone(), decompose.all_rules(**target.options()))
+        with reporting_to(None):
+            left = apply_rules(op.clone(), decompose.all_rules(**self.lowering.options()))
+        foreign = "is not a TOSA operator"
+        reasons = {
+            about(o, foreign): about(o, f"{foreign}, and was left: {why}") for o, why in left
+        }
+        raise VerifyError(*dict.fromkeys(reasons.get(each, each) for each in violations))

@@ -22,7 +22,7 @@ from tosa_lite.ir.locations import ALIAS_OR_STRING, Source
 from tosa_lite.ir.types import Tensor, element_of, element_type, view_of
 from tosa_lite.ir.verbatim import VerbatimAttr
 from tosa_lite.ir.xdsl_internals import new_attribute, new_data
-from tosa_lite.numerics.elements import BOOL, BY_NAME, F64, I64
+from tosa_lite.numerics.elements import BOOL, BY_NAME, F64, I64, INDEX
 from tosa_lite.numerics.encoding import unpack
 from tosa_lite.syntax import dense as literals
 from tosa_lite.syntax.scanner import SPACE, STRING
@@ -115,7 +115,7 @@ class AttributeReader(TypeReader):
     def _array(self) -> Attribute:
         match = _array(self.text, self.pos)
         element = BY_NAME.get(match[1]) if match else None
-        if match is None or element is None or element.bits not in (1, 8, 16, 32, 64):
+        if not (match and element) or element is INDEX or element.bits not in (1, 8, 16, 32, 64):
             self.fail("expected array<type: value, ...>")
         try:
             raw = b"" if match[2] is None else literals.bytes_from_list(match[2], element)

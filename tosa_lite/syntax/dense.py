@@ -59,7 +59,7 @@ def constant_from_hex(digits: HexText, tensor: Tensor) -> Constant:
 
 def _unpacked_bits(raw: bytes, size: int) -> bytes:
     """Up to LLVM 21, i1 is written eight to a byte."""
-    if raw in (b"\x00", b"\xff") or (raw == b"\x01" and size > 8):
+    if raw in (b"\x00", b"\x01", b"\xff"):
         return bytes([raw[0] & 1])
     if len(raw) != (size + 7) // 8:
         raise ValueError(f"{size} truth values cannot be read from {len(raw)} bytes")

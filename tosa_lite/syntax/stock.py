@@ -45,7 +45,7 @@ def as_stock(attribute: Attribute) -> Attribute:
     if constant.is_splat and tensor.byte_size > _MAX_EXPANDED_SPLAT:
         return attribute
     raw = constant.raw * (tensor.size if constant.is_splat else 1)
-    return DenseIntOrFPElementsAttr(type_from(tensor), BytesAttr(raw))
+    return DenseIntOrFPElementsAttr.new([type_from(tensor), BytesAttr(raw)])
 
 
 class _Values(Mapping[str, tuple[SSAValue, ...]]):
@@ -142,10 +142,8 @@ class NestedParser(Parser):
     ) -> Region | None:
         if not self._is_ours(("{",)):
             return None
-        named = arguments and [((a.name.text, a.name.start), a.type) for a in arguments]
-        return self._hand_back(
-            lambda: self._reader.region(None if arguments is None else named or [])
-        )
+        named = [((a.name.text, a.name.start), a.type) for a in arguments or ()]
+        return self._hand_back(lambda: self._reader.region(None if arguments is None else named))
 
 
 class NestedPrinter(Printer):

@@ -30,8 +30,8 @@ module @"a model" attributes {vendor.target = #vendor.wrap<#target>, vendor.note
     %4 = "tosa.const"() <{values = dense<"0x0F07"> : tensor<2xi4>}> : () -> tensor<2xi4>
     // CHECK-NEXT: dense<[true, false, true]>
     %5 = "tosa.const"() <{values = dense<"0x010001"> : tensor<3xi1>}> : () -> tensor<3xi1>
-    // CHECK-NEXT: dense<[true, false, true]>
-    %6 = "tosa.const"() <{values = dense<"0x05"> : tensor<3xi1>}> : () -> tensor<3xi1>
+    // CHECK-NEXT: dense<[true, false, true, false, false, false, false, false, true]>
+    %6 = "tosa.const"() <{values = dense<"0x0501"> : tensor<9xi1>}> : () -> tensor<9xi1>
     // CHECK-NEXT: dense<-1> : tensor<1000000x1000000xi8>
     %7 = "tosa.const"() <{values = dense<255> : tensor<1000000x1000000xi8>}> : () -> tensor<1000000x1000000xi8>
     // CHECK-NEXT: dense<[1.500000e+00, 0x7F80]> : tensor<2xbf16>

@@ -25,11 +25,12 @@ from tosa_lite.passes.canonicalize.transposes import cancel_transposes
 from tosa_lite.rewriting import Rule, rules_in
 from tosa_lite.rewriting.driver import Driver
 
+_THEMES = folding, elementwise, clamps, casts, layout, slices, reductions, windows
+
 
 def rules(**options: Any) -> list[Rule]:
     """The canonicalizer's rules for `tosa` and `tosa_lite` ops, each an xDSL `RewritePattern`."""
-    themes = folding, elementwise, clamps, casts, layout, slices, reductions, windows
-    return [*rules_in(*themes), *decompose.static_rules(**options)]
+    return [*rules_in(*_THEMES), *decompose.static_rules(**options)]
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,14 @@ class CanonicalizePass(decompose.LoweringOptions):
     name = "canonicalize"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        all_rules = rules(**self.options())
-        if any(kind.name.startswith("onnx.") for kind in set(map(type, walk(op)))):
-            onnx_rules = import_module("tosa_lite.passes.onnx_decompose")
-            all_rules += onnx_rules.static_rules(**self.options())
-        driver = Driver(op, all_rules)
+        # The lowerings are imported only for programs that need them, which spares start-up.
+        dialects = {name.partition(".")[0] for name in {inner.name for inner in walk(op)}}
+        chosen = rules(**self.options()) if dialects & {"tosa_lite", "onnx"} else rules_in(*_THEMES)
+        if "onnx" in dialects:
+            from tosa_lite.passes import onnx_decompose
+
+            chosen += onnx_decompose.static_rules(**self.options())
+        driver = Driver(op, chosen)
         driver.run()
         cancel_transposes(op, driver)
         driver.finish()

@@ -160,7 +160,7 @@ def applied_twice(op: tosa.Abs | tosa.Ceil | tosa.Floor, b: Builder) -> Rewrite:
 def not_of_not(op: tosa.LogicalNot | tosa.BitwiseNot, b: Builder) -> Rewrite:
     """not(not(x)) = x"""
     inner = producer(op.input1, type(op))
-    return inner and inner.input1
+    return inner.input1 if inner else None
 
 
 @rule
@@ -181,7 +181,7 @@ def negate_of_negate(op: tosa.Negate, b: Builder) -> Rewrite:
 def select_of_negation(op: tosa.Select, b: Builder) -> Rewrite:
     """select(not(c), x, y) = select(c, y, x)"""
     negation = producer(op.input1, tosa.LogicalNot)
-    return negation and b.clone(op, [negation.input1, op.input3, op.input2])
+    return b.clone(op, [negation.input1, op.input3, op.input2]) if negation else None
 
 
 @rule

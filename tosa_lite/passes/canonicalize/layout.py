@@ -11,7 +11,6 @@ from tosa_lite.dialects import tosa
 from tosa_lite.dialects.tosa.builder import MAX_CONCAT_OPERANDS
 from tosa_lite.ir.op import constant_of, ints_of, producer, splat_of
 from tosa_lite.ir.types import DYNAMIC, Shape, type_of
-from tosa_lite.ir.xdsl_internals import uses_of
 from tosa_lite.rewriting import Builder, Decline, Rewrite, rule
 
 
@@ -27,7 +26,7 @@ def reshape_to_its_own_shape(op: tosa.Reshape, b: Builder) -> Rewrite:
 def reshape_of_reshape(op: tosa.Reshape, b: Builder) -> Rewrite:
     """reshape(reshape(x, s), t) = reshape(x, t)"""
     inner = producer(op.input1, tosa.Reshape)
-    return inner and b.clone(op, [inner.input1, op.shape])
+    return b.clone(op, [inner.input1, op.shape]) if inner else None
 
 
 @rule
@@ -84,7 +83,7 @@ def transpose_as_reshape(op: tosa.Transpose, b: Builder) -> Rewrite:
     shape, perms = type_of(op.input1).shape, op.perms
     if shape is None or not keeps_order(shape, perms):
         return None
-    if any(type(use.operation) is tosa.Transpose for use in uses_of(op.output)):
+    if type(op.output.get_user_of_unique_use()) is tosa.Transpose:
         return None  # composing the two is better
     return b.op(tosa.Reshape, op.input1, b.shape([shape[axis] for axis in perms]))
 

@@ -89,7 +89,7 @@ def slice_of_pad(op: tosa.Slice, b: Builder) -> Rewrite:
     padding, shape = ints_of(pad.padding), type_of(pad.input1).shape
     if padding is None or shape is None or DYNAMIC in padding:
         return None
-    start, size, kept = [], [], []
+    start, size, kept = [], [], list[int]()
     for at, count, extent, before, after in zip(*box, shape, padding[::2], padding[1::2]):
         if extent == DYNAMIC:
             if (at, count) != (0, DYNAMIC):
@@ -105,7 +105,7 @@ def slice_of_pad(op: tosa.Slice, b: Builder) -> Rewrite:
                 return None if value is None else filled(op, value, b)
         start.append(at)
         size.append(count)
-        kept += before, after
+        kept.extend((before, after))
     if not any(kept):
         return b.slice(pad.input1, start, size)
     if not op.input1.has_one_use():
