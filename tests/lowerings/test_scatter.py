@@ -57,6 +57,16 @@ def test_a_long_axis_is_not_compared_cell_by_cell(reduction):
 
 
 @pytest.mark.parametrize("is_constant", [True, False])
+@pytest.mark.parametrize("reduction", ["MAX", "MIN"])
+def test_i64_data_can_be_narrowed(reduction, is_constant):
+    case = scatter(np.int64([1, 2, 3]), [0, 0, -1], np.int64([-4, 5, 6]), reduction, is_constant)
+    module = lower(case, (3,))
+    tosa_lite.optimize(module, "target=tosa")
+    (result,) = tosa_lite.evaluate(module, [x.astype(np.int32) for x in case.inputs], backend="arm")
+    assert result.tolist() == by_loop(case)[0].tolist()
+
+
+@pytest.mark.parametrize("is_constant", [True, False])
 def test_booleans_are_moved(is_constant):
     updates = np.array([True, True, False])
     check_case(scatter(np.zeros(3, bool), [0, 1, -2], updates, "NONE", is_constant))

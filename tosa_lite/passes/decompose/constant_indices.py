@@ -87,16 +87,17 @@ def _in_rounds(
 def _at_once(
     b: Builder, data: SSAValue, cells: Cells, updates: SSAValue, fold: Fold, budget: Budget
 ) -> tuple[Array, SSAValue]:
-    """Each cell's old value and updates are a group of rows, filled up with the identity."""
+    """Each cell's old value and updates are a group of rows, filled up so as to change nothing."""
     count, channels = type_of(updates).dims[1:]
-    filling = b.splat(fold.identity, fold.element, (1, 1, channels))
-    table = b.concat([updates, filling, b.gather(data, cells.rows)], 1)
+    identity = [] if fold.selects else [b.splat(fold.identity, fold.element, (1, 1, channels))]
+    table = b.concat([updates, b.gather(data, cells.rows), *identity], 1)
 
     def rows_of(bucket: Bucket) -> Array:
         repeat = np.arange(bucket.width - 1)[:, None]
         own = cells.updates[np.minimum(cells.starts[bucket.groups] + repeat, count - 1)]
-        filled = np.where(repeat < cells.counts[bucket.groups], own, count)
-        return np.vstack([count + 1 + bucket.groups, filled])
+        old = count + bucket.groups
+        filling = old if fold.selects else count + len(cells.rows)
+        return np.vstack([old, np.where(repeat < cells.counts[bucket.groups], own, filling)])
 
     buckets = buckets_for(cells.counts + 1)
     values = reduce_buckets(b, table, buckets, rows_of, lambda stack: fold(b, stack), budget)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import reduce
+from typing import NamedTuple
 
 from xdsl.ir import SSAValue
 
@@ -12,13 +13,15 @@ from tosa_lite.numerics.elements import Element
 from tosa_lite.rewriting import Builder, Decline
 
 
-class Fold:
-    """`bits` is the width at which integers wrap. They are carried in at least 32."""
+class Fold(NamedTuple):
+    reduction: str
+    element: Element
+    bits: int  # at which integers wrap; they are summed and multiplied in at least 32
 
-    def __init__(self, reduction: str, element: Element, bits: int) -> None:
-        self.reduction = reduction
-        self.element = element
-        self.bits = bits
+    @property
+    def selects(self) -> bool:
+        """Whether a value may be repeated without changing the result."""
+        return self.reduction in ("MAX", "MIN")
 
     @property
     def identity(self) -> float:
@@ -30,7 +33,7 @@ class Fold:
         return self.element.is_float and self.reduction in ("ADD", "MUL")
 
     def __call__(self, b: Builder, stack: SSAValue) -> SSAValue:
-        if self.reduction in ("MAX", "MIN"):
+        if self.selects:
             return b.reduce(tosa.ReduceMax if self.reduction == "MAX" else tosa.ReduceMin, stack, 1)
         if self.element.is_float:
             return b.reduce(

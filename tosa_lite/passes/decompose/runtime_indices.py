@@ -13,7 +13,7 @@ from xdsl.ir import SSAValue
 from tosa_lite.dialects import tosa
 from tosa_lite.ir.types import type_of
 from tosa_lite.numerics import np
-from tosa_lite.numerics.elements import I32
+from tosa_lite.numerics.elements import I32, I64
 from tosa_lite.passes.decompose.axes import resized
 from tosa_lite.passes.decompose.folds import Fold
 from tosa_lite.passes.decompose.guards import Budget
@@ -78,7 +78,9 @@ def _last(b: Builder, hits: SSAValue, old: SSAValue, updates: SSAValue) -> SSAVa
 
 def _folded(b: Builder, hits: SSAValue, old: SSAValue, updates: SSAValue, fold: Fold) -> SSAValue:
     """The old value comes first, so a runtime that reduces in order keeps the op's own order."""
-    new = fold(b, b.concat([old, b.select(hits, updates, fold.identity)], 1))
+    # The extremes of i64 could not be narrowed for TOSA later, and the old value does as well.
+    missed = old if fold.selects and fold.element is I64 else fold.identity
+    new = fold(b, b.concat([old, b.select(hits, updates, missed)], 1))
     if fold.reduction == "ADD" and fold.element.is_float:
         return b.select(b.equal(new, old), old, new)  # a -0 that nothing was added to stays -0
     return new
