@@ -48,6 +48,8 @@ class Carrier(NamedTuple):
 
     def leave(self, b: Builder, x: SSAValue) -> SSAValue:
         """Also takes integers that were widened since."""
+        if not b.ops:  # the op's own operand, whose type may be more exact than its result's
+            return b.op(tosa.Identity, x)
         if not self.offset:
             return b.cast(x, self.declared)
         storage = self.declared.storage

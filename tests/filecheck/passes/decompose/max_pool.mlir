@@ -109,3 +109,12 @@ func.func @unsigned(%x: tensor<1x4x4x1xui8>) -> tensor<1x3x3x1xui8> {
   %0 = tosa_lite.max_pool %x {kernel = array<i64: 2, 2>} : (tensor<1x4x4x1xui8>) -> tensor<1x3x3x1xui8>
   return %0 : tensor<1x3x3x1xui8>
 }
+
+// -----
+
+// CHECK-LABEL: @one_tap
+// CHECK-NEXT: tosa.identity %arg0
+func.func @one_tap(%x: tensor<1x4x1xf32>) -> tensor<1x?x1xf32> {
+  %0 = tosa_lite.max_pool %x {kernel = array<i64: 1>} : (tensor<1x4x1xf32>) -> tensor<1x?x1xf32>
+  return %0 : tensor<1x?x1xf32>
+}
