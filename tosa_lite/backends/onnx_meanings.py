@@ -84,7 +84,7 @@ def _pool(op: onnx.Pool, x: Array) -> list[Array | None]:
 
 
 def loop(op: onnx.OnnxOp, arguments: Sequence[Any], machine: Machine) -> list[Any]:
-    """Loop, run here so that the nodes of its body have our meanings."""
+    """Loop, run here so that it is bounded and the nodes of its body have our meanings."""
     trips, goes_on, *carried = arguments
     scanned: list[list[Array]] = [[] for _ in range(len(op.results) - len(carried))]
     condition = np.array(True) if goes_on is None else goes_on

@@ -13,13 +13,14 @@ from xdsl.dialects.builtin import UNKNOWN_LOC, ModuleOp
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from tosa_lite.backends import onnx_meanings
-from tosa_lite.backends.onnx_session import Session, runtime, widen_interface
+from tosa_lite.backends.onnx_session import Session, runtime, seed_random_nodes, widen_interface
 from tosa_lite.dialects import onnx
-from tosa_lite.dialects.onnx.base import PROTO
+from tosa_lite.dialects.onnx.base import OUTPUT_NAMES, PROTO
 from tosa_lite.evaluation import entry_function
 from tosa_lite.evaluation.comparison import Tolerance
 from tosa_lite.evaluation.walker import as_declared
 from tosa_lite.ir.diagnostics import EvaluationError, VerifyError, about, reporting_to
+from tosa_lite.ir.locations import origin_of
 from tosa_lite.ir.machine import Machine
 from tosa_lite.ir.types import DYNAMIC, Tensor, type_from, type_of, view_of
 from tosa_lite.ir.xdsl_internals import erase, new_op, operands_of, walk
@@ -49,6 +50,7 @@ def run(module: ModuleOp, inputs: Sequence[Array], function: str | None = None) 
     try:
         with reporting_to(None):
             model, weights = export(_runnable(module), function)
+        seed_random_nodes(model)
         widen_interface(model, [info.type.tensor_type.elem_type for info in model.graph.output])
         with TemporaryDirectory(prefix="tosa-lite-") as folder:
             path = Path(folder, "model.onnx")
@@ -110,7 +112,7 @@ def run_node(op: Operation, arguments: Sequence[Any], machine: Machine) -> list[
         return machine.run(op.regions[0], ())
     if op.name == "onnx.If" and len(op.regions) == 2:
         return machine.run(op.regions[0 if arguments[0].item() else 1], ())
-    if op.name == "onnx.Loop" and not all(map(_is_plain_node, walk(op))):
+    if op.name == "onnx.Loop" and len(op.regions) == 1:
         return onnx_meanings.loop(op, arguments, machine)
     if op.name == "onnx.GlobalMaxPool":
         return [arguments[0].max(tuple(range(2, arguments[0].ndim)), keepdims=True)]
@@ -118,10 +120,6 @@ def run_node(op: Operation, arguments: Sequence[Any], machine: Machine) -> list[
     if not op.op_domain and op.op_type in _DROP_NANS and is_float_array(arguments[0]):
         return [_with_nans(op, arguments, machine, results[0])]
     return results
-
-
-def _is_plain_node(op: Operation) -> bool:
-    return isinstance(op, onnx.OnnxOp) and not isinstance(op, onnx.Selection)
 
 
 def _with_nans(op: onnx.OnnxOp, arguments: Sequence[Any], machine: Machine, result: Array) -> Array:
@@ -177,7 +175,12 @@ def _in_runtime(op: onnx.OnnxOp, arguments: Sequence[Any], machine: Machine) -> 
             raise EvaluationError(*error.diagnostics) from None
         outputs = [type_of(result).element for result in op.outputs if result is not None]
         widen_interface(model, [onnx.element_code(element) or 0 for element in outputs])
-        _sessions[op] = (key, Session(model.SerializeToString(), threads=1))
+        salt = "" if op.note(OUTPUT_NAMES) else str(origin_of(op.location))
+        is_stateful = seed_random_nodes(model, salt)
+        _sessions[op] = (
+            None if is_stateful else key,
+            Session(model.SerializeToString(), threads=1),
+        )
     results = iter(_sessions[op][1].run([*given.values()]))
     return [None if result is None else next(results) for result in op.outputs]
 

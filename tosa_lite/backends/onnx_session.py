@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 import re
 import sys
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from tosa_lite.dialects.onnx import ELEMENTS
+from tosa_lite.dialects.onnx.operators import RANDOM
 from tosa_lite.ir.diagnostics import MissingExtraError
 from tosa_lite.numerics import Undefined, np
 
@@ -68,6 +70,22 @@ def widen_interface(model: ModelProto, output_codes: Sequence[int]) -> None:
             inner, info.name = info.name, f"{info.name}/to float32"
             info.ClearField("type")
             graph.node.append(_cast(inner, info.name, _FLOAT))
+
+
+def seed_random_nodes(model: ModelProto, salt: str = "") -> bool:
+    """So that a new session draws the same numbers each time. Returns whether there are any."""
+    from onnx import helper
+
+    from tosa_lite.formats.onnx.protos import all_nodes
+
+    nodes = [n for n in all_nodes(model.graph.node) if n.op_type in RANDOM and not n.domain]
+    for node in nodes:
+        is_identity = node.op_type == "Dropout" and len(node.input) < 3
+        if not is_identity and all(attribute.name != "seed" for attribute in node.attribute):
+            seed = zlib.crc32("".join([salt, *node.output]).encode()) >> 8
+            kind = int if node.op_type == "Dropout" else float
+            node.attribute.append(helper.make_attribute("seed", kind(seed)))
+    return bool(nodes)
 
 
 def _cast(source: str, target: str, code: int) -> Any:

@@ -13,12 +13,14 @@ from xdsl.dialects.builtin import DictionaryAttr, IntegerAttr
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from tosa_lite.dialects.onnx.attributes import to_python
+from tosa_lite.dialects.onnx.operators import SIZE_OPERANDS
 from tosa_lite.dialects.onnx.types import is_absent
 from tosa_lite.ir.assembly import SPELLINGS, OpReader, OpWriter
 from tosa_lite.ir.diagnostics import Invalid
+from tosa_lite.ir.domains import Domain, Range
 from tosa_lite.ir.op import Op
 from tosa_lite.ir.operands import Operands, Results
-from tosa_lite.ir.types import Tensor, type_of
+from tosa_lite.ir.types import Shape, Tensor, type_of
 from tosa_lite.ir.xdsl_internals import blocks_of, operands_of
 
 NODE_NAME = "onnx_node_name"
@@ -102,6 +104,10 @@ class OnnxOp(Op):
     @classmethod
     def is_reserved(cls, name: str) -> bool:
         return "." in name or name in cls.RESERVED
+
+    def domain(self, index: int, shapes: Sequence[Shape]) -> Domain | None:
+        is_size = index in SIZE_OPERANDS.get(self.OP_TYPE, ())
+        return Range(1, 3) if is_size else None
 
     def inferred_types(self) -> Sequence[Tensor]:
         return [type_of(result) for result in self.results]

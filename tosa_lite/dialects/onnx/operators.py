@@ -23,10 +23,8 @@ _PURE = """
     StringNormalizer StringSplit Sub Sum Swish Tan Tanh TensorScatter TfIdfVectorizer
     ThresholdedRelu Tile TopK Transpose Trilu Unique Unsqueeze Upsample Where Xor
 """
-# Those that draw random numbers, and those whose subgraphs may.
-_IMPURE = """
-    Bernoulli Dropout If Loop Multinomial RandomNormal RandomNormalLike RandomUniform
-    RandomUniformLike Scan SequenceMap
+_RANDOM = """
+    Bernoulli Dropout Multinomial RandomNormal RandomNormalLike RandomUniform RandomUniformLike
 """
 # onnx-mlir gives an operator's older versions names of their own.
 _VERSIONED = """
@@ -37,5 +35,20 @@ _VERSIONED = """
 """
 
 PURE = frozenset(_PURE.split())
-IMPURE = frozenset(_IMPURE.split())
+RANDOM = frozenset(_RANDOM.split())
+IMPURE = RANDOM | {"If", "Loop", "Scan", "SequenceMap"}  # as their subgraphs may be
 VERSIONED = frozenset(_VERSIONED.split())
+
+# Operands that say how large a result is, or how long it takes. Generated inputs keep them small.
+SIZE_OPERANDS = {
+    "ConstantOfShape": (0,),
+    "Expand": (1,),
+    "Loop": (0,),
+    "OneHot": (1,),
+    "Pad": (1,),
+    "Range": (0, 1, 2),
+    "Resize": (1, 2, 3),
+    "Tile": (1,),
+    "TopK": (1,),
+    "Upsample": (1,),
+}

@@ -57,7 +57,7 @@ class Selection(PureNode):
         self.check_constants(operands_of(self))
 
     def _ints(self, name: str, count: int, least: int, default: int | None = None) -> Shape:
-        values = self.attrs.get(name)
+        values: Any = self.attrs.get(name)
         if not values and default is not None:
             return (default,) * count
         if not is_list_of(values, int) or len(values) != count or min(values) < least:

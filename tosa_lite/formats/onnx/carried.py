@@ -90,7 +90,7 @@ def write_node(op: OnnxOp, g: GraphWriter, subgraph: SubgraphWriter | None) -> l
 def _write_attributes(op: OnnxOp, node: NodeProto, g: GraphWriter) -> None:
     places = {attribute.name: attribute for attribute in node.attribute}
     schema = schema_of(op.op_type, node.domain, op.opset)
-    declared = {} if schema is None else schema.attributes
+    declared: dict[str, Any] = {} if schema is None else schema.attributes
     for name, value in sorted(op.attrs.items()):
         attribute = places[name] if name in places else node.attribute.add(name=name)
         kind = declared[name].type.value if name in declared else None

@@ -123,7 +123,8 @@ class Importer:
         """Fills the scope's block. Returns the outputs, and what to note about the graph."""
         if scope.depth > _MAX_DEPTH:
             raise Invalid(f"has subgraphs nested more than {_MAX_DEPTH} deep")
-        fixed, inputs = self._fixed, []
+        fixed = self._fixed
+        inputs: list[dict[str, str]] = []
         for info in _true_inputs(graph):
             info = fixed.applied(info) if scope.depth else fixed.input(info)
             argument = scope.block.insert_arg(read_type(info.type), len(inputs))
@@ -140,10 +141,10 @@ class Importer:
         if len(inputs) != len(graph.input):
             rest.input.extend(graph.input)
         for info in graph.value_info:
-            value = scope.values.get(info.name)
-            if value is not None:
-                info = fixed.applied(info, type_of(value).shape)
-            if value is None or could_be_same(read_type(info.type), value.type):
+            known = scope.values.get(info.name)
+            if known is not None:
+                info = fixed.applied(info, type_of(known).shape)
+            if known is None or could_be_same(read_type(info.type), known.type):
                 rest.value_info.append(info)
         return results, {"inputs": inputs, "outputs": outputs, base.PROTO: packed(rest)}
 
@@ -205,9 +206,9 @@ class Importer:
                     inferred = with_stored(op, inferred, read_type(scope.stored[name].type))
                 set_type(result, inferred)
                 scope.define(name, result)
-        for value, result in zip(yielded, op.outputs):
-            if result is not None and op.is_ancestor(value.owner):
-                set_type(value, result.type)  # so that inlining changes no type
+        for value, output in zip(yielded, op.outputs):
+            if output is not None and op.is_ancestor(value.owner):
+                set_type(value, output.type)  # so that inlining changes no type
         op.check()
         self._inference.values.note(op)
 

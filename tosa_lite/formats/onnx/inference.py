@@ -144,8 +144,9 @@ def _is_ordinary(op: OnnxOp) -> bool:
     if op.op_domain or not (kind in _STURDY or kind.startswith("Reduce")):
         return False
     shapes = [type_of(value).shape for value in op.inputs if value is not None]
-    if kind == "Conv":
-        return len({len(shape) for shape in shapes[:2] if shape is not None}) < 2
+    ranks = [len(shape) for shape in shapes[:2] if shape is not None]
+    if kind == "Conv" and len(set(ranks)) > 1:
+        raise Invalid(f"has an input of rank {ranks[0]} and weights of rank {ranks[1]}")
     if kind in ("ConstantOfShape", "Expand", "Reshape") and shapes:
         if max(shapes[-1] or (0,)) > MAX_RANK:
             raise Invalid(f"has a shape of more than {MAX_RANK} sizes")

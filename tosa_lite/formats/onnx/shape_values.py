@@ -20,7 +20,8 @@ _MAX_ELEMENTS = 256
 
 def _slice(attrs: dict[str, Any], x: Array, *given: Array | None) -> Array:
     stated = [attrs.get(name) for name in ("starts", "ends", "axes", "steps")]
-    starts, ends, axes, steps = [*given, *stated[len(given) :]]
+    stated[: len(given)] = given
+    starts, ends, axes, steps = stated
     assert starts is not None and ends is not None
     cuts = [slice(None)] * x.ndim
     for n, axis in enumerate(range(len(starts)) if axes is None else axes):

@@ -77,7 +77,7 @@ def _lowered(
 def first_that_applies(
     op: lite.LiteOp, b: Builder, lowerings: Sequence[Rule]
 ) -> Sequence[SSAValue | None]:
-    reasons = {}
+    reasons: dict[str, None] = {}
     for lowering in lowerings:
         outcome = lowering.attempt(op, b) if isinstance(op, lowering.roots) else None
         if isinstance(outcome, Decline):

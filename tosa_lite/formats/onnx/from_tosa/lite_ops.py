@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from tosa_lite.dialects import lite
 from tosa_lite.formats.onnx.from_tosa.kernels import Value
 from tosa_lite.formats.onnx.from_tosa.pooling import window_attributes
@@ -38,7 +40,7 @@ def max_roi_pool(op: lite.MaxRoiPool, k: Context, x: Value, rois: Value) -> list
     is_native = op.bin_edges == "FLOAT32" and k.graph.opset <= _LAST_OPSET_WITH_MAX_ROI_POOL
     if not is_native or x.element is not F32:
         return lowered(op, k)
-    attrs = {"pooled_shape": op.pooled_shape, "spatial_scale": op.spatial_scale}
+    attrs: dict[str, Any] = {"pooled_shape": op.pooled_shape, "spatial_scale": op.spatial_scale}
     return [channels_last(k, k.apply("MaxRoiPool", channels_first(k, x), rois, **attrs))]
 
 

@@ -37,7 +37,7 @@ def window_attributes(window: Sequence[Slide]) -> dict[str, Any]:
 
 
 def _window(op: Any) -> list[Slide]:
-    lists = op.kernel, op.stride, op.pad
+    lists: Sequence[Any] = op.kernel, op.stride, op.pad
     if not isinstance(op.kernel, tuple):
         lists = tuple(constant_ints(value, "kernel, stride and pad") for value in lists)
     return slides(*lists)
