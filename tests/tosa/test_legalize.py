@@ -138,6 +138,7 @@ def test_a_widened_float_meets_its_constant_exactly():
         (("maximum", ["2xi64", f"1xi64={HIGH}"], "2xi64"), f"holds {HIGH}"),
         (("select", ["2xi1", "2xf64", "1xf64=-1.7e308"], "2xf64"), "does not fit f32"),
         (("add", ["2xf64", "1xf64=1.0e-300"], "2xf64"), "does not fit f32"),
+        (("identity", [f"1xui64={2**64 - 1}"], "1xui64"), "does not fit ui32"),
         (("clz", ["2xi64"], "2xi64"), "counts the bits"),
         (("arithmetic_right_shift", ["2xi64", "1xi64=40"], "2xi64", "round = false"), "shifts by"),
         (("intdiv", ["2xui32", "2xui32"], "2xui32"), "no form on signless"),

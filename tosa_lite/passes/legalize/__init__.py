@@ -33,8 +33,8 @@ class LegalizePass(TargetedPass):
         target = self.target()
         signatures = {f: f.function_type for f in walk(op) if type(f) is func.FuncOp}
         apply_rules(op, rules_in(leftovers))
-        unsigned.make_signless(op)
         narrowing.narrow(op, keep_i64="int64" in target.features)
+        unsigned.make_signless(op)
         apply_rules(op, [rule.with_options(target=target) for rule in rules_in(portable)])
         for function, old in signatures.items():
             new = function.function_type

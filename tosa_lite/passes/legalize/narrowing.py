@@ -21,18 +21,18 @@ from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import walk
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.arithmetic import within
-from tosa_lite.numerics.elements import BOOL, F32, F64, I32, I64, INDEX, Element
+from tosa_lite.numerics.elements import BOOL, BY_NAME, F32, F64, I32, I64, INDEX, U32, U64, Element
 from tosa_lite.passes.legalize.retyping import elements_of, retype
 from tosa_lite.rewriting import Rewrite, apply_rules, rule
 
 Narrower = dict[Element, Element]
-_NARROWER = {I64: I32, INDEX: I32, F64: F32}
+_NARROWER = {I64: I32, BY_NAME["si64"]: I32, U64: U32, INDEX: I32, F64: F32}
 _WRAPPING = tosa.Mul, tosa.LogicalLeftShift
 
 
 def narrow(module: ModuleOp, *, keep_i64: bool) -> None:
     """Raises `VerifyError` for the constants and ops that would change their meaning."""
-    narrower = {wide: to for wide, to in _NARROWER.items() if not (keep_i64 and wide is I64)}
+    narrower = {F64: F32, INDEX: I32} if keep_i64 else _NARROWER
     if not any(element in narrower for op in walk(module) for element in elements_of(op)):
         return
     rules = bound_clamp, bound_extremum, bound_comparison
@@ -41,8 +41,8 @@ def narrow(module: ModuleOp, *, keep_i64: bool) -> None:
     if problems := [about(op, why) for op in ops for why in _obstacles(op, narrower)]:
         raise VerifyError(*problems)
     for op in ops:
-        if isinstance(op, _WRAPPING) and narrower.get(op.result_type.element) is I32:
-            message = f"is narrowed from {op.result_type.element}, and now wraps beyond i32"
+        if isinstance(op, _WRAPPING) and narrower.get(op.result_type.element, F32).is_integer:
+            message = f"is narrowed from {op.result_type.element}, and now wraps at 32 bits"
             report(about(op, message, "remark"))
     retype(module, lambda element: narrower.get(element, element))
 

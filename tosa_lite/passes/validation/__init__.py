@@ -25,6 +25,9 @@ from tosa_lite.passes.validation.type_support import NEEDS_OF_TYPE, is_microscal
 
 __all__ = ["ValidatePass"]
 
+# Most ops of a program are of these kinds, of which only the types can be wrong.
+_WITHOUT_CONDITIONS = tosa.Binary, tosa.Unary, tosa.Activation, tosa.Comparison, tosa.ConstShape
+
 
 @dataclass(frozen=True)
 class ValidatePass(TargetedPass):
@@ -73,8 +76,9 @@ class _Validator:
                 yield f"gives {tensor}, {verdict}"
         if not has_bad_element and (why := unsupported(op, self._target)):
             yield why
-        yield from broken_conditions(op, self._target)
-        yield from exceeded_limits(op, self._target.level)
+        if not isinstance(op, _WITHOUT_CONDITIONS):
+            yield from broken_conditions(op, self._target)
+            yield from exceeded_limits(op, self._target.level)
 
     def _verdict(self, tensor: Tensor) -> str | None:
         if tensor not in self._verdicts:
