@@ -112,6 +112,8 @@ def try_mlir(data: bytes, *, against_llvm: bool = False) -> None:
             "LLVM reads it otherwise"
         )
     tosa_lite.optimize(module, "canonicalize,cse,decompose")
+    serialize(module, "dot", None)
+    tosa_lite.optimize(module, "target=tosa")
 
 
 def _llvms_reading(data: bytes) -> bytes | None:

@@ -108,6 +108,7 @@ def test_text_is_printed_as_llvm_prints_it(flags):
         for element, width in (("f16", 2), ("bf16", 2), ("f32", 4), ("f64", 8), ("f8E5M2", 1))
         for _ in range(8)
     ]
+    bits.append(f.const(f"dense<{[n / 100 for n in range(100)]}>", "tensor<100xf64>"))
     text = (
         f.text(bits, "bits")
         + compiler_inputs.varied(400, name="mixed")

@@ -41,11 +41,11 @@ class Work(IntEnum):
     SUMMED = 3  # in any order, so whether the type's extremes overflow is open
 
 
-def _names(**by_dialect: str) -> frozenset[str]:
+def op_names(**by_dialect: str) -> frozenset[str]:
     return frozenset(f"{d}.{name}" for d, names in by_dialect.items() for name in names.split())
 
 
-_MOVES = _names(
+_MOVES = op_names(
     tosa="concat cond_if const gather identity pad reshape reverse row_gather scatter select slice "
     "tile transpose while_loop yield",
     onnx="Concat Constant DepthToSpace Expand Flatten Gather GatherElements GatherND Identity Pad "
@@ -54,7 +54,7 @@ _MOVES = _names(
     arith="constant",
     tensor="cast",
 )
-_SELECTS = _names(
+_SELECTS = op_names(
     tosa="abs argmax argmin ceil clamp dim equal floor greater greater_equal max_pool2d "
     "max_pool2d_adaptive maximum minimum negate reduce_max reduce_min",
     tosa_lite="adaptive_max_pool2d max_pool max_roi_pool scatter_elements",

@@ -9,13 +9,14 @@ from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import SSAValue
 from xdsl.traits import SymbolTable
 
+from tosa_lite.evaluation.comparison import op_names
 from tosa_lite.evaluation.signature import input_types
 from tosa_lite.ir.diagnostics import EvaluationError, about
 from tosa_lite.ir.domains import Domain, Range, Rois
 from tosa_lite.ir.limits import MAX_ARRAY_BYTES
-from tosa_lite.ir.op import Op
+from tosa_lite.ir.op import Op, splat_of
 from tosa_lite.ir.types import DYNAMIC, Shape, Tensor, type_of
-from tosa_lite.ir.xdsl_internals import operands_of, uses_of
+from tosa_lite.ir.xdsl_internals import operands_of, users_of, uses_of
 from tosa_lite.numerics import Array
 from tosa_lite.numerics.elements import Element, float_info
 
@@ -56,26 +57,11 @@ DYNAMIC_SIZES = (4, 5, 6, 3, 2, 1, 7, 8, 9, 12, 16, 32, 33, 64)
 _RANK_OF_UNRANKED = 4
 
 # Ops through which an input's values reach their user as they are.
-_CARRIERS = frozenset(
-    [
-        f"tosa.{name}"
-        for name in [
-            "cast",
-            "concat",
-            "identity",
-            "reshape",
-            "reverse",
-            "slice",
-            "tile",
-            "transpose",
-        ]
-    ]
-    + [
-        f"onnx.{name}"
-        for name in ["Cast", "Concat", "Expand", "Flatten", "Identity", "Reshape", "Slice"]
-    ]
-    + [f"onnx.{name}" for name in ["Squeeze", "Tile", "Transpose", "Unsqueeze"]]
-    + ["tensor.cast"]
+_CARRIERS = op_names(
+    tosa="cast concat identity reshape reverse slice tile transpose",
+    onnx="Cast Concat DequantizeLinear Expand Flatten Identity QuantizeLinear Reshape Slice "
+    "Squeeze Tile Transpose Unsqueeze",
+    tensor="cast",
 )
 
 
@@ -98,6 +84,7 @@ def make_inputs(
         if isinstance(domain, Rois) and tensor.dims[-1:] == (5,):
             values = _rois(tensor.dims, domain, random, whole=style.ordinary == "ties")
             values = values.astype(np.float16) if style.fits_fp16 else values
+            values = values if tensor.element.is_float else _stored(values, argument)
         elif isinstance(domain, Range):
             values = _in_range(tensor, domain, random)
         else:
@@ -167,6 +154,17 @@ def _rois(shape: Shape, domain: Rois, random: np.random.Generator, *, whole: boo
     corners = np.round(corners) if whole else np.round(corners * 4) / 4
     images = random.integers(max(domain.images, 1), size=(count, 1))
     return np.concatenate([images, corners.reshape(count, 4)], axis=1).reshape(shape)
+
+
+def _stored(values: Array, argument: SSAValue) -> Array:
+    """The integers that the DequantizeLinear after an input turns into about these values."""
+    element = type_of(argument).element
+    for user in users_of(argument):
+        if user.name == "onnx.DequantizeLinear":
+            scale, zero_point, *_ = *map(splat_of, user.operands[1:]), None
+            values = np.round(values / (scale or 1)) + (zero_point or 0)
+            break
+    return np.clip(values, element.lowest, element.highest)
 
 
 def _free(tensor: Tensor, style: Style, random: np.random.Generator) -> Array:

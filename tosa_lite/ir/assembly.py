@@ -118,19 +118,25 @@ class OpReader(ABC):
     def dictionary(self, fields: Mapping[str, Field[Any]] = _NO_FIELDS) -> Attributes:
         """`{name = value, ...}`, or nothing."""
         entries: Attributes = {}
-        if self.accept("{"):
-            self.list_until("}", lambda: self._entry(entries, fields))
-        return entries
+        if not self.accept("{") or self.accept("}"):
+            return entries
+        while True:
+            start = self.position()
+            name, has_value = self.entry_name()
+            if name in entries:
+                self.fail(f"duplicate key '{name}' in dictionary attribute", start)
+            if not has_value:
+                entries[name] = UNIT
+            else:
+                entries[name] = fields[name].read(self) if name in fields else self.attribute()
+            if self.accept("}"):
+                return entries
+            if not self.accept(","):
+                self.fail("expected ',' or '}'")
 
-    def _entry(self, entries: Attributes, fields: Mapping[str, Field[Any]]) -> None:
-        start = self.position()
-        name = self.key()
-        if name in entries:
-            self.fail(f"duplicate key '{name}' in dictionary attribute", start)
-        if not self.accept("="):
-            entries[name] = UNIT
-        else:
-            entries[name] = fields[name].read(self) if name in fields else self.attribute()
+    def entry_name(self) -> tuple[str, bool]:
+        """A dictionary's key, and whether `=` follows it."""
+        return self.key(), self.accept("=")
 
     def properties_and_attributes(
         self, fields: Mapping[str, Field[Any]]

@@ -41,7 +41,7 @@ class Resource:
 class Constant:
     """An immutable tensor of static type: as bytes, as hex digits, or as a resource."""
 
-    __slots__ = ("_raw", "digits", "is_splat", "resource", "type")
+    __slots__ = ("_raw", "_values", "digits", "is_splat", "resource", "type")
 
     def __init__(
         self,
@@ -60,6 +60,7 @@ class Constant:
         if raw is not None and _repeats(raw, width):
             raw, self.is_splat = raw[:width], True
         self._raw = raw
+        self._values: tuple[Any, ...] | None = None
         self.digits = digits
         self.resource = resource
 
@@ -106,8 +107,10 @@ class Constant:
 
     def values(self) -> tuple[Any, ...]:
         """Every element as a Python number. For short constants."""
-        values = encoding.unpack(self.raw, self.type.element)
-        return values * self.type.size if self.is_splat else values
+        if self._values is None:
+            values = encoding.unpack(self.raw, self.type.element)
+            self._values = values * self.type.size if self.is_splat else values
+        return self._values
 
     def splat_value(self) -> Any:
         """The value that every element has, or None."""
@@ -131,6 +134,8 @@ class Constant:
         if self.type.size > _MAX_LISTED_ELEMENTS and allow_hex:
             return hexlify(self.raw).upper() if self.digits is None else self.digits
         rows = literals(self.raw, element)
+        if shape and rows and shape[-1] == len(rows):
+            return f"{'[' * len(shape)}{', '.join(rows)}{']' * len(shape)}"
         for size in reversed(shape if shape and rows else ()):
             rows = [f"[{', '.join(rows[n : n + size])}]" for n in range(0, len(rows), size)]
         return "".join(rows)

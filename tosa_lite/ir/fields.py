@@ -242,6 +242,9 @@ class ElementField(Field[Element]):
 class Elements(Field[Constant | None]):
     """A constant tensor. It reads as None if its elements are of a type that we cannot decode."""
 
+    def __get__(self, op: Operation | None, owner: type | None = None) -> Constant | None:
+        return self if op is None else constant_in(op.properties.get(self.name))  # type: ignore[return-value]
+
     def decode(self, attribute: Any) -> Constant | None:
         return constant_in(attribute)
 

@@ -254,7 +254,9 @@ def producer(value: SSAValue, cls: type[OpT]) -> OpT | None:
 def constant_of(value: SSAValue) -> Constant | None:
     """The contents of a value that is constant and that the file holds."""
     constant: Constant | None = getattr(getattr(value, "op", None), "constant", None)
-    return constant if type(constant) is Constant and not constant.is_elided else None
+    if type(constant) is not Constant or (constant.resource and constant.is_elided):
+        return None
+    return constant
 
 
 def ints_of(value: SSAValue) -> tuple[int, ...] | None:

@@ -35,7 +35,7 @@ class OperandSlot(Slot[T]):
 
     def admit(self, tensor: Tensor) -> Tensor:
         """The type that the shape rule sees: ranked, if the slot fixes the rank."""
-        if not tensor.is_tensor:
+        if (tensor.shape is None or tensor.element is SHAPE) and not tensor.is_tensor:
             raise Invalid(f"operand '{self.name}' must be a tensor, not {tensor}")
         if self.rank is None:
             return tensor

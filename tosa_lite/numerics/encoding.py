@@ -13,20 +13,20 @@ from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import Element
 
 _STRUCT_CODES = {
-    ("bool", 1): "?",
-    **{("int", 8 << n): code for n, code in enumerate("bhiq")},
-    **{("uint", 8 << n): code for n, code in enumerate("BHIQ")},
+    "i1": "?",
+    "f16": "e",
+    "f32": "f",
+    "f64": "d",
+    "index": "q",
+    "shape": "q",
+    **{f"i{8 << n}": code for n, code in enumerate("bhiq")},
+    **{f"ui{8 << n}": code for n, code in enumerate("BHIQ")},
 }
-_FLOAT_CODES = {"f16": "e", "f32": "f", "f64": "d"}
-
-
-def _struct_code(element: Element) -> str | None:
-    return _FLOAT_CODES.get(element.name) or _STRUCT_CODES.get((element.kind, element.bits))
 
 
 def pack(values: Sequence[Any], element: Element) -> bytes:
     """Floats are rounded; integers keep their low bits."""
-    code = _struct_code(element)
+    code = _STRUCT_CODES.get(element.name) or _STRUCT_CODES.get(element.storage.name)
     if code is not None:
         try:
             return struct.pack(f"<{len(values)}{code}", *values)
@@ -40,7 +40,7 @@ def pack(values: Sequence[Any], element: Element) -> bytes:
 
 
 def unpack(raw: bytes, element: Element) -> tuple[Any, ...]:
-    code = _struct_code(element)
+    code = _STRUCT_CODES.get(element.name) or _STRUCT_CODES.get(element.storage.name)
     if code is not None:
         return struct.unpack(f"<{len(raw) // element.byte_width}{code}", raw)
     values = decode(raw, element)

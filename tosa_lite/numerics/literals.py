@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
+from array import array
 
-from tosa_lite.numerics.elements import Element
+from tosa_lite.numerics.elements import F64, Element
 from tosa_lite.numerics.encoding import pack, unpack
 
 _SHORT_DIGITS = 6
 _FULL_DIGITS = {"f32": 9, "f64": 17}  # six digits tell all values of the narrower types apart
 _MAX_PADDING_ZEROS = 3
+_MAX_PLACES_OF_SHORT = 10  # 2**-9 already has seven significant digits
 
 
 def literals(raw: bytes, element: Element) -> list[str]:
@@ -37,22 +39,20 @@ def _decimal(value: float, element: Element) -> str | None:
     """Six digits if they read back right, else all digits if that text has a point."""
     if not math.isfinite(value):
         return None
-    short = f"{value:.5e}"
-    if float(short) == value:
-        return short.replace("e", "0e")
-    sign = "-" if value < 0 else ""
     numerator, denominator = abs(value).as_integer_ratio()
     places = denominator.bit_length() - 1
+    if places < _MAX_PLACES_OF_SHORT and float(short := f"{value:.5e}") == value:
+        return short.replace("e", "0e")
+    sign = "-" if value < 0 else ""
     exact = numerator * 5**places  # value = exact / 10**places
     digits, exponent = _leading_digits(exact, -places, _SHORT_DIGITS)
-    short = f"{sign}{digits[0]}.{digits[1:]:0<6}e{exponent + len(digits) - 1:+03}"
-    if (
-        element.name not in _FULL_DIGITS
-        or unpack(pack([float(short)], element), element)[0] == value
-    ):
-        return short
-    full = _plain_or_scientific(exact, -places, _FULL_DIGITS[element.name])
-    return sign + full if "." in full else None
+    count = _FULL_DIGITS.get(element.name)
+    if count is not None:
+        read_back = float(f"{sign}{digits}e{exponent}")
+        if (read_back if element is F64 else array("f", (read_back,))[0]) != value:
+            full = _plain_or_scientific(exact, -places, count)
+            return sign + full if "." in full else None
+    return f"{sign}{digits[0]}.{digits[1:]:0<6}e{exponent + len(digits) - 1:+03}"
 
 
 def _leading_digits(number: int, exponent: int, count: int) -> tuple[str, int]:

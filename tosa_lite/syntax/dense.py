@@ -84,14 +84,17 @@ def _is_laid_out(data: bytes, punctuation: bytes, shape: Shape) -> bool:
         return False
     if 0 in shape:
         return data.translate(None, _SPACES) == expected
-    if len(shape) == 1:
-        return data.lstrip().startswith(b"[") and data.rstrip().endswith(b"]")
+    rank = expected.count(b"[")
+    if rank == len(shape) and data.startswith(b"[" * rank) and data.endswith(b"]" * rank):
+        return True
     # No value may stand before an opening bracket or after a closing one.
     tight = b"," + data.translate(None, _SPACES) + b","
     return re.search(rb"\[(?<![,\[]\[)", tight) is re.search(rb"\][^,\]]", tight) is None
 
 
 def _elements(data: bytes, element: Element) -> bytes:
+    if len(data) <= _WORDS_AT_ONCE:
+        return _words(data, element)
     parts, start = [], 0
     while (end := data.find(b",", start + _WORDS_AT_ONCE)) >= 0:
         parts.append(_words(data[start:end], element))

@@ -19,9 +19,11 @@ STRING = r'"((?:[^"\\\n]++|\\.)*+)"'
 
 _space = re.compile(SPACE).match
 _identifier = re.compile(f"({IDENTIFIER}){SPACE}").match
+_assignment = re.compile(f"({IDENTIFIER}) = {SPACE}").match
 _string = re.compile(STRING + SPACE).match
 _integer = re.compile(r"(-?(?:0x[0-9a-fA-F]{1,32}|[0-9]{1,40}))(?![\w.])" + SPACE).match
 _bracket = re.compile(rf"{STRING}|->|[<>()\[\]{{}}\"]").search
+_STARTS_LONGER_TOKENS = frozenset("{abcdefghijklmnopqrstuvwxyz")
 _CLOSERS = {"<": ">", "(": ")", "[": "]", "{": "}"}
 
 
@@ -63,9 +65,12 @@ class Scanner(OpReader):
         return not token[0].isalpha() or _identifier(self.text, self.pos)[1] == token  # type: ignore[index]
 
     def accept(self, token: str) -> bool:
-        if not (self.text.startswith(token, self.pos) and (token < "A" or self.peek(token))):
+        text, pos = self.text, self.pos
+        if not text.startswith(token, pos) or (
+            token[0] in _STARTS_LONGER_TOKENS and not self.peek(token)
+        ):
             return False
-        self.pos = _space(self.text, self.pos + len(token)).end()  # type: ignore[union-attr]
+        self.pos = _space(text, pos + len(token)).end()  # type: ignore[union-attr]
         return True
 
     def identifier(self) -> str | None:
@@ -90,6 +95,13 @@ class Scanner(OpReader):
         if name is None and not self.peek('"'):
             self.fail("expected a name")
         return self.string() if name is None else name
+
+    def entry_name(self) -> tuple[str, bool]:
+        match = _assignment(self.text, self.pos)
+        if match is None:
+            return super().entry_name()
+        self.pos = match.end()
+        return match[1], True
 
     def symbol(self) -> str:
         if not self.peek("@"):
