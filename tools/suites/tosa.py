@@ -27,7 +27,7 @@ from tosa_lite.passes.validation.target import EXTENSIONS
 EVERYTHING = ValidatePass(specification_version="1.1.draft", extensions=tuple(EXTENSIONS))
 SUMS = "avg_pool2d.*|.*conv[23]d|matmul(_t)?|reduce_sum"
 _FFT_SHAPES = ("--target-shape", "4,16,16", "2,32,32", "64,8,4", "1,1,2048")
-_BLOCK_SCALED = re.compile(r"block_scaled|f[46]E\dM\d|f8E8M0|mxint8")
+_BLOCK_SCALED = re.compile(r"block_scaled|f[46]E\dM\d|f8E8M0|mxi8")
 _BLOCK_SCALED_CONV_STEP = 16  # there are thousands, which differ in their types and cannot be run
 # The translator gives a loop's results the types of its operands, which mends these programs.
 _LOST_IN_TEXT = "while_loop_ERRORIF_InputListOutputListMismatch"

@@ -29,7 +29,7 @@ from tosa_lite.rewriting import apply_rules, rules_in
 _MAX_OPS = 1 << 21  # calls can double a program at each level
 _TENSOR_NAME = "tosa.tensor_name"
 _STORABLE = {"i1", "i4", "i8", "i16", "i32", "i48", "i64", "f16", "bf16", "f32", "shape"}
-_STORABLE |= {"f8E4M3FN", "f8E5M2", "f8E8M0FNU", "f6E2M3FN", "f6E3M2FN", "f4E2M1FN"}
+_STORABLE |= {"f8E4M3FN", "f8E5M2", "f8E8M0FNU", "f6E2M3FN", "f6E3M2FN", "f4E2M1FN", "mxi8"}
 
 Values = dict[SSAValue, SSAValue]
 

@@ -137,7 +137,7 @@ NEEDS_OF_TYPE: dict[str, tuple[str, ...]] = {
     "f8E4M3FN": ("fp8e4m3",),
     "f8E5M2": ("fp8e5m2",),
 }
-_MICROSCALING_TYPES = ("f4E2M1FN", "f6E2M3FN", "f6E3M2FN", "f8E8M0FNU", "!tosa.")
+_MICROSCALING_TYPES = ("f4E2M1FN", "f6E2M3FN", "f6E3M2FN", "f8E8M0FNU", "mxi8", "!tosa.")
 
 _NEEDS_OF_OPERATOR: dict[type[Operation], tuple[str, ...]] = {
     **dict.fromkeys((tosa.MaxPool2dAdaptive, tosa.AvgPool2dAdaptive), (DRAFT,)),
