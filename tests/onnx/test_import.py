@@ -79,6 +79,7 @@ def test_a_pool_s_stored_shape_is_not_believed():
         12,
     )
     assert "1x1x1x4" not in text_of(proto)
+    assert to_model(from_model(proto)) == proto
     x = floats(1, 1, 1, 5)
     assert_same(native(rewritten(proto), [x]), native(proto, [x]))
 
@@ -123,3 +124,10 @@ def test_a_model_above_the_limit_gets_a_data_file(tmp_path, monkeypatch):
     expected = native(heavy_model(), [x])
     assert_same(native(onnx.load(path), [x]), expected)
     assert_same(tosa_lite.evaluate(tosa_lite.load(path), [x], backend="onnxruntime"), expected)
+
+
+def test_a_file_comes_back_byte_for_byte(tmp_path):
+    for n, proto in enumerate((heavy_model(), onnx_samples.oddities())):
+        onnx.save(proto, path := tmp_path / f"{n}.onnx")
+        tosa_lite.save(tosa_lite.load(path), path)
+        assert path.read_bytes() == proto.SerializeToString()

@@ -90,3 +90,20 @@ def test_an_average_stays_between_its_pair():
     before = group("uint8", "p = AveragePool<kernel_shape = [3, 3], dilations = [2, 1]>(d)")
     types = op_types(rewritten_exactly(before, "uint8"))
     assert (types[0], types[-1]) == ("DequantizeLinear", "QuantizeLinear")
+
+
+@pytest.mark.parametrize(
+    "nodes",
+    [
+        "q = QuantizeLinear(rois, two) r = DequantizeLinear(q, two)",
+        "r = DequantizeLinear(stored, two)",
+        "r = DequantizeLinear(stored, half, zero)",
+    ],
+)
+def test_the_check_finds_rois_behind_quantization(nodes):
+    graph = f"""(float[1,2,6,7] x, float[3,5] rois, uint8[3,5] stored) => (float[3,2,2,2] y) {{
+      {nodes}
+      y = MaxRoiPool<pooled_shape = [2, 2]>(x, r)
+    }}"""
+    proto = model(graph, two=np.float32(2), half=np.float32(0.5), zero=np.uint8(9))
+    assert "MaxRoiPool" not in op_types(rewritten(proto, check=True))

@@ -45,10 +45,9 @@ def main() -> int:
         rows = np.array([[[0, 7, _ROWS // 2, 12345, _ROWS - 1]]])
         is_equal = np.array_equal(*(Session(str(path)).run([rows]) for path in (before, after)))
         size = Path(scratch, "fixed.onnx.data").stat().st_size
+    verdict = "equal" if is_equal else "DIFFER"
     print(f"{size / 1e9:.2f} GB of weights: {usage.ru_utime + usage.ru_stime:.1f} CPU seconds,")
-    print(
-        f"{usage.ru_maxrss * 1024 / 1e9:.2f} GB of memory; values {'equal' if is_equal else 'DIFFER'}"
-    )
+    print(f"{usage.ru_maxrss * 1024 / 1e9:.2f} GB of memory; values {verdict}")
     return 0 if is_equal else 1
 
 

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import ceil
 
+from tosa_lite.dialects.onnx.base import OnnxOp
+from tosa_lite.dialects.onnx.quantization import as_linear, scale_of
 from tosa_lite.dialects.onnx.structure import PureNode
-from tosa_lite.ir.domains import Domain, Range
-from tosa_lite.ir.types import Shape
+from tosa_lite.ir.domains import Domain, Range, Rois
+from tosa_lite.ir.types import Shape, type_of
+from tosa_lite.ir.xdsl_internals import users_of, uses_of
 
 
 class AlongAxis(PureNode):
@@ -74,3 +78,42 @@ class MaxUnpool(PureNode):
 
     def domain(self, index: int, shapes: Sequence[Shape]) -> Domain | None:
         return Range(0, max(shapes[0], default=1) - 1) if index == 1 else None
+
+
+def _rois_asked_of(node: OnnxOp) -> Rois | None:
+    """What the users of a node's result want. A dynamic size counts as 1."""
+    for use in uses_of(node.results[0]) if node.results else ():
+        user = use.operation
+        if isinstance(user, OnnxOp):
+            shapes = [tuple(max(n, 1) for n in type_of(x).shape or ()) for x in user.operands]
+            if isinstance(domain := user.domain(use.index, shapes), Rois):
+                return domain
+    return None
+
+
+class QuantizeLinear(PureNode):
+    """Real values as integers, by a scale and a zero point."""
+
+    name = "onnx.QuantizeLinear"
+    OP_TYPE = "QuantizeLinear"
+
+    def domain(self, index: int, shapes: Sequence[Shape]) -> Domain | None:
+        users = users_of(self.results[0]) if index == 0 and self.results else ()
+        asked = (_rois_asked_of(user) for user in users if isinstance(user, DequantizeLinear))
+        return next(filter(None, asked), None)
+
+
+class DequantizeLinear(PureNode):
+    """The real values that integers stand for."""
+
+    name = "onnx.DequantizeLinear"
+    OP_TYPE = "DequantizeLinear"
+
+    def domain(self, index: int, shapes: Sequence[Shape]) -> Domain | None:
+        rois = _rois_asked_of(self) if index == 0 and as_linear(self, self.OP_TYPE) else None
+        scale = None if rois is None else scale_of(self)
+        if rois is None or scale is None:
+            return None
+        if scale.zero_point:  # every entry is kept to what a batch index may be
+            return Range(scale.zero_point, scale.zero_point + ceil(rois.images / scale.scale) - 1)
+        return Rois(1, rois.height / scale.scale, rois.width / scale.scale)

@@ -21,7 +21,7 @@ from tosa_lite.formats.onnx.functions import function_key, key_of
 from tosa_lite.formats.onnx.graph import GraphWriter, NeedsOpset, Shared, held
 from tosa_lite.formats.onnx.isolation import Failure, Isolated
 from tosa_lite.formats.onnx.protos import all_nodes, domain_of, unpacked
-from tosa_lite.formats.onnx.value_types import type_proto, value_info
+from tosa_lite.formats.onnx.value_types import could_be_same, read_type, type_proto, value_info
 from tosa_lite.formats.onnx.weights import Weights
 from tosa_lite.ir.diagnostics import Diagnostic, Invalid, VerifyError, about, report
 from tosa_lite.ir.limits import MAX_CALL_DEPTH
@@ -74,6 +74,8 @@ class Exporter:
         self._defaults = {
             op.note(base.INITIALIZER) for op in ops if type(op) is dialect.Initializer
         }
+        # ONNX's rules give some pools a wrong size, which stays declared for as long as they stay.
+        self._is_rewritten = not all(op.name.startswith(("onnx.", "func.")) for op in ops)
         self._is_upgrade = opset != stated.get("", opset)
         self._model = unpacked(ModelProto, to_python(module.attributes.get(base.PROTO)))
         self._set_ir_version(opset)
@@ -150,14 +152,30 @@ class Exporter:
         graph = g.finish()
         self._list_initializers(graph, rest)
         rest.ClearField("input")
-        made = {name for node in graph.node for name in node.output}
-        made.update(value.name for value in (*graph.input, *graph.initializer))
-        graph.value_info.extend(info for info in rest.value_info if info.name in made)
+        graph.value_info.extend(self._still_true(rest.value_info, graph, block))
         rest.ClearField("value_info")
         graph.MergeFrom(rest)
         if notes.get(base.PROTO) is None:
             graph.name = "main" if is_main else g.fresh("graph")
         return graph
+
+    def _still_true(
+        self, infos: Iterable[onnx.ValueInfoProto], graph: GraphProto, block: Block
+    ) -> Iterable[onnx.ValueInfoProto]:
+        if not self._is_rewritten:
+            return infos
+        shared, types = self.shared, {}
+        for value in (*block.args, *(result for op in ops_of(block) for result in op.results)):
+            name = shared.names.get(value, "")
+            types[shared.renames.get(name, name)] = value.type
+        made = {shared.renames.get(name, name) for node in graph.node for name in node.output}
+        made.update(value.name for value in (*graph.input, *graph.initializer))
+        return [
+            info
+            for info in infos
+            if info.name in made and info.name in types
+            if could_be_same(read_type(info.type), types[info.name])
+        ]
 
     def _info(self, notes: Mapping[str, Any], value: SSAValue, name: str) -> onnx.ValueInfoProto:
         view, value_type = type_of(value), value.type
@@ -165,7 +183,7 @@ class Exporter:
             value_type = type_from(Tensor(view.shape, held(view.element)))
         if not notes and not type_proto(value_type).WhichOneof("value") and name:
             raise Invalid(f"has an argument or a result of type {view}, which ONNX lacks")
-        return value_info(notes, value_type, name)
+        return value_info(notes, value_type, name, mend=self._is_rewritten)
 
     def _list_initializers(self, graph: GraphProto, rest: GraphProto) -> None:
         """Puts the initializers that are inputs too back among those, in their places."""

@@ -24,7 +24,7 @@ from tosa_lite.formats.onnx.input_shapes import FixedShapes
 from tosa_lite.formats.onnx.node_attributes import GRAPH_KINDS, read_attribute
 from tosa_lite.formats.onnx.protos import domain_of, packed, text, without
 from tosa_lite.formats.onnx.tensors import DataFolder, read_tensor, remainder_of, type_of_tensor
-from tosa_lite.formats.onnx.value_types import could_be_same, notes_on, read_type
+from tosa_lite.formats.onnx.value_types import notes_on, read_type
 from tosa_lite.ir.assembly import UNIT
 from tosa_lite.ir.diagnostics import Diagnostic, Invalid, ParseError
 from tosa_lite.ir.locations import Origin, Source, location_at
@@ -142,10 +142,8 @@ class Importer:
             rest.input.extend(graph.input)
         for info in graph.value_info:
             known = scope.values.get(info.name)
-            if known is not None:
-                info = fixed.applied(info, type_of(known).shape)
-            if known is None or could_be_same(read_type(info.type), known.type):
-                rest.value_info.append(info)
+            read_type(info.type)  # refuses now what the exporter would refuse later
+            rest.value_info.append(fixed.applied(info, type_of(known).shape if known else None))
         return results, {"inputs": inputs, "outputs": outputs, base.PROTO: packed(rest)}
 
     def _initializers(self, graph: onnx.GraphProto, scope: _Scope) -> None:

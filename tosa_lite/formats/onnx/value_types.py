@@ -85,11 +85,13 @@ def notes_on(info: ValueInfoProto, value_type: Attribute) -> dict[str, str]:
     return notes
 
 
-def value_info(notes: Mapping[str, Any], value_type: Attribute, name: str) -> ValueInfoProto:
-    """What the model declared, unless the value no longer is of that type."""
+def value_info(
+    notes: Mapping[str, Any], value_type: Attribute, name: str, *, mend: bool = True
+) -> ValueInfoProto:
+    """What the model declared; with `mend`, only if the value is of that type."""
     info = unpacked(ValueInfoProto, notes.get(PROTO))
     info.name = str(notes.get(VALUE_NAME, name))
-    if PROTO in notes and could_be_same(read_type(info.type), value_type):
+    if PROTO in notes and (not mend or could_be_same(read_type(info.type), value_type)):
         return info
     proto = type_proto(value_type)
     dims = proto.tensor_type.shape.dim

@@ -13,6 +13,11 @@ from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import Error, Invalid
 
 MAX_MODEL_BYTES = (1 << 31) - (1 << 20)  # protobuf's limit, less room for the fields' headers
+_FIELDS_AFTER_GRAPH = [
+    field.name
+    for field in ModelProto.DESCRIPTOR.fields
+    if field.number > ModelProto.GRAPH_FIELD_NUMBER
+]
 _MAX_SMALL_BYTES = 1024
 _ALIGNMENT = 1 << 16  # of large external data, so that a runtime can map it into memory
 _MIN_ALIGNED_BYTES = 1 << 20
@@ -23,6 +28,7 @@ class Weights:
 
     def __init__(self) -> None:
         self._constants: list[Constant] = []
+        self._key = f"weights {id(self)}"  # which no tensor from a file has
 
     def store(self, tensor: TensorProto, constant: Constant) -> None:
         if constant.is_elided:
@@ -33,17 +39,17 @@ class Weights:
             tensor.raw_data = b"".join(data_of(constant))
         else:
             tensor.data_location = TensorProto.EXTERNAL
-            tensor.external_data.add(key="location", value=str(len(self._constants)))
+            tensor.external_data.add(key=self._key, value=str(len(self._constants)))
             self._constants.append(constant)
 
     def fit_inside(self, model: ModelProto) -> bool:
-        sizes = [stored_size(self._constant(tensor).type) for tensor in _waiting(model)]
+        sizes = [stored_size(self._constant(tensor).type) for tensor in self._waiting(model)]
         return model.ByteSize() + sum(sizes) <= MAX_MODEL_BYTES
 
     def inline(self, model: ModelProto) -> None:
         if not self.fit_inside(model):
             raise Error("the model exceeds 2 GB, so it must be written to a file")
-        for tensor in _waiting(model):
+        for tensor in self._waiting(model):
             tensor.raw_data = b"".join(data_of(self._take(tensor)))
 
     def files(
@@ -54,7 +60,7 @@ class Weights:
         if path is None:
             raise Error("the model exceeds 2 GB, so it must be written to a file: give -o")
         name, offset, placed = f"{path.name}.data", 0, []
-        for tensor in _waiting(model):
+        for tensor in self._waiting(model):
             constant = self._take(tensor)
             size = stored_size(constant.type)
             gap = -offset % (_ALIGNMENT if size >= _MIN_ALIGNED_BYTES else 64)
@@ -64,6 +70,16 @@ class Weights:
             placed.append((gap, constant))
             offset += gap + size
         return {name: _data_file(placed), "": [model.SerializeToString()]}
+
+    def _is_waiting(self, tensor: TensorProto) -> bool:
+        return len(tensor.external_data) == 1 and tensor.external_data[0].key == self._key
+
+    def _waiting(self, model: ModelProto) -> list[TensorProto]:
+        tensors = list(model.graph.initializer)
+        for node in all_nodes(model.graph.node):
+            tensors += [attribute.t for attribute in node.attribute if attribute.HasField("t")]
+            tensors += [tensor for graph in subgraphs(node) for tensor in graph.initializer]
+        return list(filter(self._is_waiting, tensors))
 
     def _constant(self, tensor: TensorProto) -> Constant:
         return self._constants[int(tensor.external_data[0].value)]
@@ -75,11 +91,11 @@ class Weights:
         return constant
 
     def _one_file(self, model: ModelProto) -> Iterator[bytes]:
-        """Protobuf's wire format around the initializers' bytes, so that they are not copied."""
+        """The bytes that protobuf would write, but without a copy of the initializers'."""
         parts: list[tuple[bytes, Constant | None]] = []
         total = 0
         for tensor in model.graph.initializer:
-            constant = self._take(tensor) if tensor.external_data else None
+            constant = self._take(tensor) if self._is_waiting(tensor) else None
             size = 0 if constant is None else stored_size(constant.type)
             head = tensor.SerializeToString()
             if constant is not None:
@@ -90,20 +106,15 @@ class Weights:
         model.graph.ClearField("initializer")
         self.inline(model)
         graph = model.graph.SerializeToString()
-        yield without(model, "graph").SerializeToString()
-        yield _field_header(ModelProto.GRAPH_FIELD_NUMBER, len(graph) + total)
-        yield graph
+        cut = len(graph) - without(model.graph, "node", "name").ByteSize()
+        header = without(model, "graph")
+        start = without(header, *_FIELDS_AFTER_GRAPH).SerializeToString()
+        yield start + _field_header(ModelProto.GRAPH_FIELD_NUMBER, len(graph) + total)
+        yield graph[:cut]
         for head, constant in parts:
             yield head
             yield from () if constant is None else data_of(constant)
-
-
-def _waiting(model: ModelProto) -> list[TensorProto]:
-    tensors = list(model.graph.initializer)
-    for node in all_nodes(model.graph.node):
-        tensors += [attribute.t for attribute in node.attribute if attribute.HasField("t")]
-        tensors += [tensor for graph in subgraphs(node) for tensor in graph.initializer]
-    return [tensor for tensor in tensors if tensor.external_data]
+        yield graph[cut:] + header.SerializeToString()[len(start) :]
 
 
 def _data_file(placed: Iterable[tuple[int, Constant]]) -> Iterator[bytes]:

@@ -11,6 +11,7 @@ from tosa_lite.formats.onnx.from_tosa.kernels import END, Kernels, Value
 from tosa_lite.formats.onnx.from_tosa.table import constant_ints, sizes_of, writes
 from tosa_lite.ir.op import ints_of
 from tosa_lite.ir.types import DYNAMIC, type_of
+from tosa_lite.ir.xdsl_internals import users_of
 from tosa_lite.numerics import require
 from tosa_lite.numerics.arithmetic import within
 from tosa_lite.numerics.elements import I32, I64
@@ -57,6 +58,12 @@ def slice_(op: tosa.Slice, k: Kernels, x: Value, start: Value, size: Value) -> V
         for axis, (first, count) in enumerate(zip(starts, sizes))
         if first or count not in (DYNAMIC, shape[axis])
     }
+    if x.name in k.graph.shared.transposes and all(
+        isinstance(user, tosa.Convolution) for user in users_of(op.output)
+    ):  # trimming for a stride should not cost two changes of layout
+        source, perm = k.graph.shared.transposes[x.name]
+        moved = {perm[axis]: cut for axis, cut in cuts.items()}
+        return k.transpose(k.slice(Value(source, x.element), moved), perm)
     return k.slice(x, cuts)
 
 
