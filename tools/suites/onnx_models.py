@@ -25,6 +25,7 @@ from tosa_lite.numerics import Array
 FOLDER = Path(onnx.__file__).parent / "backend/test/data/light"
 NAMES = sorted(path.stem.removeprefix("light_") for path in FOLDER.glob("light_*.onnx"))
 TOLERANCE = 1e-4
+_BACKENDS = "what runs the result; Arm's reference model takes minutes for each network"
 
 
 class Result(NamedTuple):
@@ -91,7 +92,7 @@ def measure(name: str, backend: str) -> Result:
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="*", metavar="MODEL", help=", ".join(NAMES))
-    parser.add_argument("--backend", choices=("arm", "numpy"), default="arm")
+    parser.add_argument("--backend", choices=("numpy", "arm"), default="numpy", help=_BACKENDS)
     options = parser.parse_args(argv)
     if unknown := set(options.models) - set(NAMES):
         parser.error(f"there is no model {min(unknown)}")

@@ -88,9 +88,12 @@ def _filter(rng: Rng) -> tuple[Array, int, int, list[int], dict[str, Any]]:
 
 def conv(rng: Rng) -> Node:
     x, inputs, outputs, kernel, attributes = _filter(rng)
-    weight = values(rng, (outputs * attributes["group"], inputs, *kernel))
-    bias = pick(rng, None, either(rng, values(rng, weight.shape[:1])))
-    return Node("Conv", [x, either(rng, weight), bias], attributes, tolerance=1e-4)
+    dtype, tolerance = pick(rng, ("float32", 1e-4), ("float32", 1e-4), ("float16", 2e-2))
+    weight = values(rng, (outputs * attributes["group"], inputs, *kernel), dtype)
+    bias = pick(rng, None, either(rng, values(rng, weight.shape[:1], dtype)))
+    return Node(
+        "Conv", [x.astype(dtype), either(rng, weight), bias], attributes, tolerance=tolerance
+    )
 
 
 def conv_transpose(rng: Rng) -> Node:
@@ -125,8 +128,9 @@ def matmul(rng: Rng) -> Node:
 def resize(rng: Rng) -> Node:
     mode = pick(rng, "nearest", "nearest", "linear", "linear", "cubic")
     dtype = pick(rng, "float32", "uint8", "int32") if mode == "nearest" else "float32"
-    x = values(rng, (1, 2, *sizes(rng, 2, 1, 12)), dtype, 0.2 if mode == "nearest" else 0)
-    scales = Fixed(np.float32([1, 1, *rng.choice([0.3, 0.5, 0.6, 1, 1.5, 1.7, 2, 2, 3, 4], 2)]))
+    count = pick(rng, 2, 2, 2, 2, 1, 3)
+    x = values(rng, (1, 2, *sizes(rng, count, 1, 12)), dtype, 0.2 if mode == "nearest" else 0)
+    scales = Fixed(np.float32([1, 1, *rng.choice([0.3, 0.5, 0.6, 1, 1.5, 1.7, 2, 3, 4], count)]))
     tolerance = 0 if mode == "nearest" else 5e-5
     if mode != "cubic" and rng.random() < 0.15:
         op_type, opset = pick(rng, ("Upsample", 9), ("Resize", 10))
@@ -143,10 +147,11 @@ def resize(rng: Rng) -> Node:
         attributes |= {"cubic_coeff_a": pick(rng, -0.5, -0.75), "exclude_outside": pick(rng, 0, 1)}
     roi = None
     if transform == "tf_crop_and_resize":
-        roi = Fixed(np.float32([0, 0, *rng.uniform(-0.2, 0.4, 2), 1, 1, *rng.uniform(0.6, 1.2, 2)]))
+        starts, ends = rng.uniform(-0.2, 0.4, count), rng.uniform(0.6, 1.2, count)
+        roi = Fixed(np.float32([0, 0, *starts, 1, 1, *ends]))
         attributes["extrapolation_value"] = 7.0
     # A cropped axis changes its size, as ONNX Runtime does not crop one that keeps it.
-    new = np.add(x.shape[2:], sizes(rng, 2, 1, 6)) if roi else sizes(rng, 2, 1, 20)
+    new = np.add(x.shape[2:], sizes(rng, count, 1, 6)) if roi else sizes(rng, count, 1, 20)
     takes_scales = not roi and transform != "align_corners" and rng.random() < 0.6
     given = [scales] if takes_scales else [None, int64([1, 2, *new])]
     return Node("Resize", [x, roi, *given], attributes, tolerance=tolerance)

@@ -48,10 +48,12 @@ class OnnxToTosaPass(LoweringOptions):
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         if not _has_nodes(op):
             return
+        from tosa_lite.passes.infer_shapes import InferShapesPass
         from tosa_lite.passes.legalize import LegalizePass
 
         problems = convert_onnx(op)
         problems += lower_lite_ops(op, **self.options())
         if problems:
             raise VerifyError(*problems)
+        InferShapesPass().refine(op)  # callers learn of their callees' refined results
         LegalizePass().apply(ctx, op)

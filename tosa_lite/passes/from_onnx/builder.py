@@ -136,6 +136,10 @@ class NodeBuilder(Builder):
     def scaled(self, x: Value, factor: float) -> Value:
         return x if factor == 1 else self.mul(x, factor)
 
+    def index_product(self, x: Value, y: Value) -> Value:
+        """Of i64 values whose product fits i32, so that narrowing it calls for no remark."""
+        return self.index(self.mul(self.cast(x, I32), self.cast(y, I32)))
+
     def negate(self, x: Value) -> Value:
         return super().negate(x) if element(x).is_float else self.mul(x, -1)
 

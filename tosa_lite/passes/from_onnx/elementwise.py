@@ -126,7 +126,7 @@ def modulo(b: NodeBuilder, x: Value, y: Value, *, fmod: int = 0) -> Value:
     need(element(x).is_integer, "TOSA cannot give the exact remainder of floats")
     kind, x, y = element(x), b.index(x), b.index(y)
     divisor = b.select(b.equal(y, -1), 1, y)  # the lowest value over -1 would overflow
-    rest = b.sub(x, b.mul(b.intdiv(x, divisor), divisor))
+    rest = b.sub(x, b.index_product(b.intdiv(x, divisor), divisor))
     if not fmod and kind.kind == "int":
         differs = b.select(b.less(y, 0), b.greater(rest, 0), b.less(rest, 0))
         rest = b.add(rest, b.select(differs, y, 0))

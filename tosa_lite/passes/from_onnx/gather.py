@@ -48,7 +48,9 @@ def gather_elements(b: NodeBuilder, x: Value, indices: Value, *, axis: int = 0) 
     fits = rank(indices) == rank(x) and all(dims(indices)[n] <= dims(x)[n] for n in others)
     need(fits, f"indices {list(dims(indices))} do not fit data {list(dims(x))}")
     strides = _strides(dims(x)).tolist()
-    flat = b.scaled(from_start(b, indices, dims(x)[axis]), strides[axis])
+    flat = from_start(b, indices, dims(x)[axis])
+    if strides[axis] > 1:
+        flat = b.index_product(flat, b.like(strides[axis], flat))
     for other in others:
         if dims(indices)[other] > 1:
             flat = b.add(flat, b.scaled(b.positions(indices, other), strides[other]))
@@ -63,7 +65,7 @@ def _rows(b: NodeBuilder, x: Value, indices: Value, batch_dims: int) -> tuple[Va
     sizes = dims(x)[batch_dims : batch_dims + dims(indices)[-1]]
     batch = prod(dims(x)[:batch_dims])
     coordinates = from_start(b, b.reshape(indices, (batch, -1, len(sizes))), np.array(sizes))
-    rows = total(b, b.mul(coordinates, b.tensor(_strides(sizes), I64)), [2])
+    rows = total(b, b.index_product(coordinates, b.tensor(_strides(sizes), I64)), [2])
     return b.reshape(x, (batch, prod(sizes), -1)), b.cast(rows, I32)
 
 

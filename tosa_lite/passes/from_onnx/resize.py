@@ -162,7 +162,7 @@ def _points(
             return (outputs + half) / factor - half
         case "half_pixel_symmetric":
             shift = f32(size / 2) * (f32(1) - f32(count) / (factor * f32(size)))
-            return shift + (outputs + half) / factor - half
+            return (float(shift) + (np.arange(count) + 0.5) / float(factor) - 0.5).astype(f32)
         case "tf_half_pixel_for_nn":
             return (outputs + half) / factor
         case "tf_crop_and_resize" if count == 1:
