@@ -95,17 +95,27 @@ def _runner(module: ModuleOp, name: str, backend_name: str) -> Runner:
     return run
 
 
+def _slack(backend_name: str, result: ModuleOp, outputs: int) -> Sequence[Tolerance | None]:
+    """What a backend adds to each output's tolerance."""
+    # In a deep quantized network one flipped rounding grows to several steps on any backend.
+    only_steps = backend_name != "qnn-htp" and any(
+        op.name.startswith("qnn.") for op in walk(result)
+    )
+    module = backend("qnn-htp" if only_steps else backend_name)
+    own = getattr(module, "tolerance", None)
+    slack = own(result) if own else getattr(module, "TOLERANCE", None)
+    each = [slack] * outputs if slack is None or isinstance(slack, Tolerance) else slack
+    return [Tolerance(steps=t.steps, zero_signs=True) for t in each] if only_steps else each
+
+
 class _FunctionCheck:
     def __init__(self, check: Check, function: FuncOp, result: ModuleOp) -> None:
         self._check, self._function, self._result = check, function, result
         self._name = function.sym_name.data
         self._backend = backend(check.backend)
         self._histories = output_histories(function) if len(function.body.blocks) == 1 else []
-        own = getattr(self._backend, "tolerance", None)
-        slack = own(result) if own else getattr(self._backend, "TOLERANCE", None)
-        if slack is None or isinstance(slack, Tolerance):
-            slack = [slack] * len(self._histories)
-        self._slack: Sequence[Tolerance | None] = slack
+        self._slack = _slack(check.backend, result, len(self._histories))
+        self._reference = DEFAULT  # the backend on which the original ran
 
     def run(self) -> None:
         for trial in self._trials():
@@ -126,19 +136,20 @@ class _FunctionCheck:
         fp16 = getattr(self._backend, "TAME_INPUTS", False)
         styles = fair_styles(function, check.original, self._result, fp16=fp16)
         errors = []
-        # Arm's model also runs the block-scaled ops, which have no NumPy meaning.
-        for name in (DEFAULT, "arm") if check.backend == "arm" else (DEFAULT,):
+        is_tosa = all(op.name.startswith(("tosa.", "func.")) for op in walk(check.original))
+        for name in ("arm", DEFAULT) if check.backend == "arm" and is_tosa else (DEFAULT,):
             run = _runner(check.original, self._name, name)
             try:
                 first = first_trial(function, run, check.seed, styles[0])
             except EvaluationError as error:
                 errors.append(error)
                 continue
+            self._reference = name
             yield first
             rounds = _ROUNDS if check.backend == DEFAULT else 1
             yield from further_trials(function, run, check.seed, styles, first, rounds)
             return
-        raise _NothingRan(*errors[0].diagnostics)
+        raise _NothingRan(*errors[-1].diagnostics)
 
     def _problem(self, module: ModuleOp, backend_name: str, trial: Trial) -> str | None:
         try:
@@ -156,7 +167,7 @@ class _FunctionCheck:
             if trial.style.has_extremes and history.work is Work.SUMMED:
                 continue
             tolerance = history.tolerance
-            if backend_name != DEFAULT and (slack := self._slack[index]) is not None:
+            if (slack := self._slack[index]) is not None:
                 tolerance = tolerance.or_looser(slack)
             step = tolerance.steps * quantization_step(returned[index])
             tolerance = tolerance._replace(absolute=max(tolerance.absolute, step))
@@ -171,7 +182,7 @@ class _FunctionCheck:
         with reporting_to(None), suppress(Error):
             for step in check.passes:
                 step.apply(check.context, module)
-                if self._problem(module, DEFAULT, trial) is not None:
+                if self._problem(module, self._reference, trial) is not None:
                     return f"pass '{step.name}' changed the results"
         return f"the '{check.backend}' backend gives other results than the original program"
 

@@ -96,6 +96,8 @@ class TypeReader(Scanner):
             found = self._tensor()
         elif name == "none":
             found = NoneType()
+        elif name == "mxi8":  # block-scaled data's element, which xDSL lacks
+            found = new_data(VerbatimType, name)
         elif name is not None and re.fullmatch(_BUILTIN_TYPE_NAMES, name):
             self.pos = start
             found = self.with_stock_parser(lambda parser: parser.parse_type())
