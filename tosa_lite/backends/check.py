@@ -32,6 +32,7 @@ from tosa_lite.ir.diagnostics import (
     reporting_to,
 )
 from tosa_lite.ir.locations import origin_of
+from tosa_lite.ir.xdsl_internals import walk
 from tosa_lite.numerics import Array
 
 _GIVEN = Style("the given inputs")
