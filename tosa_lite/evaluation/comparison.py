@@ -41,6 +41,11 @@ class Work(IntEnum):
     SUMMED = 3  # in any order, so whether the type's extremes overflow is open
 
 
+def kind_of(op: Operation) -> str:
+    """The op's name; for an ONNX node that of its type, whatever its version or domain."""
+    return f"onnx.{op_type}" if (op_type := getattr(op, "op_type", None)) else op.name
+
+
 def op_names(**by_dialect: str) -> frozenset[str]:
     return frozenset(f"{d}.{name}" for d, names in by_dialect.items() for name in names.split())
 
@@ -84,10 +89,10 @@ class History(NamedTuple):
 
 def _own_history(op: Operation) -> History:
     floats = [e for v in (*operands_of(op), *op.results) if (e := type_of(v).element).is_float]
-    if not floats or op.name in _MOVES:
+    if not floats or kind_of(op) in _MOVES:
         return History()
     reduction = str(op.get_attr_or_prop("reduction")).lower()
-    if op.name in _SELECTS and "add" not in reduction and "mul" not in reduction:
+    if kind_of(op) in _SELECTS and "add" not in reduction and "mul" not in reduction:
         return History(Work.SELECTED)
     work = Work.ROUNDED if isinstance(op, tosa.Elementwise) else Work.SUMMED
     return History(work, max(float(float_info(element).eps) for element in floats))
@@ -122,7 +127,7 @@ def output_histories(function: FuncOp) -> list[History]:
 def quantization_step(value: SSAValue) -> float:
     """The scale of a value that is dequantized integers, else 0."""
     op = defining_op(value)
-    is_dequantized = op is not None and op.name == "onnx.DequantizeLinear"
+    is_dequantized = op is not None and kind_of(op) == "onnx.DequantizeLinear"
     scale = constant_of(op.operands[1]) if op and is_dequantized else None
     return 0.0 if scale is None else float(scale.array().max(initial=0)) * (1 + 1e-3)
 

@@ -9,7 +9,7 @@ from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import SSAValue
 from xdsl.traits import SymbolTable
 
-from tosa_lite.evaluation.comparison import op_names
+from tosa_lite.evaluation.comparison import kind_of, op_names
 from tosa_lite.evaluation.signature import input_types
 from tosa_lite.ir.diagnostics import EvaluationError, about
 from tosa_lite.ir.domains import Domain, Range, Rois
@@ -106,7 +106,7 @@ def _domain_of(argument: SSAValue, size: int) -> Domain | None:
     while pending:
         for use in uses_of(pending.pop()):
             op, onward = use.operation, []
-            if op.name in _CARRIERS and (use.index == 0 or op.name.lower().endswith("concat")):
+            if kind_of(op) in _CARRIERS and (use.index == 0 or op.name.lower().endswith("concat")):
                 onward = list[SSAValue](op.results)
             elif isinstance(op, CallOp):
                 callee = SymbolTable.lookup_symbol(op, op.callee)
@@ -160,7 +160,7 @@ def _stored(values: Array, argument: SSAValue) -> Array:
     """The integers that the DequantizeLinear after an input turns into about these values."""
     element = type_of(argument).element
     for user in users_of(argument):
-        if user.name == "onnx.DequantizeLinear":
+        if kind_of(user) == "onnx.DequantizeLinear":
             scale, zero_point, *_ = *map(splat_of, user.operands[1:]), None
             values = np.round(values / (scale or 1)) + (zero_point or 0)
             break
