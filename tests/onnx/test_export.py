@@ -168,3 +168,29 @@ def test_all_that_cannot_be_written_is_listed(tmp_path):
     assert "'tosa.custom' op cannot be exported to ONNX" in first
     assert "No Op registered for Rellu" in second
     assert not list(tmp_path.iterdir())
+
+
+WINDOW = "pad = array<i64: 1, 1, 0, 2>, stride = array<i64: 2, 1>, dilation = array<i64: 1, 2>"
+SPREAD = "stride = array<i64: 2, 3>, out_pad = array<i64: {}>"
+
+
+@pytest.mark.parametrize(
+    ("op", "weight", "biases", "channels", "fields"),
+    [
+        ("conv2d", (4, 3, 2, 3), 1, 4, WINDOW),
+        ("depthwise_conv2d", (3, 2, 3, 2), 6, 6, WINDOW),
+        ("transpose_conv2d", (4, 3, 2, 3), 4, 4, SPREAD.format("-1, 0, -1, -1")),
+        ("transpose_conv2d", (4, 3, 2, 3), 4, 4, SPREAD.format("1, -2, 0, 2")),
+    ],
+)
+def test_float_convolutions(op, weight, biases, channels, fields):
+    inputs = [floats(2, 7, 6, 3), floats(*weight), floats(biases)]
+    x, w, b = (f"tensor<{'x'.join(map(str, each.shape))}xf32>" for each in inputs)
+    y, z = f"tensor<2x?x?x{channels}xf32>", "tensor<1xf32>"
+    module = tosa_lite.parse(f"""func.func @main(%x: {x}, %w: {w}, %b: {b}) -> {y} {{
+      %z = "tosa.const"() <{{values = dense<0.0> : {z}}}> : () -> {z}
+      %y = tosa.{op} %x, %w, %b, %z, %z {{acc_type = f32, {fields}}}
+        : ({x}, {w}, {b}, {z}, {z}) -> {y}
+      return %y : {y}
+    }}""")
+    assert onnx_export.export_fault(module, inputs, 13) is None

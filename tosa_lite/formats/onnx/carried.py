@@ -7,7 +7,7 @@ from typing import Any
 
 import onnx
 from onnx import AttributeProto, GraphProto, NodeProto, helper, version_converter
-from xdsl.ir import Block
+from xdsl.ir import Block, Operation
 
 from tosa_lite.dialects.onnx import OnnxOp, base, is_absent
 from tosa_lite.formats.onnx.graph import GraphWriter
@@ -123,7 +123,10 @@ def _check(node: NodeProto, op: OnnxOp, g: GraphWriter) -> None:
     """A node that was written as text has not met ONNX's checker yet."""
     if op.regions or any(attribute.HasField("t") for attribute in node.attribute):
         return
-    if node.domain or op.name == "onnx.Custom":
+    holder: Operation | None = op
+    while holder is not None and holder.name != "onnx.Custom":
+        holder = holder.parent_op()
+    if node.domain or holder is not None:  # foreign, or from one of the model's own functions
         return
     context = onnx.checker.C.CheckerContext()
     context.ir_version = onnx.IR_VERSION

@@ -20,7 +20,7 @@ from tosa_lite.formats.onnx.from_tosa.table import (
 )
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.types import type_of
-from tosa_lite.numerics.elements import F32, F64, I8, I32, I64, U8, Element
+from tosa_lite.numerics.elements import BOOL, F32, F64, I8, I32, I64, U8, Element
 from tosa_lite.numerics.windows import Slide, slides
 
 
@@ -152,4 +152,8 @@ def fourier(op: Any, k: Kernels, real: Value, imaginary: Value | None = None) ->
     rows, across = (
         [k.const(part, real.element) for part in (m.real, m.imag)] for m in (left, right)
     )
-    return product(rows, product((real, imaginary), across))
+    spectrum = product(rows, product((real, imaginary), across))
+    if imaginary is None:  # these terms of a real signal are real, even if it holds an infinity
+        is_real = np.outer(2 * np.arange(height) % height == 0, 2 * np.arange(columns) % width == 0)
+        spectrum[1] = k.where(k.const(is_real, BOOL), 0, spectrum[1])
+    return spectrum
