@@ -130,7 +130,7 @@ def resize(rng: Rng) -> Node:
     dtype = pick(rng, "float32", "uint8", "int32") if mode == "nearest" else "float32"
     count = pick(rng, 2, 2, 2, 2, 1, 3)
     x = values(rng, (1, 2, *sizes(rng, count, 1, 12)), dtype, 0.2 if mode == "nearest" else 0)
-    scales = Fixed(np.float32([1, 1, *rng.choice([0.3, 0.5, 0.6, 1, 1.5, 1.7, 2, 3, 4], count)]))
+    scales = Fixed(np.float32([1, 1, *rng.choice([0.3, 0.5, 0.6, 1, 2, 7 / 3, 2.6, 3, 4], count)]))
     tolerance = 0 if mode == "nearest" else 5e-5
     if mode != "cubic" and rng.random() < 0.15:
         op_type, opset = pick(rng, ("Upsample", 9), ("Resize", 10))

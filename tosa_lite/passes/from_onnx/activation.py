@@ -25,6 +25,9 @@ def clip(
 ) -> Value:
     """min(max(x, low), high). A bound left out is the type's last finite value."""
     kind = element(x)
+    for bound in (min, max):
+        fits = element(bound) == kind if isinstance(bound, Value) else kind.is_float
+        need(bound is None or fits, f"a bound must be {kind}, as the input is")
     low = _bound(b, min, -kind.largest_finite if kind.is_float else kind.lowest)
     high = _bound(b, max, kind.largest_finite)
     if isinstance(low, Value) or isinstance(high, Value) or low > high:

@@ -199,7 +199,9 @@ def pad(
 
 def _pad_with(b: NodeBuilder, x: Value, padding: Sequence[int], value: Value | float) -> Value:
     if not isinstance(value, Value):
-        return b.pad(x, padding, value)
+        need(element(x).is_float or not value, "the attribute 'value' is for floats")
+        return b.pad(x, padding, value if element(x).is_float else 0)
+    need(element(value) == element(x), f"'constant_value' must be {element(x)}, as the input is")
     need(type_of(value).size <= 1, "'constant_value' must be one number")
     number = 0 if is_empty(value) else splat_of(value)
     if number is not None:

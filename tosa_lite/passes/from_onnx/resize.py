@@ -33,6 +33,7 @@ from tosa_lite.rewriting import Decline
 
 # What TOSA asks of `resize` at level 8K.
 _MAX_NUMERATOR, _MAX_SCALE, _MAX_SHRINK, _MAX_SIZE = 2048, 256, 16, 16383
+_NEAR_TIE = 1e-6  # a point this close to a half counts as one, as in ONNX Runtime
 _SAME_POINT = 4e-7  # of the axis's length: a few roundings in f32
 
 
@@ -121,6 +122,7 @@ def resize(
             x = _weighted(b, x, each.number, *_taps(each, sharpness, antialias, exclude_outside))
     for number, size, _, points in changed if crops else ():
         is_inside = b.tensor((points >= 0) & (points <= size - 1), BOOL)
+        need(element(x).is_float or isfinite(extrapolation_value), "integers cannot hold its fill")
         fill = extrapolation_value if element(x).is_float else int(extrapolation_value)
         x = b.select(b.along(is_inside, number, rank(x)), x, fill)
     return x
@@ -132,7 +134,10 @@ Targets = dict[int, tuple[int, float]]  # by axis: the new size and the scale
 def _scaled_sizes(x: Value, axes: Sequence[int], scales: Sequence[float]) -> Targets:
     need(len(scales) == len(axes), f"'scales' must have {len(axes)} values")
     need(all(0 < scale <= MAX_LISTED for scale in scales), f"{list(scales)} are no scales")
-    return {n: (int(np.float32(s) * np.float32(dims(x)[n])), s) for n, s in zip(axes, scales)}
+    targets = {n: (int(np.float32(s) * np.float32(dims(x)[n])), s) for n, s in zip(axes, scales)}
+    keeps_shape = all(count == dims(x)[axis] for axis, (count, _) in targets.items())
+    need(not keeps_shape or set(scales) <= {1}, "runtimes differ on scales that change no size")
+    return targets
 
 
 def _given_sizes(x: Value, axes: Sequence[int], sizes: Sequence[int], policy: str) -> Targets:
@@ -176,7 +181,7 @@ def _rounded(axis: Axis, mode: str | None) -> Array:
     mode = mode or ("ceil" if axis.scale < 1 else "floor")
     need_one_of("nearest_mode", mode, "round_prefer_floor", "round_prefer_ceil", "floor", "ceil")
     points = axis.points.astype(float)
-    shift = 0.5 if mode.startswith("round") else 0
+    shift = 0.5 + _NEAR_TIE if mode.startswith("round") else 0
     goes_up = mode in ("ceil", "round_prefer_floor")
     whole = np.ceil(points - shift) if goes_up else np.floor(points + shift)
     return np.clip(whole, 0, axis.size - 1).astype(np.int64)
