@@ -1,4 +1,4 @@
-"""Random pools, scatters and ROI pools through `--target=qnn-htp`, on the emulator."""
+"""Random pools, scatters and ROI pools, and ONNX's node tests, on the HTP's emulator."""
 
 from __future__ import annotations
 
@@ -8,10 +8,13 @@ from collections.abc import Sequence
 from itertools import product
 
 import tosa_lite
+from tools.suites import qnn_nodes
 from tools.suites.qnn_cases import RANDOM, TYPES, Graph
 from tosa_lite.backends import qnn_htp
 from tosa_lite.backends.qnn_htp_emulator import Emulator
 from tosa_lite.formats.onnx import from_model
+
+_KINDS = [*RANDOM, "nodes"]
 
 
 def faults(
@@ -31,14 +34,28 @@ def faults(
     return graph.differences(model, outputs)
 
 
+def _wrong_node_tests(emulator: Emulator) -> int:
+    counts = Counter[str]()
+    for test in qnn_nodes.translated_tests():
+        verdict = qnn_nodes.outcome(test, emulator)
+        if verdict not in ("passed", "declined"):
+            print(f"  {test.name}: {verdict}", flush=True)
+            verdict = "wrong"
+        counts[verdict] += 1
+    print("node tests:", ", ".join(f"{counts[v]} {v}" for v in ("passed", "declined", "wrong")))
+    return counts["wrong"]
+
+
 def main(argv: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(prog="tools/conformance qnn", description=__doc__)
     parser.add_argument("--count", type=int, default=40, help="cases of each kind in each type")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--kinds", nargs="+", choices=RANDOM, default=list(RANDOM))
-    options, wrong = parser.parse_args(argv), Counter[str]()
+    parser.add_argument("--kinds", nargs="+", choices=_KINDS, default=_KINDS)
+    options, wrong = parser.parse_args(argv), Counter[tuple[str, str]]()
     with Emulator() as emulator:
-        for kind, (index, name) in product(options.kinds, enumerate(TYPES)):
+        for kind, (index, name) in product(
+            [k for k in options.kinds if k in RANDOM], enumerate(TYPES)
+        ):
             for seed in range(options.seed, options.seed + options.count):
                 graph = Graph(
                     name, seed * len(TYPES) + index, mixed=name != "float" and seed % 2 == 1
@@ -48,4 +65,6 @@ def main(argv: Sequence[str]) -> int:
                     wrong[kind, name] += 1
                     print(f"  {name}, seed {seed}: {fault}", flush=True)
             print(f"{kind:8} {name:6} {options.count} cases, {wrong[kind, name]} wrong", flush=True)
+        if "nodes" in options.kinds:
+            wrong["nodes", ""] = _wrong_node_tests(emulator)
     return int(wrong.total() > 0)

@@ -111,6 +111,8 @@ def pool(
     if indices:
         maxima, places = g.node(op_type, g.x(*shape, levels=3), outputs=2, **attrs)
         g.output(maxima, label)
+        if len(shape) > 4:  # see the row "i64-rank"
+            places = g.node("Cast", places, to=onnx.TensorProto.INT32)
         g.output(places, f"indices of {label}", real=False)
     else:
         g.output(
@@ -159,6 +161,7 @@ def scatter(
     constant: bool = False,
 ) -> None:
     indices = g.random.integers(-shape[axis], shape[axis], written)
+    indices = indices.astype(np.int32 if len(shape) > 4 else np.int64)  # see the row "i64-rank"
     inputs = g.x(*shape), (g.const if constant else g.given)(indices), g.x(*written)
     label = f"ScatterElements {reduction} {list(shape)} {list(written)} axis {axis}"
     result = g.node("ScatterElements", *inputs, axis=axis, reduction=reduction)
@@ -169,25 +172,52 @@ def _scatter_case(reduction: str) -> Callable[[Graph], None]:
     return lambda g: scatter(g, reduction, (3, 6, 5), (2, 9, 5), -2)
 
 
-# fmt: off
 NAMED: dict[str, Callable[[Graph], None]] = {
     "300 constant ROIs": lambda g: roi_pool(g, (1, 4, 19, 25), 300, "constant"),
     "run-time ROIs": lambda g: roi_pool(g, (2, 4, 14, 19), 40, "run-time"),
     "dilated maximum": lambda g: pool(
-        g, "MaxPool", (2, 3, 9, 10), kernel_shape=(3, 2), dilations=(2, 3), strides=(2, 1), pads=(1, 1, 0, 1)),
+        g,
+        "MaxPool",
+        (2, 3, 9, 10),
+        kernel_shape=(3, 2),
+        dilations=(2, 3),
+        strides=(2, 1),
+        pads=(1, 1, 0, 1),
+    ),
     "indices": lambda g: pool(
-        g, "MaxPool", (2, 3, 7, 8), indices=True, kernel_shape=(3, 3), strides=(2, 2), pads=(1, 1, 1, 1)),
+        g,
+        "MaxPool",
+        (2, 3, 7, 8),
+        indices=True,
+        kernel_shape=(3, 3),
+        strides=(2, 2),
+        pads=(1, 1, 1, 1),
+    ),
     "3-D maximum": lambda g: pool(
-        g, "MaxPool", (2, 3, 5, 6, 7), kernel_shape=(2, 3, 2), strides=(2, 1, 2), pads=(1, 1, 0, 0, 1, 1)),
+        g,
+        "MaxPool",
+        (2, 3, 5, 6, 7),
+        kernel_shape=(2, 3, 2),
+        strides=(2, 1, 2),
+        pads=(1, 1, 0, 0, 1, 1),
+    ),
     "ceil_mode in padding": lambda g: pool(
-        g, "MaxPool", (1, 3, 5, 5), kernel_shape=(2, 2), strides=(2, 2), pads=(1, 1, 1, 1), ceil_mode=1),
+        g,
+        "MaxPool",
+        (1, 3, 5, 5),
+        kernel_shape=(2, 2),
+        strides=(2, 2),
+        pads=(1, 1, 1, 1),
+        ceil_mode=1,
+    ),
     "overhanging average": lambda g: pool(
-        g, "AveragePool", (1, 3, 8, 8), kernel_shape=(3, 3), strides=(2, 2), ceil_mode=1),
+        g, "AveragePool", (1, 3, 8, 8), kernel_shape=(3, 3), strides=(2, 2), ceil_mode=1
+    ),
     "dilated average": lambda g: pool(
-        g, "AveragePool", (2, 3, 9, 8), kernel_shape=(3, 2), dilations=(2, 2), pads=(1, 1, 2, 0)),
+        g, "AveragePool", (2, 3, 9, 8), kernel_shape=(3, 2), dilations=(2, 2), pads=(1, 1, 2, 0)
+    ),
     **{f"scatter {name}": _scatter_case(name) for name in ("none", "add", "mul", "max", "min")},
 }
-# fmt: on
 
 
 def _random_pool(g: Graph) -> None:

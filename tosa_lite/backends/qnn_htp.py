@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from math import ceil, sqrt
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
@@ -23,6 +25,7 @@ from tosa_lite.numerics import Array, Undefined
 TAME_INPUTS = True
 
 _FP16_STEP = 2.0**-10
+_FP16_LEAST_NORMAL = 2.0**-14
 
 
 def run(module: ModuleOp, inputs: Sequence[Array], function: str | None = None) -> list[Array]:
@@ -59,7 +62,7 @@ def run_on(
 
 def _rounds(op: Operation) -> bool:
     elements = [type_of(result).element for result in op.results]
-    if not op.operands or not any(e.is_float or e.quantization for e in elements):
+    if not any(e.is_float or e.quantization for e in elements):
         return False
     if isinstance(op, qnn.ScatterElements | qnn.ScatterNd):
         return op.reduction in ("ADD", "MUL")
@@ -67,24 +70,41 @@ def _rounds(op: Operation) -> bool:
     return not moves
 
 
+class _Chain(NamedTuple):
+    """The most that lies on any path to a value."""
+
+    roundings: int = 0
+    layers: int = 0  # quantized convolutions and matrix products, each good to about 8 bits
+    bits: int = 8  # of the last quantized type
+
+    def after(self, op: Operation) -> _Chain:
+        element = type_of(op.results[0]).element
+        if element.quantization is None:
+            return self._replace(roundings=self.roundings + _rounds(op))
+        is_layer = isinstance(op, qnn.Convolution | qnn.FullyConnected | qnn.MatMul)
+        return _Chain(self.roundings + _rounds(op), self.layers + is_layer, element.bits)
+
+    @property
+    def tolerance(self) -> Tolerance:
+        growth = sqrt(self.roundings)
+        steps = max(ceil(growth / 2), 1) + self.layers * (2 << 8 if self.bits == 16 else 1)
+        return Tolerance(_FP16_STEP, 2 * _FP16_STEP * growth, _FP16_LEAST_NORMAL, steps)
+
+
+def _joined(chains: Iterable[_Chain]) -> _Chain:
+    return _Chain(*map(max, zip(_Chain(), *chains)))
+
+
 def tolerance(module: ModuleOp) -> list[Tolerance] | Tolerance:
-    """For each output. Rounding errors grow as the root of the longest chain of ops that round."""
+    """One for each output; but for a module of several functions, the loosest."""
     by_function = []
     for function in functions_of(module):
-        depths: dict[SSAValue, int] = {}
+        chains: dict[SSAValue, _Chain] = defaultdict(_Chain)
         *ops, ending = function.body.blocks[0].ops
-        for op in ops:
-            depth = max((depths.get(value, 0) for value in op.operands), default=0) + _rounds(op)
-            depths.update(dict.fromkeys(op.results, depth))
-        by_function.append([depths.get(value, 0) for value in ending.operands])
+        for op in filter(lambda op: op.operands and op.results, ops):
+            chain = _joined(chains[value] for value in op.operands).after(op)
+            chains.update(dict.fromkeys(op.results, chain))
+        by_function.append([chains[value] for value in ending.operands])
     if len(by_function) == 1:
-        return list(map(_after, by_function[0]))
-    return _after(max((depth for depths in by_function for depth in depths), default=0))
-
-
-def _after(roundings: int) -> Tolerance:
-    growth = sqrt(roundings)
-    steps = max(ceil(growth / 2), 1)
-    return Tolerance(
-        relative=_FP16_STEP, of_scale=2 * _FP16_STEP * growth, absolute=2.0**-14, steps=steps
-    )
+        return [chain.tolerance for chain in by_function[0]]
+    return _joined(chain for chains in by_function for chain in chains).tolerance

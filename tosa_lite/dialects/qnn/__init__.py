@@ -6,7 +6,8 @@ A class is named for its op, less the prefix "ElementWise". Constants are `tosa.
 from xdsl.ir import Dialect
 
 from tosa_lite.dialects.qnn.activation import *  # noqa: F403
-from tosa_lite.dialects.qnn.base import QnnOp
+from tosa_lite.dialects.qnn.base import *  # noqa: F403
+from tosa_lite.dialects.qnn.base import QnnOp as QnnOp
 from tosa_lite.dialects.qnn.conversion import *  # noqa: F403
 from tosa_lite.dialects.qnn.elementwise import *  # noqa: F403
 from tosa_lite.dialects.qnn.image import *  # noqa: F403

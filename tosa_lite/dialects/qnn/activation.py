@@ -92,7 +92,7 @@ class HardSwish(Unary):
 
 
 class Neuron(Unary):
-    """HARD_SIGMOID is clip(alpha * x + beta, 0, 1), and SOFTPLUS is log(1 + exp(beta * x)) / beta."""
+    """HARD_SIGMOID is clip(alpha * x + beta, 0, 1); SOFTPLUS is log(1 + exp(beta * x)) / beta."""
 
     name = "qnn.ElementWiseNeuron"
     operation = Choice({"HARD_SIGMOID": 2, "HARD_SWISH": 3, "SOFTPLUS": 7})

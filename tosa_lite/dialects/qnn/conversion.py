@@ -14,7 +14,7 @@ from tosa_lite.numerics.elements import BOOL, I32, Element
 
 
 class Cast(Unary):
-    """x in another type; floats are truncated. To or from a quantized type, it keeps the integers."""
+    """x in another type. It truncates floats, and keeps the integers of a quantized type."""
 
     name = "qnn.Cast"
 

@@ -24,7 +24,7 @@ class Elementwise(QnnOp):
     def compute(self, *reals: Array) -> Array:
         return getattr(np, self.UFUNC)(*reals)
 
-    def fields_before(self, perm: Shape) -> Fields:
+    def fields_before(self, perm: Shape) -> Fields | None:
         return {}
 
 

@@ -85,13 +85,13 @@ class Resize(OnImage):
         centre = 0.5 * half_pixel_centers
         return np.clip((steps + centre) * size / count - centre, 0, size - 1)
 
-    def read(self, x: Array, axis: int, sources: Array) -> Array:
+    def sampled(self, x: Array, axis: int, sources: Array) -> Array:
         raise NotImplementedError
 
     def compute(self, x: Array) -> Array:
         for axis in (1, 2):
             sizes = x.shape[axis], self.result_type.dims[axis]
-            x = self.read(
+            x = self.sampled(
                 x, axis, self.sources(*sizes, self.align_corners, self.half_pixel_centers)
             )
         return x
@@ -108,7 +108,7 @@ class ResizeNearestNeighbor(Resize):
         exact = Resize.sources(size, count, align_corners, half_pixel_centers)
         return np.floor(exact + 0.5 * (align_corners or half_pixel_centers)).astype(np.int64)
 
-    def read(self, x: Array, axis: int, sources: Array) -> Array:
+    def sampled(self, x: Array, axis: int, sources: Array) -> Array:
         return x.take(sources, axis)
 
 
@@ -118,6 +118,6 @@ class ResizeBilinear(Resize):
     name = "qnn.ResizeBilinear"
     TAKES = "reals"
 
-    def read(self, x: Array, axis: int, sources: Array) -> Array:
+    def sampled(self, x: Array, axis: int, sources: Array) -> Array:
         low, high = (x.take(f(sources).astype(np.int64), axis) for f in (np.floor, np.ceil))
         return low + (high - low) * (sources % 1).reshape(-1, *[1] * (3 - axis))

@@ -169,7 +169,7 @@ class Split(QnnOp):
 
 
 class StridedSlice(OnInput):
-    """Takes `range(begin, end, stride)` on each axis, so an end of -1 lies before the first element.
+    """Takes `range(begin, end, stride)` on each axis, so an end of -1 lies before element 0.
 
     Bit i of `begin_mask` or `end_mask` opens that bound of axis i. That of `shrink_axes` takes only
     `begin` and drops the axis, and that of `new_axes_mask` makes axis i of the result a new one.

@@ -101,16 +101,23 @@ def _cast(op: qnn.Cast, t: Tensors) -> None:
     if op.keeps_storage:
         t.define_stored(op.output, t.stored(op.input))
     elif (source, target) == (I32, I64):
-        t.define_stored(op.output, t.wide(op.input))
+        t.define_stored(op.output, t.wide(op.input, fenced=True))
     else:
         layout, _, (x,) = _followed(op, t)
         t.define(op.output, _node(t, "Cast", x, to=onnx.element_code(target)), layout)
 
 
+def _scaled(op: qnn.Exponentials, t: Tensors, x: str) -> str:
+    """The provider folds a Mul into beta, but fails to unless the axis is the last."""
+    if op.beta and op.axis < op.result_type.rank - 1:
+        return _node(t, "Div", x, t.numbers(1 / op.beta, op.input))
+    return _node(t, "Mul", x, t.numbers(op.beta, op.input))
+
+
 @pattern.register
 def _softmax(op: qnn.Exponentials, t: Tensors) -> None:
     x = t.real(op.input)
-    x = x if op.beta == 1 else _node(t, "Mul", x, t.numbers(op.beta, op.input))
+    x = x if op.beta == 1 else _scaled(op, t, x)
     t.define(op.output, _node(t, op.qnn_name, x, axis=op.axis))
 
 

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import SSAValue
 
-from tosa_lite.dialects import qnn
 from tosa_lite.dialects.qnn.base import inverse
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.op import constant_of
@@ -34,6 +33,7 @@ class Tensors:
         self.graph = graph
         self._names: dict[SSAValue, dict[Shape, str]] = {}  # the first is where it was made
         self._transposes: dict[SSAValue, tuple[SSAValue, Shape]] = {}
+        self._readings: dict[str, dict[Element, str]] = {}
         self._wide: dict[SSAValue, str] = {}  # i32 indices that ONNX gave as i64
 
     # Layouts
@@ -67,19 +67,35 @@ class Tensors:
     def _in_new_layout(self, value: SSAValue, layout: Shape) -> str:
         (shape, element, _), constant = type_of(value), constant_of(value)
         assert shape is not None
-        if constant is not None and layout == natural(value):
-            return self.graph.name(value)
         if constant is not None:
-            return self.graph.const(
-                Constant.of_array(constant.array().transpose(layout), element.storage)
-            )
+            if layout != natural(value):
+                constant = Constant.of_array(constant.array().transpose(layout), element.storage)
+            return self._constant(constant, element)
         home = self.layout(value)
         perm, source = [home.index(axis) for axis in layout], self.real(value, home)
-        if qnn.keeps_order(tuple(shape[axis] for axis in home), perm):
-            moved = self.graph.node("Reshape", source, self.graph.ints([shape[a] for a in layout]))
-        else:
-            moved = self.graph.node("Transpose", source, perm=perm)
+        sizes = tuple(shape[axis] for axis in home)
+        before, after = ([axis for axis in order if shape[axis] > 1] for order in (home, layout))
+        long_sizes = [shape[axis] for axis in before]
+        moves_a_unit = any(sizes[axis] == 1 and axis != place for place, axis in enumerate(perm))
+        if before != after:
+            if not moves_a_unit or long_sizes != [shape[axis] for axis in after]:
+                return self.quantized(
+                    self.graph.node("Transpose", source, perm=perm), element, layout
+                )
+            # The HTP takes this one for a reshape, unless the axes of size 1 go first.
+            source = self.step(element, "Reshape", source, self.graph.ints(long_sizes))
+            source = self.step(element, "Transpose", source, perm=list(map(before.index, after)))
+        moved = self.graph.node("Reshape", source, self.graph.ints([shape[a] for a in layout]))
         return self.quantized(moved, element, layout)
+
+    def _constant(self, constant: Constant, element: Element) -> str:
+        """Equal constants share a tensor, but the provider gives a tensor only one scale."""
+        name = self.graph.const(constant)
+        readings = self._readings.setdefault(name, {element: name})
+        if element not in readings:
+            readings[element] = self.graph.fresh("const")
+            self.graph.shared.constants[readings[element]] = self.graph.shared.constants[name]
+        return readings[element]
 
     # Quantization
 
@@ -110,7 +126,7 @@ class Tensors:
         if constant is None or not missing or constant.type.size == 1:
             return self.real(value, None if missing else layout)
         element, spread = type_of(value).element, constant.array()[(None,) * missing]
-        name = self.graph.const(Constant.of_array(spread.transpose(layout), element.storage))
+        name = self._constant(Constant.of_array(spread.transpose(layout), element.storage), element)
         return self.dequantized(name, element, tuple(axis - missing for axis in layout))
 
     def define(self, value: SSAValue, real: str, layout: Shape | None = None) -> None:
@@ -134,11 +150,18 @@ class Tensors:
         self._wide[value] = wide
         self.define_stored(value, self.graph.cast(wide, I32))
 
-    def wide(self, value: SSAValue) -> str:
-        """As i64, which some of ONNX's operators insist on."""
+    def wide(self, value: SSAValue, *, fenced: bool = False) -> str:
+        """As i64, which some of ONNX's operators insist on.
+
+        ONNX Runtime would move a Transpose past the Cast, and the provider fails on one of i64.
+        It cannot pass the flat, idle node that `fenced` puts in its way.
+        """
         if value in self._wide:
             return self._wide[value]
         if (constant := constant_of(value)) is not None:
             return self.graph.const(constant.array().astype(np.int64))
-        name = self.stored(value)
+        name, shape = self.stored(value), type_of(value).dims
+        if fenced and len(shape) > 1:
+            flat = self.graph.reshape(name, (-1,))
+            name = self.graph.reshape(self.graph.node("Max", flat, flat), shape)
         return name if type_of(value).element == I64 else self.graph.cast(name, I64)

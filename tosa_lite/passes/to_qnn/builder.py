@@ -1,4 +1,4 @@
-"""Builds `qnn` ops. A Python number stands for a real value, and an op that does nothing is left out."""
+"""Builds `qnn` ops. A Python number stands for a real value, and an idle op is left out."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from tosa_lite.ir.types import Shape, Tensor, type_from, type_of
 from tosa_lite.ir.xdsl_internals import new_op
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import BY_NAME, F32, I32, Element, Quantization
+from tosa_lite.numerics.windows import Slide
 from tosa_lite.rewriting import Builder, Decline
 
 Term = SSAValue | float
@@ -202,6 +203,7 @@ class QnnBuilder:
             return x
         if not all(taken):
             raise Decline("QNN has no empty tensors")
+        taken = [r if len(r) > 1 else range(r[0], r[0] + 1) for r in taken]
         bounds = [(r[0], r[-1] + (1 if r.step > 0 else -1), r.step) for r in taken]
         return self.op(qnn.StridedSlice, x, ranges=sum(bounds, ()))
 
@@ -228,7 +230,7 @@ class QnnBuilder:
         )
 
     def bordered(self, x: SSAValue, pads: Sequence[tuple[int, int]], value: float) -> SSAValue:
-        """`pad` by concatenation, which no runtime folds into the window that follows."""
+        """`pad` by concatenation, which has fewer faults on the HTP and takes every type."""
         fill = stored_values(np.array(value), element_of(x))
         for axis, counts in enumerate(pads):
             shapes = [with_size(shape_of(x), axis, count) for count in counts]
@@ -238,6 +240,11 @@ class QnnBuilder:
             )
             x = self.concat([*before, x, *after], axis)
         return x
+
+    def framed(self, x: SSAValue, window: Sequence[Slide], value: float) -> SSAValue:
+        """x with a window's padding. An idle op keeps the HTP from folding it into the window."""
+        padded = self.bordered(x, [(0, 0), *(slide[3:] for slide in window), (0, 0)], value)
+        return x if padded is x else self.op(qnn.Maximum, padded, padded)
 
     def tile_to(self, x: SSAValue, shape: Shape) -> SSAValue:
         x = self.aligned(x, len(shape))

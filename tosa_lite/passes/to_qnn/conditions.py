@@ -11,7 +11,7 @@ from tosa_lite.dialects.qnn.base import rows_of
 from tosa_lite.ir.op import constant_of, producer
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import users_of
-from tosa_lite.numerics.elements import BOOL, F16, F32, I8, I16, I32, I64, U8, U16, Element
+from tosa_lite.numerics.elements import BOOL, F16, F32, I8, I16, I32, I64, U8, U16, U64, Element
 from tosa_lite.numerics.windows import Slide
 from tosa_lite.passes.to_qnn.builder import element_of, quantized, shape_of
 from tosa_lite.passes.to_qnn.node import real_constant
@@ -86,6 +86,10 @@ def strides_and_dilates(op: qnn.DepthWiseConv2d) -> bool:
     return max(op.stride) > 1 and max(op.dilation) > 1
 
 
+def grows_its_output(op: qnn.TransposeConv2d) -> bool:
+    return any(extra > slide.after for extra, slide in zip(op.output_padding, op.window))
+
+
 def pads_with_edges(op: qnn.Pad) -> bool:
     return op.scheme == "EDGE"
 
@@ -94,6 +98,18 @@ def pads_only_an_end(op: qnn.Pad) -> bool:
     """It goes wrong on the last axis, but a transposition may make any axis the last."""
     befores = [before for before, after in rows_of(op.pad_amount, 2) if before or after]
     return op.scheme == "CONSTANT" and len(befores) > 1 and 0 in befores
+
+
+def steps_within_rows(op: qnn.StridedSlice) -> bool:
+    taken = op.taken()
+    return any(len(own) > 1 and own.step != 1 for own in taken[len(taken) == 2 :])
+
+
+def takes_the_first_of_four(op: qnn.StridedSlice) -> bool:
+    """As with padding, it goes wrong on the last axis, and there for some odd numbers of rows."""
+    shape = shape_of(op.input)
+    is_odd = op.result_type.size % 2 or type_of(op.input).size // 4 % 2
+    return bool(is_odd) and (4, range(1)) in list(zip(shape, op.taken()))[len(shape) <= 2 :]
 
 
 def rounds_unlike_qnn(op: onnx.OnnxOp) -> bool:
@@ -141,6 +157,10 @@ def mixes_scales(op: qnn.ScatterElements) -> bool:
     return len({element_of(value) for value in (op.input, op.updates, op.output)}) > 1
 
 
+def has_a_batch(op: qnn.GatherNd) -> bool:
+    return op.batch_dims > 0
+
+
 def gathers_other_than_rows(op: qnn.Gather) -> bool:
     return op.axis != 0 or len(shape_of(op.indices)) != 1 or len(shape_of(op.input)) > 2
 
@@ -182,6 +202,11 @@ def sums_more_than_flags(op: qnn.ReduceSum) -> bool:
     return cast is None or element_of(cast.input) != BOOL
 
 
+def casts_i64_above_rank_4(op: qnn.Cast) -> bool:
+    ends = {element_of(op.input), op.result_type.element}
+    return has_rank_above_4(op) and I64 in ends and U64 not in ends
+
+
 def casts_u8_to_float(op: qnn.Cast) -> bool:
     return element_of(op.input) == U8 and op.result_type.element.is_float
 
@@ -192,6 +217,30 @@ def casts_from_narrow(op: qnn.Cast) -> bool:
 
 def casts_stored_integers(op: qnn.Cast) -> bool:
     return not op.keeps_storage and first_scale(op.input).quantization is not None
+
+
+def quantizes_for_a_decision(op: qnn.Quantize) -> bool:
+    """Whether an input is quantized for a search, a comparison or a scatter's sum.
+
+    There an error of one step does not stay one step.
+    """
+    source = op.input
+    while mover := producer(source, qnn.Transpose) or producer(source, qnn.Reshape):
+        source = mover.input
+    waiting, seen = [op.output] if isinstance(source, BlockArgument) else [], set()
+    while waiting:
+        for user in users_of(waiting.pop()):
+            if (
+                isinstance(user, qnn.Search | qnn.Comparison)
+                or getattr(user, "reduction", "") == "ADD"
+            ):
+                return True
+            if user not in seen and (
+                isinstance(user, qnn.Convert) or getattr(user, "SELECTS", False)
+            ):
+                seen.add(user)
+                waiting += user.results
+    return False
 
 
 def converts_between_ops(op: qnn.Convert) -> bool:

@@ -63,7 +63,7 @@ def _ints(value: SSAValue) -> Shape:
 def _data(
     op: tosa.TosaOp, g: QnnBuilder, count: int = 1, *, selects: bool = True
 ) -> list[SSAValue]:
-    """The first operands, in the result's type. TOSA works on stored integers, whatever their scale."""
+    """The first operands, in the result's type. TOSA ignores scales."""
     element, operands = op.result_type.element, list(op.operands[:count])
     numbers = [element_of(value) for value in operands if element_of(value) != BOOL]
     if element == BOOL and numbers:
@@ -135,7 +135,7 @@ def pad_to_qnn(op: tosa.Pad, b: Builder) -> Rewrite:
     if fill is None:
         return Decline("QNN needs a constant to pad with")
     pads = [(before, after) for before, after in rows_of(_ints(op.padding), 2)]
-    return g.pad(*_data(op, g), pads, real_values(fill.array(), op.result_type.element).item())
+    return g.pad(_data(op, g)[0], pads, real_values(fill.array(), op.result_type.element).item())
 
 
 @rule
@@ -146,7 +146,7 @@ def reduction_to_qnn(op: tosa.Reduce | tosa.ArgExtreme, b: Builder) -> Rewrite:
         search = qnn.Argmax if isinstance(op, tosa.ArgMax) else qnn.Argmin
         return g.cast(g.op(search, op.input, axis=op.axis), element)
     if isinstance(op, tosa.ReduceProduct):
-        return g.halved(qnn.Multiply, *_data(op, g, selects=False), op.axis)
+        return g.halved(qnn.Multiply, _data(op, g, selects=False)[0], op.axis)
     cls = _REDUCTIONS[type(op)]
     (x,) = _data(op, g, selects=cls.SELECTS)
     return g.cast(g.reduce(cls, g.cast(x, I32) if element == BOOL else x, op.axis), element)
@@ -221,7 +221,7 @@ def pool_to_qnn(
 
 @rule
 def resize_to_qnn(op: tosa.Resize, b: Builder) -> Rewrite:
-    """resize = ResizeNearestNeighbor or ResizeBilinear, or gathers where neither reads those places"""
+    """resize = ResizeNearestNeighbor or ResizeBilinear, or gathers if neither fits"""
     g, is_nearest = QnnBuilder(b), op.mode == "NEAREST_NEIGHBOR"
     (x,), sources = _data(op, g) if is_nearest else _floats(op, 1), []
     for axis, (numerator, denominator) in enumerate(rows_of(_ints(op.scale), 2)):

@@ -1,4 +1,4 @@
-"""An ONNX node as its translator sees it. A DequantizeLinear → node → QuantizeLinear group is one."""
+"""An ONNX node as its translator sees it. A DQ → node → Q group is one node."""
 
 from __future__ import annotations
 

@@ -10,7 +10,7 @@ from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
-from tosa_lite.dialects import lite, onnx, qnn
+from tosa_lite.dialects import lite, onnx
 from tosa_lite.ir.diagnostics import Diagnostic, UsageError, VerifyError, report, reporting_to
 from tosa_lite.ir.op import Op, constant_of, is_pure
 from tosa_lite.ir.xdsl_internals import walk
@@ -106,9 +106,10 @@ class QnnHtpTarget(LoweringOptions):
                 if each.parent is None:
                     findings.add(each, "was rewritten", why(row))
             apply_rules(op, _TIDYING)
-            obstacles = dict(
-                apply_rules(op, [*_TRANSLATING, self._mending(findings, set(walk(op)))])
-            )
+            mend = self._mending(findings, set(walk(op)))
+            apply_rules(op, [*_TRANSLATING, mend])
+            # Once more, since some rows look at an op's users, and a cast may yet cancel.
+            obstacles = dict(apply_rules(op, [*_TRANSLATING, mend.with_options(is_last=True)]))
         _finish(op)
         for each in _at_run_time(op):
             if (row := verdict(each)).state == "refused":
@@ -118,18 +119,18 @@ class QnnHtpTarget(LoweringOptions):
         self._conclude(findings)
 
     def _mending(self, findings: Report, translated: set[Operation]) -> Rule:
-        def mend(op: Op, b: Builder) -> Rewrite:
+        def mend(op: Op, b: Builder, *, is_last: bool = False) -> Rewrite:
             """op = the remedy that its row of the table names"""
             row, g = verdict(op), QnnBuilder(b)
-            can_decompose = isinstance(op, lite.LiteOp | onnx.Selection | qnn.QnnOp)
-            if row.remedy in (None, "translate") or (row is UNKNOWN and not can_decompose):
+            remedy = "decompose" if row is UNKNOWN and isinstance(op, lite.LiteOp) else row.remedy
+            if remedy in (None, "translate") or (remedy == "cast_on_the_cpu" and not is_last):
                 return None
-            if row.remedy == "decompose":
+            if remedy == "decompose":
                 outcome = selections.decompose(op, g, self.options())
             else:
-                outcome = getattr(remedies, str(row.remedy))(op, g)
+                outcome = getattr(remedies, str(remedy))(op, g)
             # What a remedy's own ops need is not worth a line.
-            if not isinstance(outcome, Decline) and (op in translated or row.remedy == "decompose"):
+            if not isinstance(outcome, Decline) and (op in translated or remedy == "decompose"):
                 findings.add(op, "was rewritten", why(row))
             return outcome
 

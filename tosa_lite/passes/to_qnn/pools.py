@@ -20,7 +20,7 @@ from tosa_lite.passes.to_qnn.images import window_fields
 
 
 def is_plain(slide: Slide) -> bool:
-    return slide.dilation == 1 and max(slide.before, slide.after) < slide.kernel
+    return slide.span == slide.kernel and max(slide.before, slide.after) < slide.kernel
 
 
 def native_pool(
@@ -35,7 +35,7 @@ def native_pool(
 
 
 def max_by_slices(g: QnnBuilder, x: SSAValue, window: Sequence[Slide], outputs: Shape) -> SSAValue:
-    """A maximum is separable. Three axes are the last two and then the first, so rank 4 suffices."""
+    """A maximum is separable. Three axes are the last two and then the first, in rank 4."""
     images, *sizes, channels = shape_of(x)
     if len(sizes) == 3:
         planes = max_by_slices(g, g.reshape(x, (-1, *sizes[1:], channels)), window[1:], outputs[1:])
@@ -163,7 +163,7 @@ def average(
         ranges = list(map(Slide.inside, window, sizes, outputs))
         return average_by_gather(g, x, ranges, counts, element, budget)
     window = list(map(qnn.reaching, window, sizes, outputs))
-    x = g.bordered(x, [(0, 0), *((slide.before, slide.after) for slide in window), (0, 0)], 0)
+    x = g.framed(x, window, 0)
     unpadded = [Slide(slide.kernel, slide.stride) for slide in window]
     mean = native_pool(g, qnn.PoolAvg2d, x, unpadded, element=element)
     return mean if (excess == 1).all() else g.op(qnn.Multiply, mean, g.real(excess, element))

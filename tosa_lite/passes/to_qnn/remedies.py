@@ -9,12 +9,12 @@ from math import prod
 from xdsl.ir import Operation, SSAValue
 
 from tosa_lite.dialects import qnn
-from tosa_lite.dialects.qnn.base import rows_of, with_size
+from tosa_lite.dialects.qnn.base import rows_of, stored_values, with_size
 from tosa_lite.ir.assembly import UNIT
 from tosa_lite.ir.op import constant_of, defining_op
 from tosa_lite.ir.types import Tensor, type_of
 from tosa_lite.numerics import np
-from tosa_lite.numerics.elements import BOOL, I32, I64, U8, Element
+from tosa_lite.numerics.elements import BOOL, F32, F64, I32, I64, U8, U64, Element
 from tosa_lite.passes.to_qnn import scatter, staircase
 from tosa_lite.passes.to_qnn.builder import (
     QnnBuilder,
@@ -73,7 +73,7 @@ def narrow(op: qnn.QnnOp, g: QnnBuilder) -> Rewrite:
             return g.cast(value, element)
         return g.indices(np.clip(constant.array(), I32.lowest, I32.highest))
 
-    return _in_other_types(op, g, lambda e: I32 if e == I64 else e, change)
+    return _in_other_types(op, g, lambda e: {I64: I32, F64: F32}.get(e, e), change)
 
 
 def count_flags(op: qnn.QnnOp, g: QnnBuilder) -> Rewrite:
@@ -88,6 +88,13 @@ def cast_through_i32(op: qnn.Cast, g: QnnBuilder) -> Rewrite:
     return g.cast(g.op(qnn.Add, ordinals, source.lowest), op.result_type.element)
 
 
+def cast_on_the_cpu(op: qnn.Cast, g: QnnBuilder) -> Rewrite:
+    """The provider leaves u64 alone, and the way through it keeps the bits."""
+    x = op.input if element_of(op.input).is_integer else g.cast(op.input, I32)
+    target = op.result_type.element
+    return g.cast(g.cast(g.cast(x, U64), target if target.is_integer else I32), target)
+
+
 def convert_by_maximum(op: qnn.Convert, g: QnnBuilder) -> Rewrite:
     return g.op(qnn.Maximum, op.input, op.input, element=op.result_type.element)
 
@@ -98,6 +105,12 @@ def rescale_by_table(op: qnn.Cast, g: QnnBuilder) -> Rewrite:
         return Decline("it is not quantized to 8 or 16 bits with one scale")
     ordinals = staircase.ordinals(g, g.cast(op.input, first_scale(op.input)))
     return g.take(g.const(staircase.all_values(target), target), ordinals)
+
+
+def quantize_by_table(op: qnn.Quantize, g: QnnBuilder) -> Rewrite:
+    element = op.result_type.element
+    stored = stored_values(staircase.all_values(element_of(op.input)), element)
+    return staircase.applied(g, op.input, stored, element)
 
 
 def at_its_own_scale(op: qnn.QnnOp, g: QnnBuilder) -> Rewrite:
@@ -160,8 +173,19 @@ def repeat_edges(op: qnn.Pad, g: QnnBuilder) -> Rewrite:
 
 def pad_first(op: qnn.Convolution | qnn.PoolMax2d, g: QnnBuilder) -> Rewrite:
     fill = -np.inf if isinstance(op, qnn.PoolMax2d) else 0
-    x = g.bordered(op.input, [(0, 0), *_pairs(op.pad_amount), (0, 0)], fill)
+    x = g.framed(op.input, op.window, fill)
     return g.clone(op, [x, *op.operands[1:]], pad_amount=(0, 0, 0, 0))
+
+
+def grow_the_input(op: qnn.TransposeConv2d, g: QnnBuilder) -> Rewrite:
+    """Zeros after the input reach at least as far as `output_padding`, and the rest is cropped."""
+    more = [-(-extra // stride) for extra, stride in zip(op.output_padding, op.stride)]
+    x = g.bordered(op.input, [(0, 0), *((0, count) for count in more), (0, 0)], 0)
+    pads = [
+        (slide.before, slide.after + count * slide.stride - extra)
+        for slide, count, extra in zip(op.window, more, op.output_padding)
+    ]
+    return g.clone(op, [x, *op.operands[1:]], pad_amount=sum(pads, ()), output_padding=(0, 0))
 
 
 def stride_afterwards(op: qnn.DepthWiseConv2d, g: QnnBuilder) -> Rewrite:
@@ -169,6 +193,23 @@ def stride_afterwards(op: qnn.DepthWiseConv2d, g: QnnBuilder) -> Rewrite:
     dense = g.op(qnn.DepthWiseConv2d, *op.operands, **fields)
     steps = (1, *op.stride, 1)
     return g.slice(dense, [range(0, size, step) for size, step in zip(shape_of(dense), steps)])
+
+
+def slice_by_gather(op: qnn.StridedSlice, g: QnnBuilder) -> Rewrite:
+    x = op.input
+    for axis, taken in enumerate(op.taken()):
+        is_stepped = len(taken) > 1 and taken.step != 1
+        x = g.take(x, np.array(taken), axis) if is_stepped else g.slice_axis(x, axis, taken)
+    return _as_result(op, g, x)
+
+
+def slice_rows(op: qnn.StridedSlice, g: QnnBuilder) -> Rewrite:
+    """Every fourth row, once the axis is merged with those before it."""
+    shape, taken = shape_of(op.input), op.taken()
+    axis = list(zip(shape, taken)).index((4, range(1)))
+    rows = g.reshape(op.input, (-1, prod(shape[axis + 1 :])))
+    first = g.slice_axis(rows, 0, range(0, shape_of(rows)[0], 4))
+    return _as_result(op, g, g.slice(g.reshape(first, with_size(shape, axis, 1)), taken))
 
 
 # Gathers and scatters
@@ -187,13 +228,20 @@ def _as_result(op: qnn.QnnOp, g: QnnBuilder, value: SSAValue) -> SSAValue:
     return g.convert(g.reshape(value, op.result_type.dims), op.result_type.element)
 
 
+def name_the_batch(op: qnn.GatherNd, g: QnnBuilder) -> Rewrite:
+    batches = np.moveaxis(np.indices(shape_of(op.indices)[:-1])[: op.batch_dims], 0, -1)
+    indices = g.concat([g.indices(batches), g.cast(op.indices, I32)], batches.ndim - 1)
+    return g.clone(op, [op.input, indices], batch_dims=0)
+
+
 def gather_rows(op: qnn.Gather, g: QnnBuilder) -> Rewrite:
     """The axis goes to the front. Constant indices at even steps are a slice."""
     shape, axis, constant = shape_of(op.input), op.axis, constant_of(op.indices)
     if constant is not None:
         places = constant.array().ravel().tolist()
         step = (places[1] - places[0] if len(places) > 1 else 0) or 1
-        if places == list(taken := range(places[0], places[-1] + step, step)):
+        taken = range(places[0], places[-1] + step, step)
+        if places == list(taken) and (step == 1 or element_of(op.input) != I32):
             return _as_result(op, g, g.slice_axis(op.input, axis, taken))
     outer, count = prod(shape[:axis]), type_of(op.indices).size
     table = g.reshape(

@@ -27,7 +27,7 @@ class _Entry(NamedTuple):
 
 
 class Report:
-    """Speaks of the input's ops. Those that a rewrite makes have the place of the op they replace."""
+    """Speaks of the input's ops. A new op has the place of the one that it replaces."""
 
     def __init__(self, ops: list[Operation]) -> None:
         self._sources = {self._key(op): about(op, "") for op in reversed(ops)}

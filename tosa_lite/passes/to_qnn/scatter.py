@@ -105,8 +105,11 @@ def _by_comparisons(g: QnnBuilder, s: Scatter, budget: Budget) -> SSAValue:
     if by_index:  # all updates of one cell now hold the same value
         before = g.op(qnn.GatherElements, s.data, s.indices, axis=axis)
         return s.of(s.data, g.op(combine, before, totals), "NONE").native(g)
-    margins = [(0, size - own) for size, own in zip(shape, shape_of(totals))]
-    return g.op(combine, s.data, g.pad(totals, margins, identity))
+    corner = g.op(combine, g.slice(s.data, list(map(range, shape_of(totals)))), totals)
+    if shape_of(corner) == shape:
+        return corner
+    in_place = g.indices(np.indices(shape_of(corner))[axis])
+    return s.of(s.data, corner, "NONE")._replace(indices=in_place).native(g)
 
 
 def _extreme(g: QnnBuilder, s: Scatter, budget: Budget) -> SSAValue:

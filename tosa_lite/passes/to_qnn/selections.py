@@ -1,4 +1,4 @@
-"""The pools and scatters of ONNX and of `tosa_lite`: QNN's own op where it has one, else primitives."""
+"""The pools and scatters of ONNX and of `tosa_lite`: as QNN's own ops, or as primitives."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from xdsl.ir import Operation, SSAValue
 from tosa_lite.dialects import lite, onnx, qnn
 from tosa_lite.dialects.lite.base import stored_zero
 from tosa_lite.dialects.lite.pooling import AdaptivePool, WindowPool
-from tosa_lite.dialects.qnn.base import real_values
+from tosa_lite.dialects.qnn.base import real_values, stored_values
 from tosa_lite.ir.op import producer
 from tosa_lite.ir.types import Shape
 from tosa_lite.numerics import np
@@ -127,9 +127,11 @@ def _onnx_scatter(g: QnnBuilder, node: Node, options: Options | None = None) -> 
 
 def _whole_rois(g: QnnBuilder, rois: SSAValue, scale: float, images: int) -> SSAValue:
     """ROIs in whole pixels of the map, rounded as f32 would. A product in fp16 is often one off."""
-    values = real_values(staircase.all_values(element_of(rois)), element_of(rois)).astype(
-        np.float32
-    )
+    element, quantize = element_of(rois), producer(rois, qnn.Quantize)
+    rois = rois if quantize is None else quantize.input
+    stored = staircase.all_values(element_of(rois))
+    stored = stored if quantize is None else stored_values(stored, element)
+    values = real_values(stored, element).astype(np.float32)
     image = np.clip(np.trunc(values), 0, images - 1)
     corner = np.clip(round_half_away(values * np.float32(scale)), -65504, 65504).astype(np.float16)
     columns = [g.slice_axis(rois, 1, taken) for taken in (range(1), range(1, 5))]

@@ -11,7 +11,7 @@ from tosa_lite.dialects.qnn.base import inverse
 from tosa_lite.ir.op import constant_of, defining_op, producer, splat_of
 from tosa_lite.ir.types import Tensor, type_of
 from tosa_lite.ir.xdsl_internals import users_of
-from tosa_lite.numerics.elements import I32, I64
+from tosa_lite.numerics.elements import BOOL, F32, F64, I32, I64
 from tosa_lite.passes.to_qnn.builder import (
     QnnBuilder,
     as_unsigned,
@@ -50,7 +50,7 @@ def merge_casts(op: qnn.Cast, b: Builder) -> Rewrite:
     if inner is None:
         return None
     source, target = element_of(inner.input), op.result_type.element
-    widens = (source, element_of(op.input)) == (I32, I64)
+    widens = (source, element_of(op.input)) in ((I32, I64), (F32, F64), (I32, F64), (BOOL, F64))
     if widens or (inner.keeps_storage and op.keeps_storage):
         return QnnBuilder(b).cast(inner.input, target)
     return None
@@ -121,7 +121,7 @@ def fuse_gelu(op: qnn.Multiply, b: Builder) -> Rewrite:
     for outer, product in permutations(op.operands):
         inner = producer(product, qnn.Multiply)
         for x, gate, half in permutations([outer, *inner.operands]) if inner else ():
-            if _is_about(half, 0.5) and _argument_of_gate(gate) is x:
+            if _is_about(half, 0.5) and _argument_of_gate(gate) == x:
                 return QnnBuilder(b).op(qnn.Gelu, x)
     return None
 

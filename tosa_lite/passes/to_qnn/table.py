@@ -1,6 +1,6 @@
-"""What the HTP takes, as measured on the emulator. `tools/conformance qnn` pins every entry.
+"""What the HTP takes, as measured on the emulator. tests/qnn/test_table.py pins every entry.
 
-`ACCEPTED` gives each `qnn` op's types and highest rank. `ROWS` holds what depends on more than that.
+`ACCEPTED` gives each `qnn` op's types and highest rank. `ROWS` holds the special cases.
 """
 
 from __future__ import annotations
@@ -17,11 +17,9 @@ from tosa_lite.passes.to_qnn import conditions as when
 
 State = Literal["accepted", "refused", "miscomputed"]
 
-# "float" is f16 or f32; the next four are quantized, with one scale; "bare" ones have no scale.
-TYPES = ("float", "u8", "i8", "u16", "i16", "i32", "bool", "i64", "bare")
-
 
 def type_name(element: Element) -> str:
+    """u8, i8, u16 and i16 are quantized with one scale. Without a scale they are "bare"."""
     if element.quantization is not None:
         is_narrow = element.bits in (8, 16) and element.quantization.axis is None
         return element.storage.name.replace("ui", "u") if is_narrow else "finely quantized"
@@ -69,8 +67,8 @@ ACCEPTED = _matrix(
     ("float u8 u16 i16", "RmsNorm"),
     ("float u8 u16 i32", "ScatterElements"),
     ("float u8 u16 i32 bool", "GatherElements"),
-    ("float u8:5 i8:5 u16:5 i16:5 i32:5", "ElementWiseMaximum"),
-    ("float u8:5 i8:5 u16:5 i32:5", "ElementWiseMinimum"),
+    ("float u8 i8 u16 i16 i32", "ElementWiseMaximum"),
+    ("float u8 i8 u16 i32", "ElementWiseMinimum"),
     ("float u8:5 u16", "ElementWiseNeuron"),
     ("float:5", "GroupNorm"),
     ("float:5 u8 i8 u16", "MatMul"),
@@ -82,7 +80,7 @@ ACCEPTED = _matrix(
     ("float:5 u8:5 i8:5 u16:5 i16:5", "Prelu ReduceMean Relu"),
     ("float:5 u8:5 i8:5 u16:5 i16:5 i32", "ReduceMax"),
     (
-        "float:5 u8:5 i8:5 u16:5 i16:5 i32:5",
+        "float u8 i8 u16 i16 i32",
         "ElementWiseAdd ElementWiseDivide ElementWiseEqual ElementWiseGreater "
         "ElementWiseGreaterEqual ElementWiseLess ElementWiseLessEqual ElementWiseMultiply "
         "ElementWiseSelect ElementWiseSubtract ReduceSum",
@@ -127,15 +125,13 @@ ROWS = (
         "decompose", when.has_used_indices),
     Row("pool-dilation", "refused", _POOLS, "a pool with dilation",
         "decompose", when.is_dilated),
-    Row("pool-3d", "refused", _MAX_POOLS, "a maximum over three axes",
+    Row("pool-3d", "refused", _POOLS, "most pools over three axes",
         "decompose", when.has_three_axes),
-    Row("average-3d", "miscomputed", "onnx.AveragePool", "some averages over three axes",
-        "decompose", when.has_three_axes),
-    Row("pool-wide-pads", "refused", _POOLS, "a pool with pads as large as its kernel",
+    Row("pool-wide-pads", "miscomputed", _POOLS, "a pool with pads as large as its kernel",
         "decompose", when.has_wide_pads),
     Row("roi-large", "refused", "onnx.MaxRoiPool", "run-time ROIs, and more than 4,096 bins",
         "decompose", when.has_many_or_run_time_rois),
-    Row("roi-edges", "miscomputed", "onnx.MaxRoiPool", "some edges of bins, and takes two nodes a bin",
+    Row("roi-edges", "miscomputed", "onnx.MaxRoiPool", "some bin edges, at two nodes a bin",
         "decompose"),
     Row("scatter-min", "refused", _SCATTERS, "the reduction min",
         "decompose", when.reduces_with("min")),
@@ -148,7 +144,7 @@ ROWS = (
     Row("erf", "refused", "onnx.Erf tosa.erf", "erf outside a Gelu",
         "erf_by_tanh", types="float"),
     Row("other-nodes", "accepted",
-        "onnx.Asin onnx.Atan onnx.BatchNormalization onnx.Elu onnx.InstanceNormalization "
+        "onnx.Atan onnx.BatchNormalization onnx.Elu onnx.InstanceNormalization "
         "onnx.IsNaN onnx.LRN onnx.Sign", "", condition=when.has_rank_up_to_4, types="float"),
 
     # QNN's ops
@@ -169,10 +165,16 @@ ROWS = (
     Row("depthwise-stride", "refused", "qnn.DepthWiseConv2d",
         "a depthwise convolution with both stride and dilation",
         "stride_afterwards", when.strides_and_dilates),
+    Row("output-padding", "miscomputed", "qnn.TransposeConv2d", "output_padding beyond the pads",
+        "grow_the_input", when.grows_its_output),
     Row("edge-padding", "miscomputed", "qnn.Pad", "padding with the edge",
         "repeat_edges", when.pads_with_edges, "float"),
     Row("end-padding", "miscomputed", "qnn.Pad", "padding of several axes, one only at its end",
         "pad_by_concat", when.pads_only_an_end, "float i8"),
+    Row("stepped-i32", "refused", "qnn.StridedSlice", "some slices of integers with a step",
+        "slice_by_gather", when.steps_within_rows, "i32"),
+    Row("first-of-four", "miscomputed", "qnn.StridedSlice", "some slices of one column in four",
+        "slice_rows", when.takes_the_first_of_four),
     Row("fixed-scale", "miscomputed", "qnn.Sigmoid qnn.Tanh qnn.ElementWiseNeuron qnn.Softmax",
         "this activation at any output scale but its own",
         "at_its_own_scale", when.has_a_foreign_scale),
@@ -182,10 +184,12 @@ ROWS = (
         "decompose", when.reduces_with("add", "mul", "max"), "float"),
     Row("scatter-max-u16", "refused", "qnn.ScatterElements", "the reduction max in 16 bits",
         "decompose", when.reduces_with("max"), "u16"),
-    Row("scatter-mul", "miscomputed", "qnn.ScatterElements", "a quantized product of repeated updates",
+    Row("scatter-mul", "miscomputed", "qnn.ScatterElements", "quantized products",
         "decompose", when.reduces_with("mul"), "u8 u16"),
     Row("scatter-scales", "miscomputed", "qnn.ScatterElements", "a scatter between different scales",
         "decompose", when.mixes_scales),
+    Row("gather-batch", "refused", "qnn.GatherNd", "batch_dims",
+        "name_the_batch", when.has_a_batch),
     Row("gather-form", "miscomputed", "qnn.Gather", "gathers other than of rows, by a flat list",
         "gather_rows", when.gathers_other_than_rows),
     Row("gather-i8", "miscomputed", "qnn.Gather", "a gather of signed bytes",
@@ -196,11 +200,15 @@ ROWS = (
         "gather_in_parts", when.gathers_very_many, "float"),
     Row("large-sums", "miscomputed", "qnn.ReduceSum", "sums of integers beyond 24 bits",
         "sum_by_halves", when.sums_more_than_flags, "i32"),
-    Row("large-argmax", "miscomputed", "qnn.Argmax qnn.Argmin", "searches among integers beyond 24 bits",
+    Row("large-argmax", "miscomputed", "qnn.Argmax qnn.Argmin", "an argmax beyond 24 bits",
         "search_by_comparing", types="i32"),
-    Row("convert-merged", "refused", "qnn.Convert", "ops around a change of scale, once that is fused",
+    Row("quantize-ties", "miscomputed", "qnn.Quantize", "some roundings that decide a result",
+        "quantize_by_table", when.quantizes_for_a_decision, "u8 i8"),
+    Row("convert-merged", "refused", "qnn.Convert", "a change of scale between two ops",
         "convert_by_maximum", when.converts_between_ops),
-    Row("cast-stored", "miscomputed", "qnn.Cast", "a cast of the integers in a quantized tensor",
+    Row("i64-rank", "refused", "qnn.Cast", "i64 above rank 4, where the provider may crash",
+        "cast_on_the_cpu", when.casts_i64_above_rank_4),
+    Row("cast-stored", "miscomputed", "qnn.Cast", "a cast of a quantized tensor",
         "cast_through_i32", when.casts_stored_integers),
     Row("cast-u8", "miscomputed", "qnn.Cast", "a cast from u8 to float",
         "cast_through_i32", when.casts_u8_to_float),
@@ -216,11 +224,14 @@ ROWS = (
 TAKEN = Row("taken", "accepted", "", "")
 DYNAMIC = Row("dynamic-shape", "refused", "", "dynamic shapes, which --input-shape can fix")
 WIDE = Row("i64", "miscomputed", "", "i64 beyond 32 bits, so it is narrowed to i32", "narrow")
-HIGH_RANK = Row("rank", "refused", "", "this op at this rank", "merge_axes")
+DOUBLE = Row("f64", "miscomputed", "", "f64 beyond fp16, so it is narrowed", "narrow")
+HIGH_RANK = Row("rank", "refused", "", "many ops above rank 4", "merge_axes")
 SIGNED_RANK = Row("signed-rank", "miscomputed", "", "signed tensors at this rank", "unsigned")
-UNKNOWN = Row("unknown", "refused", "", "", "decompose")
+UNKNOWN = Row("unknown", "refused", "", "")
+OTHER_TYPE = Row("type", "refused", "", "a type that `ACCEPTED` lacks", "unsigned")
+GENERAL_ROWS = (DYNAMIC, WIDE, DOUBLE, HIGH_RANK, SIGNED_RANK, OTHER_TYPE, UNKNOWN)
 
-_OTHER_TYPE = {"i8": "u8", "i16": "u16", "bool": "i32"}
+_STAND_INS = {"i8": "u8", "i16": "u16", "bool": "i32"}
 _INTEGER_FORMS = {"qnn.ElementWiseNeg": "subtract_from_zero", "qnn.Pad": "pad_by_concat"}
 
 
@@ -228,14 +239,14 @@ def _for_its_type(op: qnn.QnnOp) -> Row | None:
     own, accepted = data_type(op), ACCEPTED[op.name]
     if own in accepted:
         return None
-    if own == "i64":
-        return WIDE
+    if own in ("i64", "f64"):
+        return WIDE if own == "i64" else DOUBLE
     remedy = _INTEGER_FORMS.get(op.name) if own in ("i32", "bool") else None
     if own == "bare" and when.ignores_scale(op):
         remedy = "give_a_scale"
-    elif _OTHER_TYPE.get(own) in accepted:
+    elif _STAND_INS.get(own) in accepted:
         remedy = "count_flags" if own == "bool" else "unsigned"
-    return Row("type", "refused", "", f"{op.qnn_name} on {own} tensors", remedy)
+    return OTHER_TYPE._replace(reason=f"{op.qnn_name} on {own} tensors", remedy=remedy)
 
 
 def _for_its_rank(op: qnn.QnnOp) -> Row | None:
@@ -243,7 +254,7 @@ def _for_its_rank(op: qnn.QnnOp) -> Row | None:
     accepted = ACCEPTED[op.name]
     if rank <= accepted[own]:
         return None
-    suits_unsigned = own in ("i8", "i16") and rank <= accepted.get(_OTHER_TYPE[own], 0)
+    suits_unsigned = own in ("i8", "i16") and rank <= accepted.get(_STAND_INS[own], 0)
     return SIGNED_RANK if suits_unsigned else HIGH_RANK
 
 

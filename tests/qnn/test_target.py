@@ -1,0 +1,148 @@
+"""`--target=qnn-htp` on the emulator, against ONNX Runtime's CPU result on the original."""
+
+import runpy
+import sys
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+
+import tosa_lite
+from tools.suites import qnn_cases
+from tools.suites.qnn import faults
+from tools.suites.qnn_cases import NAMED, RANDOM, TYPES, Graph
+from tosa_lite.backends import qnn_htp
+from tosa_lite.backends.onnx_session import Session, runtime
+from tosa_lite.evaluation.comparison import first_difference
+from tosa_lite.formats.onnx import from_model, to_model
+
+STRICT = "target=qnn-htp{fallback=error}"
+FLAVOURS = [(name, False) for name in TYPES] + [("u8", True), ("i8", True), ("u16", True)]
+
+
+@pytest.mark.parametrize(("type_name", "mixed"), FLAVOURS)
+def test_what_the_provider_lacks_runs_with_no_fallback(emulator, type_name, mixed):
+    graph = Graph(type_name, mixed=mixed)
+    for case in NAMED.values():
+        case(graph)
+    assert not faults(emulator, graph)
+
+
+@pytest.mark.parametrize("type_name", ["float", "u8"])
+def test_the_provider_alone_gets_none_right(emulator, type_name):
+    for name, case in NAMED.items():
+        graph = Graph(type_name)
+        case(graph)
+        assert faults(emulator, graph, None), name
+
+
+@pytest.mark.parametrize("type_name", TYPES)
+def test_random_configurations(emulator, type_name):
+    graph = Graph(type_name, seed=7, mixed=type_name != "float")
+    for kind in ["pool"] * 8 + ["scatter"] * 5 + ["roi"]:
+        RANDOM[kind](graph)
+    assert not faults(emulator, graph)
+
+
+def test_rois_that_fp16_would_round_otherwise(emulator):
+    graph = Graph("float")
+    qnn_cases.roi_pool(graph, (2, 2, 30, 40), 25, "run-time", scale=0.1, bins=(2, 3))
+    qnn_cases.roi_pool(graph, (1, 2, 9, 9), 17, "run-time quantized", scale=0.3, bins=(2, 2))
+    assert not faults(emulator, graph)
+
+
+@pytest.mark.parametrize("type_name", ["float", "u16"])
+def test_long_scatters_rank_their_values(emulator, type_name):
+    graph = Graph(type_name)
+    qnn_cases.scatter(graph, "min", (300,), (400,), 0)
+    qnn_cases.scatter(graph, "max", (500, 2), (5, 2), 0)
+    assert not faults(emulator, graph)
+
+
+def residual_network():
+    graph = Graph("float")
+
+    def convolved(x, inputs, outputs, **attrs):
+        weight = graph.random.normal(0, (9 * inputs) ** -0.5, (outputs, inputs, 3, 3))
+        operands = (
+            graph.const(v, np.float32) for v in (weight, graph.random.normal(0, 0.1, outputs))
+        )
+        return graph.node("Conv", x, *operands, pads=(1, 1, 1, 1), **attrs)
+
+    x = graph.node("Relu", convolved(graph.x(1, 3, 16, 16), 3, 8, strides=(2, 2)))
+    x = graph.node("MaxPool", x, kernel_shape=(3, 3), strides=(2, 2), pads=(1, 1, 1, 1))
+    x = graph.node("Add", x, convolved(graph.node("Relu", convolved(x, 8, 8)), 8, 8))
+    x = graph.node("Flatten", graph.node("GlobalAveragePool", graph.node("Relu", x)))
+    weight = graph.const(graph.random.normal(size=(5, 8)), np.float32)
+    graph.output(graph.node("Gemm", x, weight, transB=1), "scores")
+    return graph.model(17), graph.inputs
+
+
+def quantized_by_onnx_runtime(model, inputs, folder, **options):
+    runtime()
+    from onnxruntime import quantization
+
+    class Reader(quantization.CalibrationDataReader):
+        def __init__(self):
+            self.batches = iter([dict(zip((x.name for x in model.graph.input), inputs))])
+
+        def get_next(self):
+            return next(self.batches, None)
+
+    onnx.save(model, folder / "float.onnx")
+    options["activation_type"] = quantization.QuantType[options["activation_type"]]
+    quantization.quantize_static(folder / "float.onnx", folder / "q.onnx", Reader(), **options)
+    return onnx.load(folder / "q.onnx")
+
+
+def assert_runs_whole(emulator, model, inputs):
+    module = from_model(model)
+    tosa_lite.optimize(module, STRICT)
+    outcome = qnn_htp.run_on(emulator, module, [inputs])
+    expected = Session(model.SerializeToString()).run(inputs)
+    for want, got, allowed in zip(expected, outcome.outputs[0], qnn_htp.tolerance(module)):
+        steps = (
+            allowed.steps * np.ptp(want) / 255 if "Dequantize" in str(model.graph.node[-1]) else 0
+        )
+        assert first_difference(want, got, allowed._replace(absolute=1e-4 + 2 * steps)) is None
+    return module, Counter(node["type"] for node in outcome.graphs[0]["nodes"].values())
+
+
+@pytest.mark.parametrize(
+    "options",
+    [None, {"activation_type": "QInt8"}, {"activation_type": "QUInt8", "per_channel": True}],
+)
+def test_a_network_stays_as_it_is(emulator, tmp_path, options):
+    model, inputs = residual_network()
+    if options is not None:
+        model = quantized_by_onnx_runtime(model, inputs, tmp_path, **options)
+    module, nodes = assert_runs_whole(emulator, model, inputs)
+    assert nodes["Conv2d"] == 3
+    assert nodes["Transpose"] <= 2
+    assert nodes["Quantize"] <= 2  # so no convolution runs in float
+    assert "Transpose" not in [node.op_type for node in to_model(module).graph.node]
+
+
+def test_the_fast_rcnn_example(emulator, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["", str(tmp_path / "detector.onnx")])
+    runpy.run_path(str(Path(__file__).parents[2] / "docs/examples/fast_rcnn.py"))
+    random = np.random.default_rng(0)
+    image = random.normal(size=(1, 3, 64, 80)).astype(np.float16).astype(np.float32)
+    inputs = [image, qnn_cases.rois(random, 16, (1, 16, 16, 20), 0.25)]
+    assert_runs_whole(emulator, onnx.load(tmp_path / "detector.onnx"), inputs)
+
+
+def test_the_check_on_the_emulator_can_fail():
+    graph = Graph("float")
+    NAMED["overhanging average"](graph)
+    with pytest.raises(tosa_lite.CheckError, match="'qnn-htp' backend gives other results"):
+        tosa_lite.optimize(from_model(graph.model()), "to-qnn", check="qnn-htp")
+
+
+def test_what_would_be_wrong_is_an_error():
+    graph = Graph("u8")
+    NAMED["overhanging average"](graph)
+    with pytest.raises(tosa_lite.VerifyError, match=r"would be wrong.*over the budget"):
+        tosa_lite.optimize(from_model(graph.model()), "target=qnn-htp{max-bytes=16}")

@@ -1,0 +1,55 @@
+"""ONNX's node tests through `--target=qnn-htp`. Shapes, axes and pads are made constant first."""
+
+from __future__ import annotations
+
+import numpy as np
+import onnx
+
+import tosa_lite
+from tools.suites.onnx_nodes import NodeTest, _settings, _tensors, _with_constants, node_tests
+from tools.suites.qnn_programs import fault
+from tosa_lite.backends.qnn_htp_emulator import Emulator
+from tosa_lite.evaluation.comparison import Tolerance, first_difference
+from tosa_lite.formats.onnx import from_model
+from tosa_lite.numerics import Array
+from tosa_lite.passes.to_qnn.node import TRANSLATORS
+
+# ONNX Runtime, which we follow, maps the corners of the rounded size; this test, of the exact one.
+_DISPUTED = "test_resize_downsample_scales_linear_align_corners"
+_ROUNDING = Tolerance(relative=1e-3, of_scale=1e-4)
+_ON_THE_HTP = Tolerance(of_scale=0.02, absolute=1e-3, steps=1)
+
+
+def translated_tests() -> list[NodeTest]:
+    return [
+        test for test in node_tests() if test.operator in TRANSLATORS and test.name != _DISPUTED
+    ]
+
+
+def _as_fp16(values: Array) -> Array:
+    return values.astype(np.float16).astype(values.dtype) if values.dtype.kind == "f" else values
+
+
+def outcome(test: NodeTest, emulator: Emulator | None) -> str:
+    """Gives "passed", "declined", or what went wrong: in NumPy, in ONNX Runtime, or on the emulator."""
+    model = onnx.load(test.folder / "model.onnx")
+    if not all(x.type.HasField("tensor_type") for x in (*model.graph.input, *model.graph.output)):
+        return "declined"
+    inputs = _tensors(test.folder, "input", len(model.graph.input))
+    inputs, module = _with_constants(model, inputs, _settings(model)), from_model(model)
+    try:
+        tosa_lite.optimize(module, "target=qnn-htp{fallback=error}")
+    except tosa_lite.VerifyError:
+        return "declined"
+    if not any(op.name.startswith("qnn.") for op in module.walk()):
+        return "declined"
+    expected = _tensors(test.folder, "output", len(model.graph.output))
+    for backend in ("numpy", "onnxruntime"):
+        for want, got in zip(expected, tosa_lite.evaluate(module, inputs, backend=backend)):
+            if (difference := first_difference(want, got, _ROUNDING)) is not None:
+                return f"wrong in {backend}: {difference}"
+    rounded = list(map(_as_fp16, inputs))
+    floats = [x for x in (*rounded, *expected) if x.dtype.kind == "f"]
+    if emulator is None or not all((np.abs(x) < 65504).all() for x in floats):
+        return "passed"
+    return fault(emulator, module, rounded, tolerance=_ON_THE_HTP) or "passed"

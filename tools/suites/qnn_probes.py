@@ -1,0 +1,177 @@
+"""For each row of the HTP's table, a program that shows it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tools.suites.qnn_programs import ELEMENTS, Program
+from tosa_lite.dialects import qnn
+from tosa_lite.ir.types import Tensor
+from tosa_lite.numerics.elements import BOOL, F32, F64, I8, I32, I64, U8
+from tosa_lite.passes.to_qnn.builder import quantized
+
+Probe = tuple[str, Callable[[Program], Any]]  # the type of its data, and what builds it
+
+
+def _onnx_pool(op_type: str, *shape: int, outputs: int = 1, **attrs: Any) -> Probe:
+    results = [Tensor(None, F32)] * outputs
+    return "float", lambda p: p.node(op_type, p.x(*shape), results=results, **attrs)
+
+
+def _on(type_name: str, cls: type[qnn.QnnOp], *shape: int, **fields: Any) -> Probe:
+    return type_name, lambda p: p.g.op(cls, p.x(*shape), **fields)
+
+
+def _roi_pool(p: Program, *, constant: bool) -> Any:
+    rois = np.array([[0, 0, 0, 3, 56]], np.float32)  # 57 rows in 7 bins: f32 cuts them otherwise
+    rising = p.given(np.arange(64 * 4).reshape(1, 1, 64, 4), F32)
+    boxes = p.g.const(rois) if constant else p.given(rois, F32)
+    return p.node("MaxRoiPool", rising, boxes, pooled_shape=(7, 1))
+
+
+def _scatter(type_name: str, reduction: str, *leading: int, other_scale: bool = False) -> Probe:
+    def build(p: Program) -> Any:
+        updates = p.x(*leading, 40, element=quantized(U8, 0.02, 140) if other_scale else None)
+        operands = p.x(*leading, 8), p.indices(8, *leading, 40), updates
+        return p.g.op(qnn.ScatterElements, *operands, axis=len(leading), reduction=reduction)
+
+    return type_name, build
+
+
+def _between_ops(p: Program) -> Any:
+    x = p.g.reshape(p.g.transpose(p.x(3, 20), (1, 0)), (1, 4, 5, 3))
+    x = p.g.convert(x, quantized(U8, 0.035, 160))
+    return p.g.transpose(x, (0, 3, 1, 2))
+
+
+def _nearest(p: Program) -> Any:
+    sizes, result = p.g.const(np.array([1, 2, 7, 10])), Tensor((1, 2, 7, 10), F32)
+    x = p.x(1, 2, 4, 5)
+    return p.node("Resize", x, None, None, sizes, results=[result], nearest_mode="floor")
+
+
+def _other_nodes(p: Program) -> Any:
+    def image() -> Any:
+        return p.given(p.values((1, 4, 3, 3), F32) / 4, F32)
+
+    vector = p.g.real(np.arange(1, 5) / 4, F32)
+    return [
+        *(p.node(op_type, image()) for op_type in ("Atan", "Elu", "Sign")),
+        p.node("BatchNormalization", image(), *[vector] * 4),
+        p.node("InstanceNormalization", image(), vector, vector),
+        p.node("IsNaN", image(), results=[Tensor((1, 4, 3, 3), BOOL)]),
+        p.node("LRN", image(), size=3),
+    ]
+
+
+def _large(p: Program, *shape: int) -> Any:
+    return p.given((1 << 28) + p.random.integers(0, 9, shape), I32)
+
+
+def _quantize_and_search(p: Program) -> Any:
+    halves = p.given(((p.random.integers(-90, 90, (500, 1)) + [0.5, 1]) * 0.03).astype("f2"), F32)
+    return p.g.op(qnn.Argmax, p.g.convert(halves, p.element), axis=1)
+
+
+def _stored(p: Program) -> Any:
+    return p.g.cast(p.g.op(qnn.Abs, p.x(4, 5)), U8)
+
+
+def _convolution(cls: type[qnn.QnnOp], *weight: int, **fields: Any) -> Probe:
+    return "float", lambda p: p.g.op(cls, p.x(2, 13, 14, 4), p.weights(*weight), **fields)
+
+
+_TWO = {"filter_size": (2, 2), "stride": (2, 2)}
+_CEIL = {"stride": (2, 2), "rounding_mode": "CEIL"}
+_IMAGE = (1, 8, 8, 3)
+
+PROBES: dict[str, Probe] = {
+    "pool-indices": _onnx_pool("MaxPool", 1, 2, 6, 6, outputs=2, kernel_shape=(2, 2)),
+    "pool-dilation": _onnx_pool("MaxPool", 1, 2, 6, 6, kernel_shape=(2, 2), dilations=(2, 2)),
+    "pool-3d": _onnx_pool("MaxPool", 1, 2, 4, 4, 4, kernel_shape=(2, 2, 2)),
+    "pool-wide-pads": _onnx_pool("AveragePool", 1, 2, 6, 6, kernel_shape=(2, 2), pads=(2, 0, 0, 3)),
+    "roi-large": ("float", lambda p: _roi_pool(p, constant=False)),
+    "roi-edges": ("float", lambda p: _roi_pool(p, constant=True)),
+    "scatter-min": (
+        "float",
+        lambda p: p.node("ScatterElements", p.x(8), p.indices(8, 9), p.x(9), reduction="min"),
+    ),
+    "negative-indices": (
+        "float",
+        lambda p: p.node("ScatterElements", p.x(8), p.given(np.arange(-4, 0), I64), p.x(4)),
+    ),
+    "nearest-rounding": ("float", _nearest),
+    "modulo": ("i32", lambda p: p.node("Mod", p.x(8, 8), p.x(8, 8, low=1))),
+    "erf": ("float", lambda p: p.node("Erf", p.x(4, 5))),
+    "other-nodes": ("float", _other_nodes),
+    "ceil-in-padding": _on(
+        "float", qnn.PoolMax2d, 1, 5, 5, 3, filter_size=(2, 2), pad_amount=(1, 1, 1, 1), **_CEIL
+    ),
+    "maximum-overhang": _on(
+        "float", qnn.PoolMax2d, 2, 6, 8, 4, filter_size=(3, 2), pad_amount=(0, 0, 1, 0), **_CEIL
+    ),
+    "maximum-padding": _on("float", qnn.PoolMax2d, 2, 6, 6, 3, pad_amount=(1, 0, 1, 1), **_TWO),
+    "average-overhang": _on("float", qnn.PoolAvg2d, *_IMAGE, filter_size=(3, 3), **_CEIL),
+    "average-padding": _on(
+        "u8", qnn.PoolAvg2d, *_IMAGE, pad_amount=(1, 1, 1, 0), count_pad_for_edges=True, **_TWO
+    ),
+    "convolution-padding": _convolution(qnn.Conv2d, 3, 2, 4, 4, pad_amount=(3, 3, 2, 2)),
+    "depthwise-stride": _convolution(
+        qnn.DepthWiseConv2d, 3, 2, 1, 4, stride=(2, 2), dilation=(2, 2)
+    ),
+    "output-padding": (
+        "float",
+        lambda p: p.g.op(
+            qnn.TransposeConv2d,
+            p.x(1, 3, 3, 1),
+            p.weights(3, 3, 1, 2),
+            stride=(3, 2),
+            output_padding=(1, 1),
+        ),
+    ),
+    "edge-padding": _on(
+        "float", qnn.Pad, 1, 4, 5, 3, scheme="EDGE", pad_amount=(0, 0, 0, 0, 1, 1, 2, 1)
+    ),
+    "end-padding": _on(
+        "float", qnn.Pad, 2, 3, 4, 6, scheme="CONSTANT", pad_amount=(0, 0, 0, 0, 0, 1, 0, 1)
+    ),
+    "first-of-four": ("float", lambda p: p.g.slice_axis(p.x(17, 4), 1, range(1))),
+    "stepped-i32": ("i32", lambda p: p.g.slice_axis(p.x(3, 11, 6), 2, range(0, 6, 2))),
+    "fixed-scale": _on("u16", qnn.Sigmoid, 4, 5),
+    "scatter-rank": _scatter("float", "NONE", 2, 2, 2, 2),
+    "scatter-float": _scatter("float", "ADD", 3),
+    "scatter-max-u16": _scatter("u16", "MAX", 3),
+    "scatter-mul": _scatter("u8", "MUL", 9),
+    "scatter-scales": _scatter("u8", "NONE", 3, other_scale=True),
+    "gather-batch": (
+        "float",
+        lambda p: p.g.op(qnn.GatherNd, p.x(2, 5, 3), p.indices(5, 2, 4, 1), batch_dims=1),
+    ),
+    "gather-form": ("u8", lambda p: p.g.take(p.x(2, 50, 8), p.indices(49, 10, 7), axis=1)),
+    "gather-i8": ("i8", lambda p: p.g.take(p.x(50, 8), p.indices(49, 200))),
+    "gather-last-row": ("u16", lambda p: p.g.take(p.x(50, 8), p.indices(50, 200))),
+    "gather-size": ("float", lambda p: p.g.take(p.x(2000, 32), p.indices(2000, 200_000))),
+    "large-sums": ("i32", lambda p: p.g.op(qnn.ReduceSum, _large(p, 9, 5), axes=(1,))),
+    "large-argmax": ("i32", lambda p: p.g.op(qnn.Argmax, _large(p, 9, 5), axis=1)),
+    "quantize-ties": ("u8", _quantize_and_search),
+    "convert-merged": ("u8", _between_ops),
+    "cast-stored": (
+        "i8",
+        lambda p: p.g.cast(p.g.cast(p.g.convert(p.x(9), ELEMENTS["u8"]), U8), I32),
+    ),
+    "i64-rank": _on("i64", qnn.Cast, 2, 4, 9, 3, 2, element=I32),
+    "cast-u8": _on("bare", qnn.Cast, 40, 50, element=F32),
+    "cast-from-narrow": ("float", lambda p: p.g.cast(p.x(4, 5, element=I8), I32)),
+    "cast-other": _on("i32", qnn.Cast, 4, 5, element=I8),
+    "two-scales": ("u8", lambda p: p.g.op(qnn.Abs, p.g.cast(_stored(p), quantized(U8, 0.02, 140)))),
+    "dynamic-shape": ("float", lambda p: p.node("Relu", p.dynamic(p.x(4, 5)))),
+    "i64": ("i64", lambda p: p.g.op(qnn.Add, p.given(np.arange(6) << 33, I64), p.x(6))),
+    "f64": ("float", lambda p: p.g.cast(p.g.op(qnn.Multiply, p.g.cast(p.x(4, 5), F64), 1e6), F32)),
+    "rank": ("float", lambda p: p.g.op(qnn.Maximum, p.x(2, 3, 4, 2, 3), p.x(2, 3, 4, 2, 3))),
+    "signed-rank": ("i8", lambda p: p.g.reshape(p.x(2, 2, 3, 4, 6), (-1, 2))),
+    "type": _on("bare", qnn.PoolMax2d, *_IMAGE, **_TWO),
+    "unknown": ("float", lambda p: p.node("Hardmax", p.x(4, 5))),
+}
