@@ -1,6 +1,7 @@
 """`--decompose` on models. ONNX Runtime runs the original and the exported result."""
 
 import json
+import runpy
 from pathlib import Path
 
 import numpy as np
@@ -203,8 +204,6 @@ def test_same_with_dilation_warns_and_passes_both_checks():
 
 
 def test_the_fast_r_cnn_example(tmp_path, monkeypatch):
-    import runpy
-
     monkeypatch.setattr("sys.argv", ["fast_rcnn.py", str(tmp_path / "detector.onnx")])
     runpy.run_path(str(Path(__file__).parents[2] / "docs/examples/fast_rcnn.py"))
     before = onnx.load(tmp_path / "detector.onnx")

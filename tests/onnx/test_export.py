@@ -6,6 +6,7 @@ import pytest
 
 import tosa_lite
 from tests.onnx.helpers import assert_same, floats, native, op_types
+from tools.benchmarks.evaluator import resnet18
 from tools.suites import onnx_export
 from tools.suites.lowering_cases import KINDS, random_case
 from tools.suites.lowering_oracles import by_loop
@@ -91,8 +92,6 @@ def test_a_gather_over_one_batch_is_a_plain_gather():
 
 
 def test_a_float_network_has_transposes_only_at_its_ends():
-    from tools.benchmarks.evaluator import resnet18
-
     module, x = resnet18(size=33, width=2, classes=3), floats(1, 33, 33, 3)
     proto = to_model(module)
     assert op_types(proto).count("Transpose") <= 2

@@ -4,11 +4,13 @@ import numpy as np
 import onnx
 import pytest
 from onnx import helper
+from xdsl.parser import Parser
 
 import tosa_lite
 from tests.onnx.helpers import assert_same, floats, native, rewritten
 from tools.suites import onnx_round_trip, onnx_samples
 from tools.suites.onnx_samples import model
+from tosa_lite.formats.arm_tools import run_tool
 from tosa_lite.formats.onnx import from_model, to_model, weights
 
 
@@ -28,6 +30,13 @@ def test_text_loses_nothing(make, generic):
     assert to_model(tosa_lite.parse(text)) == original
 
 
+@pytest.mark.parametrize("make", onnx_samples.ALL)
+def test_xdsl_s_own_printer_and_parser_lose_nothing(make):
+    module = Parser(tosa_lite.new_context(), str(from_model(make()))).parse_module()
+    module.verify()
+    assert to_model(module) == make()
+
+
 def test_a_sample_of_onnx_s_own_tests_keeps_models_and_results():
     outcomes = [onnx_round_trip.outcome(folder) for folder in list(onnx_round_trip.folders())[::14]]
     assert not [outcome for outcome in outcomes if outcome.startswith("FAILED")]
@@ -35,8 +44,6 @@ def test_a_sample_of_onnx_s_own_tests_keeps_models_and_results():
 
 
 def test_the_text_is_mlir_to_other_tools_too():
-    from tosa_lite.formats.arm_tools import run_tool
-
     text = tosa_lite.to_text(from_model(onnx_samples.control_flow()), generic=True)
     printed = run_tool("tosa-opt", "--allow-unregistered-dialect", stdin=text.encode()).decode()
     assert to_model(tosa_lite.parse(printed)) == onnx_samples.control_flow()

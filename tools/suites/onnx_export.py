@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import onnx
 from xdsl.dialects.builtin import ModuleOp
 
@@ -54,6 +55,8 @@ def outcome(case: Case, opsets: Sequence[int] = OPSETS) -> str:
         return "refused"
     types = input_types(entry_function(module))
     inputs = [array.view(tensor.element.dtype) for array, tensor in zip(case.inputs(), types)]
+    if case.operator.endswith("fft2d") and not all(np.isfinite(x).all() for x in inputs):
+        return "not compared"  # an infinity may become NaN, by the order of the sums
     fault = next(filter(None, (export_fault(module, inputs, opset) for opset in opsets)), None)
     return "same values" if fault is None else f"WRONG {fault}"
 
@@ -67,5 +70,9 @@ def main(argv: list[str]) -> int:
                 if result.startswith("WRONG"):
                     print(f"{case.name}: {result}", flush=True)
                 counts["wrong" if result.startswith("WRONG") else result] += 1
-    print(", ".join(f"{counts[name]} {name}" for name in ("same values", "refused", "wrong")))
+    print(
+        ", ".join(
+            f"{counts[name]} {name}" for name in ("same values", "refused", "not compared", "wrong")
+        )
+    )
     return 1 if counts["wrong"] or not counts["same values"] else 0

@@ -79,7 +79,7 @@ def build_node(
     **attrs: Any,
 ) -> OnnxOp:
     """A node of ONNX's own domain. None is an input, output or attribute that is left out."""
-    operands = [no_value(builder) if value is None else value for value in inputs]
+    operands = [_no_value(builder) if value is None else value for value in inputs]
     types = [NONE if tensor is None else type_from(tensor) for tensor in outputs]
     stated = {name: to_attribute(value) for name, value in attrs.items() if value is not None}
     cls = op_class(f"onnx.{op_type}")
@@ -87,7 +87,7 @@ def build_node(
     return builder.adopt(new_op(cls, operands, types, properties, stated, builder.location))
 
 
-def no_value(builder: OpBuilder) -> SSAValue:
+def _no_value(builder: OpBuilder) -> SSAValue:
     attributes: dict[str, Attribute] = {"value": UNIT}
     return builder.adopt(new_op(NoValue, (), [NONE], {}, attributes, builder.location)).results[0]
 

@@ -31,7 +31,13 @@ GRAPH_KINDS = (AttributeProto.GRAPH, AttributeProto.GRAPHS)
 
 
 def _decoded(entry: Any) -> Any:
-    return entry.decode("utf-8", "surrogateescape") if isinstance(entry, bytes) else entry
+    return entry.decode() if isinstance(entry, bytes) else entry
+
+
+def _is_text(attribute: AttributeProto) -> bool:
+    """xDSL's own printer takes no other strings."""
+    strings = (attribute.s, *attribute.strings)
+    return all(raw.decode(errors="ignore").encode() == raw for raw in strings)
 
 
 def _encoded(entry: Any) -> Any:
@@ -47,6 +53,8 @@ def read_attribute(
         raise Invalid(f"attribute '{text(attribute.name)}' refers to one of a function")
     if kind in GRAPH_KINDS:
         return None, without(attribute, "type", "g", "graphs")
+    if not _is_text(attribute):
+        kind = AttributeProto.UNDEFINED
     if kind in _SCALARS:
         value = _decoded(getattr(attribute, _SCALARS[kind]))
         if (node.op_type, node.domain, attribute.name) == ("Cast", "", "to"):
