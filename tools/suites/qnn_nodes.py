@@ -31,7 +31,7 @@ def _as_fp16(values: Array) -> Array:
 
 
 def outcome(test: NodeTest, emulator: Emulator | None) -> str:
-    """Gives "passed", "declined", or what went wrong: in NumPy, in ONNX Runtime, or on the emulator."""
+    """Gives "passed", "declined", or what went wrong in NumPy, ONNX Runtime or the emulator."""
     model = onnx.load(test.folder / "model.onnx")
     if not all(x.type.HasField("tensor_type") for x in (*model.graph.input, *model.graph.output)):
         return "declined"

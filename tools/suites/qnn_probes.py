@@ -72,7 +72,9 @@ def _large(p: Program, *shape: int) -> Any:
 
 
 def _quantize_and_search(p: Program) -> Any:
-    halves = p.given(((p.random.integers(-90, 90, (500, 1)) + [0.5, 1]) * 0.03).astype("f2"), F32)
+    halves = p.given(
+        (np.add(p.random.integers(-90, 90, (500, 1)), [0.5, 1]) * 0.03).astype("f2"), F32
+    )
     return p.g.op(qnn.Argmax, p.g.convert(halves, p.element), axis=1)
 
 
@@ -135,6 +137,7 @@ PROBES: dict[str, Probe] = {
     "edge-padding": _on(
         "float", qnn.Pad, 1, 4, 5, 3, scheme="EDGE", pad_amount=(0, 0, 0, 0, 1, 1, 2, 1)
     ),
+    "single-padding": ("u8", lambda p: p.g.bordered(p.x(1, 4, 1, 1), [(0, 0)] * 3 + [(0, 1)], 0)),
     "end-padding": _on(
         "float", qnn.Pad, 2, 3, 4, 6, scheme="CONSTANT", pad_amount=(0, 0, 0, 0, 0, 1, 0, 1)
     ),

@@ -94,6 +94,15 @@ def pads_with_edges(op: qnn.Pad) -> bool:
     return op.scheme == "EDGE"
 
 
+def pads_after_one_element(op: qnn.Pad | qnn.Concat) -> bool:
+    """The HTP takes a concatenation with constants for padding."""
+    if isinstance(op, qnn.Pad):
+        sizes_and_afters = zip(shape_of(op.input), op.pad_amount[1::2])
+        return op.scheme == "CONSTANT" and any(n == 1 and after for n, after in sizes_and_afters)
+    varying = [shape_of(value)[op.axis] for value in op.inputs if constant_of(value) is None]
+    return varying == [1] and constant_of(op.inputs[-1]) is not None
+
+
 def pads_only_an_end(op: qnn.Pad) -> bool:
     """It goes wrong on the last axis, but a transposition may make any axis the last."""
     befores = [before for before, after in rows_of(op.pad_amount, 2) if before or after]

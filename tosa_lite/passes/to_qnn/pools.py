@@ -50,10 +50,12 @@ def max_by_slices(g: QnnBuilder, x: SSAValue, window: Sequence[Slide], outputs: 
     )
     lowest = -np.inf if element.quantization else element.lowest
     x = g.bordered(x, [(0, 0), *((slide.before, slide.after) for slide in window), (0, 0)], lowest)
-    for axis, (slide, count) in enumerate(zip(window, outputs), start=1):
+    for axis, (slide, size, count) in enumerate(zip(window, sizes, outputs), start=1):
         firsts = range(0, slide.span, slide.dilation)
         taps = [range(first, first + count * slide.stride, slide.stride) for first in firsts]
-        x = reduce(lambda a, b: g.op(qnn.Maximum, a, b), [g.slice_axis(x, axis, t) for t in taps])
+        useful = [tap for tap in taps if any(0 <= place - slide.before < size for place in tap)]
+        parts = [g.slice_axis(x, axis, tap) for tap in useful or taps[:1]]
+        x = reduce(lambda a, b: g.op(qnn.Maximum, a, b), parts)
     if element.is_float and not is_real.all():
         return g.op(qnn.Select, g.const(is_real), x, -element.largest_finite)
     return x

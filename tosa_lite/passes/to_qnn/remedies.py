@@ -25,6 +25,7 @@ from tosa_lite.passes.to_qnn.builder import (
     shape_of,
 )
 from tosa_lite.passes.to_qnn.conditions import MAX_GATHERED_ROWS, SPARE_ROW, first_scale, own_scale
+from tosa_lite.passes.to_qnn.node import real_constant
 from tosa_lite.passes.to_qnn.ranks import merge_axes
 from tosa_lite.rewriting import Decline, Rewrite
 
@@ -161,6 +162,19 @@ def pad_by_concat(op: qnn.Pad, g: QnnBuilder) -> Rewrite:
     for axis, (size, pad) in enumerate(zip(shape_of(x), _pairs(op.pad_amount))):
         x = g.take(x, np.pad(np.arange(size), pad, op.numpy_mode), axis) if any(pad) else x  # type: ignore[call-overload]
     return x
+
+
+def select_in_place(op: qnn.Pad | qnn.Concat, g: QnnBuilder) -> Rewrite:
+    """The one slice is broadcast along the axis, and chosen where it belongs."""
+    if isinstance(op, qnn.Pad):
+        return pad_by_concat(op, g)
+    constants, element = list(map(real_constant, op.inputs)), op.result_type.element
+    (x,) = [value for value in op.inputs if constant_of(value) is None]
+    parts = [np.zeros(shape_of(x)) if v is x else c for v, c in zip(op.inputs, constants)]
+    is_x = np.concatenate([np.full(shape_of(v)[op.axis], v is x) for v in op.inputs])
+    mask = g.const(is_x.reshape(with_size((1,) * len(shape_of(x)), op.axis, -1)))
+    others = g.real(np.concatenate(parts, op.axis), element)  # type: ignore[arg-type]
+    return g.op(qnn.Select, mask, g.convert(x, element), others)
 
 
 def repeat_edges(op: qnn.Pad, g: QnnBuilder) -> Rewrite:

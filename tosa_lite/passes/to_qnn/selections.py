@@ -150,7 +150,10 @@ def _roi_pool(
         stored = rois if dequantize is None else dequantize.input
         rois, fields["spatial_scale"] = _whole_rois(g, stored, scale, shape_of(x)[0]), 1.0
     op = g.base.build(lite.MaxRoiPool, x, g.cast(rois, F32), **fields)
-    pooled = lowering.with_options(**options | {"keep_types": True}).run(op, g.base)
+    strategy = options["roi_strategy"].replace("auto", "gather")  # slices take many more nodes
+    pooled = lowering.with_options(**options | {"keep_types": True, "roi_strategy": strategy}).run(
+        op, g.base
+    )
     if isinstance(pooled, Decline):
         raise pooled
     assert isinstance(pooled, SSAValue)
