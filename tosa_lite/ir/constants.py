@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 HexText = bytes | memoryview
 
 _MAX_LISTED_ELEMENTS = 100  # MLIR prints longer constants in hex
+_MAX_HASHED_BYTES = 1 << 16
 _SAMPLE_BYTES = 32
 _ALIGNMENT_DIGITS = 8  # a resource starts with its alignment, in four bytes
 
@@ -141,6 +142,9 @@ class Constant:
         return "".join(rows)
 
     def _sample(self) -> bytes:
+        """All of a small constant, since masks and padded weights are alike at their ends."""
+        if self.stored_bytes <= _MAX_HASHED_BYTES:
+            return self.raw
         if self._raw is not None:
             return self._raw[:_SAMPLE_BYTES] + self._raw[-_SAMPLE_BYTES:]
         assert self.digits is not None

@@ -50,7 +50,12 @@ class Operand(OperandSlot[SSAValue]):
     """A tensor, of one rank or of any."""
 
     def __get__(self, op: Operation | None, owner: type | None = None) -> SSAValue:
-        return self if op is None else value_at(operands_of(op), self.index)  # type: ignore[return-value]
+        if op is None:
+            return self  # type: ignore[return-value]
+        try:
+            return value_at(operands_of(op), self.index)
+        except TypeError:  # a list for now: see `replace_uses`
+            return operands_of(op)[self.index]
 
 
 class ScalarOperand(Operand):

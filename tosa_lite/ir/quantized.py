@@ -6,7 +6,7 @@ import re
 import struct
 from typing import TYPE_CHECKING
 
-from xdsl.ir import Data, Dialect, TypeAttribute
+from xdsl.ir import Data, TypeAttribute
 
 from tosa_lite.numerics.elements import BY_NAME, F64, Element, Quantization
 from tosa_lite.numerics.literals import float_literal
@@ -94,6 +94,3 @@ class UniformQuantizedType(Data[Quantization], TypeAttribute):
 
     def print_parameter(self, printer: Printer) -> None:
         printer.print_string(f"<{_body(self.data)}>")
-
-
-Quant = Dialect("quant", [], [UniformQuantizedType])

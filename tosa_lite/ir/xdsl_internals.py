@@ -17,6 +17,7 @@ AttributeT = TypeVar("AttributeT", bound=Attribute)
 
 _new = object.__new__
 _set = object.__setattr__
+_WIDE = 64
 _NO_VALUES: Any = SSAValues()
 
 operands_of: Callable[[Operation], Sequence[SSAValue]] = attrgetter("_operands")
@@ -119,16 +120,31 @@ def users_of(value: SSAValue) -> list[Operation]:
     return users
 
 
-def replace_uses(old: SSAValue, new: SSAValue) -> list[Operation]:
-    """Returns the ops that changed. An op that uses `old` many times is rebuilt only once."""
-    users = {}
+def replace_uses(
+    old: SSAValue, new: SSAValue, unsettled: list[Operation] | None = None
+) -> list[Operation]:
+    """Returns the ops that changed.
+
+    xDSL keeps operands in a tuple, so replacing those of a wide op one by one is quadratic. Given
+    `unsettled`, such an op keeps a list instead and is noted there, until the caller `settle`s it.
+    """
+    users: dict[int, Any] = {}
     for use in uses_of(old):
-        users[id(use._operation)] = use._operation
+        user = users[id(use._operation)] = use._operation
+        if type(operands := user._operands) is SSAValues:
+            user._operands = operands = list(operands)  # type: ignore[assignment]
+            if unsettled is not None and len(operands) > _WIDE:
+                unsettled.append(user)
+        operands[use._index] = new  # type: ignore[index]
         new.add_use(use)
     old.first_use = None
-    for user in users.values():
-        user._operands = SSAValues([new if value is old else value for value in user._operands])
+    settle(user for user in users.values() if unsettled is None or len(user._operands) <= _WIDE)
     return list(users.values())
+
+
+def settle(ops: Iterable[Operation]) -> None:
+    for op in ops:
+        op._operands = SSAValues(op._operands)
 
 
 def set_operands(op: Operation, operands: Sequence[SSAValue]) -> None:

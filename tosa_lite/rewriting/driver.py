@@ -15,6 +15,7 @@ from tosa_lite.ir.xdsl_internals import (
     insert,
     operands_of,
     replace_uses,
+    settle,
     value_at,
     walk,
 )
@@ -45,6 +46,7 @@ class Driver:
         self._declined: dict[int, tuple[Operation, dict[str, None]]] = {}
         self._worklist: list[Operation] = []
         self._waiting: set[int] = set()
+        self._unsettled: list[Operation] = []
         self._rewrites_left = _SPARE_REWRITES
 
     def run(self) -> None:
@@ -64,16 +66,20 @@ class Driver:
     def drain(self) -> list[Operation]:
         """Goes on after a `replace` from outside. Returns the ops that it looked at."""
         worklist, waiting, visited = self._worklist, self._waiting, []
-        while worklist:
-            op = worklist.pop()
-            visited.append(op)
-            waiting.discard(id(op))
-            if op.parent is None:
-                continue
-            if is_dead(op):
-                self._erase(op)
-            elif self._rewrites_left > 0:
-                self._try_rules(op)
+        try:
+            while worklist:
+                op = worklist.pop()
+                visited.append(op)
+                waiting.discard(id(op))
+                if op.parent is None:
+                    continue
+                if is_dead(op):
+                    self._erase(op)
+                elif self._rewrites_left > 0:
+                    self._try_rules(op)
+        finally:
+            settle(self._unsettled)
+            self._unsettled.clear()
         return visited
 
     def finish(self) -> list[tuple[Operation, str]]:
@@ -113,7 +119,7 @@ class Driver:
         assert block is not None
         for result, value in zip(op.results, values):
             if value is not None:
-                for user in replace_uses(result, value):
+                for user in replace_uses(result, value, self._unsettled):
                     self._revisit(user)
         for new in new_ops:
             if _is_pooled(new):
@@ -130,7 +136,8 @@ class Driver:
             pool = self._pools[id(block)] = ConstantPool(block)
         twin = pool.admit(constant)
         if twin is not constant:
-            for user in replace_uses(value_at(constant.results, 0), value_at(twin.results, 0)):
+            old, new = value_at(constant.results, 0), value_at(twin.results, 0)
+            for user in replace_uses(old, new, self._unsettled):
                 self._revisit(user)
             erase(constant)
 

@@ -14,7 +14,7 @@ _DIALECTS = {
     "tosa_lite": ("tosa_lite.dialects.lite", "TOSA_LITE"),
     "onnx": ("tosa_lite.dialects.onnx", "ONNX"),
     "qnn": ("tosa_lite.dialects.qnn", "QNN"),
-    "quant": ("tosa_lite.ir.quantized", "Quant"),
+    "quant": ("tosa_lite.dialects.quant", "QUANT"),
 }
 
 

@@ -149,6 +149,8 @@ class TypeReader(Scanner):
             return self._shape_type()
         body = self.balanced() if has_body else ""
         if name == "!quant.uniform":
+            if re.search(r":\s*\{", body):  # by blocks, which no TOSA op takes
+                return new_data(VerbatimType, name + body)
             try:
                 return UniformQuantizedType(parse_quantization(body[1:-1]))
             except ValueError as error:

@@ -1,6 +1,15 @@
 // RUN: tosa-lite-opt %s --allow-unregistered-dialect | tosa-lite-opt --allow-unregistered-dialect | filecheck %s
 // RUN: tosa-lite-opt %s --allow-unregistered-dialect --mlir-print-op-generic | tosa-lite-opt --allow-unregistered-dialect | filecheck %s
 
+// CHECK-LABEL: @quantized
+func.func @quantized(%x: tensor<2xf32>) -> tensor<2xi8> {
+  // CHECK-NEXT: %0 = quant.qcast %arg0 : tensor<2xf32> to tensor<2x!quant.uniform<i8:f32, 5.000000e-01>>
+  %q = quant.qcast %x : tensor<2xf32> to tensor<2x!quant.uniform<i8:f32, 0.5>>
+  // CHECK-NEXT: %1 = quant.scast %0 : tensor<2x!quant.uniform<i8:f32, 5.000000e-01>> to tensor<2xi8>
+  %s = quant.scast %q : tensor<2x!quant.uniform<i8:f32, 0.5>> to tensor<2xi8>
+  return %s : tensor<2xi8>
+}
+
 // CHECK-LABEL: @main
 func.func @main(%x: tensor<?xf32>, %c: i1) -> tensor<2xf32> {
   // CHECK-NEXT: %cst = arith.constant dense<[0xFF800000, 1.000000e+00]> : tensor<2xf32>

@@ -1,0 +1,61 @@
+"""MLIR's `quant` dialect, as far as TOSA files use it: its uniform type and its three casts."""
+
+from __future__ import annotations
+
+from typing import Self
+
+from xdsl.dialects.builtin import UNKNOWN_LOC
+from xdsl.ir import Dialect
+
+from tosa_lite.ir.assembly import OpReader, OpWriter
+from tosa_lite.ir.op import Op, concrete_ops
+from tosa_lite.ir.operands import Operand, Result
+from tosa_lite.ir.quantized import UniformQuantizedType
+from tosa_lite.ir.types import Tensor
+from tosa_lite.ir.xdsl_internals import new_op
+from tosa_lite.numerics import Array
+
+
+class QuantCast(Op):
+    HAS_OWN_SYNTAX = True
+    input = Operand()
+    result = Result()
+
+    def infer(self, x: Tensor) -> Tensor:
+        return Tensor(x.shape, self.result_element())
+
+    @classmethod
+    def read(cls, reader: OpReader) -> Self:
+        name, attributes = reader.value_name(), reader.dictionary()
+        reader.expect(":")
+        operand = reader.resolve(name, reader.type())
+        reader.expect("to")
+        return new_op(cls, [operand], [reader.type()], {}, attributes, UNKNOWN_LOC)
+
+    def write(self, writer: OpWriter) -> None:
+        types = f"{writer.types([self.input])} to {writer.types(self.results)}"
+        writer.write(f" {writer.name(self.input)}{writer.dictionary(self.attributes)} : {types}")
+
+
+class QuantizeCast(QuantCast):
+    """From real values to a quantized type. MLIR leaves its rounding open, so it is not run."""
+
+    name = "quant.qcast"
+
+
+class DequantizeCast(QuantCast):
+    """From a quantized type to real values. It is not run."""
+
+    name = "quant.dcast"
+
+
+class StorageCast(QuantCast):
+    """Between a quantized type and its stored integers."""
+
+    name = "quant.scast"
+
+    def evaluate(self, x: Array) -> Array:
+        return x
+
+
+QUANT = Dialect("quant", [*concrete_ops(QuantCast)], [UniformQuantizedType])
