@@ -18,6 +18,7 @@ _DIRECT = {
     "f32": (*_INTEGERS, "f16", "bf16", "f8E4M3FN", "f8E5M2"),
     **dict.fromkeys(("f8E4M3FN", "f8E5M2"), ("f16", "bf16", "f32")),
 }
+_NEVER_CAST_TO = ("ui8", "ui16", "ui32", "i48")
 _SIGNIFICANT_BITS = {"bf16": 8, "f16": 11, "f32": 24, "f64": 53}
 
 
@@ -55,6 +56,7 @@ def cast_of_widening_cast(op: tosa.Cast, b: Builder) -> Rewrite:
         return inner.input
     if middle.is_float and not (first.is_float or last.is_float):
         return Decline("a float saturates where an integer would wrap")
-    if last.name not in _DIRECT.get(first.name, ()) and first.name in _DIRECT:
+    was_tosa = first.name in _DIRECT and last.name not in _NEVER_CAST_TO
+    if was_tosa and last.name not in _DIRECT[first.name]:
         return Decline(f"TOSA 1.0 has no cast from {first} to {last}")
     return b.cast(inner.input, last)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from tosa_lite.dialects import tosa
 from tosa_lite.ir.op import constant_of, ints_of, producer, splat_of
 from tosa_lite.ir.shape_rules import broadcast
-from tosa_lite.ir.types import type_of
+from tosa_lite.ir.types import DYNAMIC, Shape, type_of
 from tosa_lite.ir.xdsl_internals import operands_of, uses_of
 from tosa_lite.rewriting import Builder, Decline, Rewrite, rule
 
@@ -42,12 +42,19 @@ def either_order(op: tosa.Broadcasting) -> Iterator[tuple[SSAValue, SSAValue]]:
 def unchanged(op: tosa.TosaOp, x: SSAValue) -> SSAValue | None:
     """`x`, unless the op broadcasts or converts it."""
     tensor = type_of(x)
-    if tensor != op.result_type or tensor.is_static:
-        return x if tensor == op.result_type else None
-    others = [
-        type_of(v).shape for v in tuple(operands_of(op))[: getattr(op, "ARITY", 1)] if v is not x
-    ]
-    return x if all(shape is not None and set(shape) <= {1} for shape in others) else None
+    if tensor != op.result_type:
+        return None
+    if tensor.is_static:
+        return x
+    others = [v for v in tuple(operands_of(op))[: getattr(op, "ARITY", 1)] if v is not x]
+    return None if any(_may_spread(tensor.shape, type_of(v).shape) for v in others) else x
+
+
+def _may_spread(shape: Shape | None, other: Shape | None) -> bool:
+    """A dynamic size may be 1 at run time, and is then broadcast to the other operand's."""
+    if other is None:
+        return True
+    return any(n != 1 for axis, n in enumerate(other) if shape is None or shape[axis] == DYNAMIC)
 
 
 def filled(op: tosa.TosaOp, value: float, b: Builder) -> SSAValue | None:
@@ -65,15 +72,24 @@ def constant_to_the_right(op: Commutative, b: Builder) -> Rewrite:
 
 def _zero_sign_may_show(value: SSAValue) -> bool:
     """TOSA lets a sum of zeros have either sign, but 1/x would turn that into an infinity's."""
-    pending, budget = [value], _MAX_USES_FOLLOWED
+    pending, seen, budget = [value], {value}, _MAX_USES_FOLLOWED
     while pending:
         for use in uses_of(pending.pop()):
             user, budget = use.operation, budget - 1
             if budget < 0 or isinstance(user, _SHOW_A_ZEROS_SIGN):
                 return True
             if not isinstance(user, _HIDE_A_ZEROS_SIGN):
-                pending += user.results
+                onward = [each for each in _fed_by(user) if each not in seen]
+                seen.update(onward)
+                pending += onward
     return False
+
+
+def _fed_by(op: Operation) -> list[SSAValue]:
+    """The values that an op's operands flow into, across the borders of regions too."""
+    owner = (op.parent_op() or op) if type(op) is tosa.Yield else op
+    blocks = [block for region in owner.regions for block in region.blocks]
+    return [*owner.results, *(argument for block in blocks for argument in block.args)]
 
 
 @rule
@@ -95,7 +111,7 @@ def multiply_by_one_or_zero(op: tosa.Mul, b: Builder) -> Rewrite:
         value = splat_of(factor)
         if value is None:
             continue
-        shift = splat_of(op.shift)
+        shift = 0 if op.result_type.element.is_float else splat_of(op.shift)
         if shift is not None and 0 <= shift < 63 and value == 1 << shift and unchanged(op, x):
             return x
         if value == 0:
@@ -172,7 +188,7 @@ def negate_of_negate(op: tosa.Negate, b: Builder) -> Rewrite:
     if any(splat_of(zp) != 0 for each in (op, inner) for zp in (each.input1_zp, each.output_zp)):
         return Decline("its zero points are not all 0")
     element = op.result_type.element
-    if element.is_integer and element.bits < 32:
+    if not element.is_float and element.bits < 32:
         return Decline(f"negating {element.lowest} saturates")
     return inner.input1
 

@@ -20,6 +20,7 @@ from tosa_lite.rewriting import Builder, Decline, Rewrite, rule
 # A fold may add this much to a file. A larger result must take the place of as many bytes.
 FREE_BYTES = 4096
 _MAX_EXPANDED_SPLAT_BYTES = 1 << 24
+_MAX_WINDOWED_SPLAT_BYTES = 1 << 16  # a window reads each element many times
 _MAX_PADDING = 256
 
 _KEEP_A_SPLAT = (
@@ -36,7 +37,7 @@ def fold_constants(op: tosa.TosaOp | lite.LiteOp, b: Builder) -> Rewrite:
         if (constant := constant_of(value)) is None:
             return None
         constants.append(constant)
-    if not constants or not op.IS_PURE or isinstance(op, tosa.Identity | tosa.BlockScaled):
+    if not constants or not op.IS_PURE or isinstance(op, tosa.BlockScaled):
         return None
     types = [type_of(result) for result in op.results]
     if types[0].element is SHAPE:
@@ -51,7 +52,8 @@ def fold_constants(op: tosa.TosaOp | lite.LiteOp, b: Builder) -> Rewrite:
         return Decline(f"folding it would add a constant of {size} bytes to the file")
     if type(op) is tosa.Reshape:
         return b.const(constants[0].with_type(types[0]))
-    if any(c.is_splat and c.type.byte_size > _MAX_EXPANDED_SPLAT_BYTES for c in tensors):
+    limit = _MAX_WINDOWED_SPLAT_BYTES if hasattr(op, "stride") else _MAX_EXPANDED_SPLAT_BYTES
+    if any(c.is_splat and c.type.byte_size > limit for c in tensors):
         return Decline("folding it would expand a large splat")
     if _largest_padding(op) > _MAX_PADDING:
         return Decline("folding it would build a large padding")

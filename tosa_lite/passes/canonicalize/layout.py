@@ -74,7 +74,8 @@ def transposes_across_a_reshape(op: tosa.Transpose, b: Builder) -> Rewrite:
 def keeps_order(shape: Shape, perms: Shape) -> bool:
     """Whether a transpose moves only axes of size 1, so that a reshape can do its work."""
     others = [axis for axis in perms if shape[axis] != 1]
-    return others == sorted(others) and shape.count(DYNAMIC) < 2
+    inferable = 0 if 0 in shape else 1  # how many sizes a reshape can work out
+    return others == sorted(others) and shape.count(DYNAMIC) <= inferable
 
 
 @rule
@@ -102,7 +103,7 @@ def concat_of_concats(op: tosa.Concat, b: Builder) -> Rewrite:
     room, too_many, merged = MAX_CONCAT_OPERANDS - len(op.input1), False, False
     for part in op.input1:
         inner = producer(part, tosa.Concat)
-        if inner is not None and inner.axis == op.axis and part.has_one_use():
+        if inner is not None and inner.axis == op.axis:
             if len(inner.input1) - 1 <= room:
                 room, merged = room - (len(inner.input1) - 1), True
                 parts += inner.input1

@@ -6,7 +6,9 @@ from tosa_lite.dialects import tosa
 from tosa_lite.ir.op import ints_of, producer, splat_of
 from tosa_lite.ir.types import DYNAMIC, Shape, type_of
 from tosa_lite.passes.canonicalize.elementwise import filled
-from tosa_lite.rewriting import Builder, Rewrite, rule
+from tosa_lite.rewriting import Builder, Decline, Rewrite, rule
+
+_MAX_PARTS_SEARCHED = 256  # or taking a wide concat apart again would take quadratic time
 
 
 def _box(op: tosa.Slice) -> tuple[Shape, Shape] | None:
@@ -62,6 +64,8 @@ def slice_of_concat(op: tosa.Slice, b: Builder) -> Rewrite:
     concat = producer(op.input1, tosa.Concat)
     if concat is None or (box := _box(op)) is None or box[1][concat.axis] == DYNAMIC:
         return None
+    if len(concat.input1) > _MAX_PARTS_SEARCHED:
+        return Decline(f"its operand joins more than {_MAX_PARTS_SEARCHED} tensors")
     axis, start, size = concat.axis, list(box[0]), box[1]
     first, end, offset, read = start[axis], start[axis] + size[axis], 0, []
     for part in concat.input1:

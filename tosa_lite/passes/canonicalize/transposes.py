@@ -39,18 +39,22 @@ def cancel_transposes(module: ModuleOp, driver: Driver) -> None:
     transposes = [op for op in walk(module) if type(op) is tosa.Transpose]
     seeds = [op for each in transposes for op in _neighbours(each)]
     for _ in range(_MAX_ROUNDS):
-        order: dict[int, int] = {}
+        order: dict[Operation, int] = {}
         grouped: set[int] = set()
+        changed: list[Operation] = []
         for seed in seeds:
             if seed.parent is None or id(seed) in grouped or not _laid_out(seed):
                 continue
             group = _Group(seed, grouped)
             for perms in group.common_permutations():
                 if flipped := group.best_to_flip(perms):
-                    order = order or {id(op): index for index, op in enumerate(walk(module))}
-                    _flip(sorted(flipped, key=lambda op: order[id(op)]), perms, driver, grouped)
+                    order = order or {op: index for index, op in enumerate(walk(module))}
+                    _flip(sorted(flipped, key=order.__getitem__), perms, driver)
+                    visited = driver.drain()  # now, or the next group would count stale transposes
+                    grouped.update(id(op) for op in visited if op not in order)  # new ops wait
+                    changed += visited
                     break
-        changed = [op for op in driver.drain() if op.parent is not None]
+        changed = [op for op in changed if op.parent is not None]
         seeds = [op for each in changed for op in (each, *_neighbours(each))]
 
 
@@ -165,7 +169,7 @@ class _Group:
         return [self.ops[index] for index in inside] if is_better else []
 
 
-def _flip(ops: Sequence[Operation], perms: Shape, driver: Driver, grouped: set[int]) -> None:
+def _flip(ops: Sequence[Operation], perms: Shape, driver: Driver) -> None:
     """f(x) = transpose(f(transpose(x, inverse)), perms), for each op in program order."""
     inverse = _inverse(perms)
     flipped: dict[SSAValue, SSAValue] = {}
@@ -190,5 +194,4 @@ def _flip(ops: Sequence[Operation], perms: Shape, driver: Driver, grouped: set[i
         b.retype(result, Tensor(tuple(permuted(op.result_type.dims)), op.result_type.element))
         restored = b.transpose(result, perms)
         flipped[restored] = result
-        grouped.update(map(id, b.ops))  # they wait for the next round
         driver.replace(op, b.ops, [restored])

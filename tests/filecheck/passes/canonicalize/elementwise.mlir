@@ -223,3 +223,19 @@ func.func @tile_that_sets_the_shape(%arg0: tensor<1x4xf32>, %arg1: tensor<1x4xf3
   %2 = tosa.add %1, %arg1 : (tensor<3x4xf32>, tensor<1x4xf32>) -> tensor<3x4xf32>
   return %2 : tensor<3x4xf32>
 }
+
+// CHECK-LABEL: @row_of_zeros_and_a_dynamic_batch(
+// CHECK-NEXT: return %arg0
+func.func @row_of_zeros_and_a_dynamic_batch(%arg0: tensor<?x3xi32>) -> tensor<?x3xi32> {
+  %0 = "tosa.const"() <{values = dense<0> : tensor<1x3xi32>}> : () -> tensor<1x3xi32>
+  %1 = tosa.add %arg0, %0 : (tensor<?x3xi32>, tensor<1x3xi32>) -> tensor<?x3xi32>
+  return %1 : tensor<?x3xi32>
+}
+
+// CHECK-LABEL: @zeros_that_may_spread_a_dynamic_batch(
+// CHECK: tosa.add
+func.func @zeros_that_may_spread_a_dynamic_batch(%arg0: tensor<?x3xi32>) -> tensor<?x3xi32> {
+  %0 = "tosa.const"() <{values = dense<0> : tensor<4x3xi32>}> : () -> tensor<4x3xi32>
+  %1 = tosa.add %arg0, %0 : (tensor<?x3xi32>, tensor<4x3xi32>) -> tensor<?x3xi32>
+  return %1 : tensor<?x3xi32>
+}

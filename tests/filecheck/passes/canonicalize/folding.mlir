@@ -88,3 +88,12 @@ func.func @assertion_that_holds(%arg0: tensor<2xf32>) -> tensor<2xf32> {
   tosa.assert_equal_shape %0, %1 {allow_broadcast = false} : (!tosa.shape<1>, !tosa.shape<1>) -> ()
   return %arg0 : tensor<2xf32>
 }
+
+// CHECK-LABEL: @identity_of_a_constant(
+// CHECK-NEXT: dense<[1, 2]>
+// CHECK-NEXT: return
+func.func @identity_of_a_constant() -> tensor<2xi32> {
+  %0 = "tosa.const"() <{values = dense<[1, 2]> : tensor<2xi32>}> : () -> tensor<2xi32>
+  %1 = tosa.identity %0 : (tensor<2xi32>) -> tensor<2xi32>
+  return %1 : tensor<2xi32>
+}

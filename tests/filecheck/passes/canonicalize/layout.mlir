@@ -143,3 +143,12 @@ func.func @single_rows(%arg0: tensor<1x5x2xf32>, %arg1: tensor<1x3xi32>) -> tens
   %1 = tosa.row_gather %arg0, %arg1, %0 : (tensor<1x5x2xf32>, tensor<1x3xi32>, tensor<1xi32>) -> tensor<1x3x2xf32>
   return %1 : tensor<1x3x2xf32>
 }
+
+// CHECK-LABEL: @concat_used_twice(
+// CHECK-NEXT: tosa.concat %arg0, %arg1, %arg0, %arg1 {axis
+// CHECK-NEXT: return
+func.func @concat_used_twice(%arg0: tensor<2xf32>, %arg1: tensor<3xf32>) -> tensor<10xf32> {
+  %0 = tosa.concat %arg0, %arg1 {axis = 0 : i32} : (tensor<2xf32>, tensor<3xf32>) -> tensor<5xf32>
+  %1 = tosa.concat %0, %0 {axis = 0 : i32} : (tensor<5xf32>, tensor<5xf32>) -> tensor<10xf32>
+  return %1 : tensor<10xf32>
+}
