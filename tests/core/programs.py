@@ -1,8 +1,9 @@
-def unary(name="exp", type_="tensor<4xf32>", attributes=""):
+def unary(name="exp", type_="tensor<4xf32>", attributes="", result=None):
+    result = result or type_
     return (
-        f"func.func @main(%x: {type_}) -> {type_} {{\n"
-        f"  %y = tosa.{name} %x {attributes} : ({type_}) -> {type_}\n"
-        f"  return %y : {type_}\n"
+        f"func.func @main(%x: {type_}) -> {result} {{\n"
+        f"  %y = tosa.{name} %x {attributes} : ({type_}) -> {result}\n"
+        f"  return %y : {result}\n"
         "}\n"
     )
 

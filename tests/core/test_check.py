@@ -6,7 +6,7 @@ from xdsl.passes import ModulePass
 
 import tosa_lite
 from tests.core.programs import GATHER, unary
-from tosa_lite.embedding import apply_rules, rule, tosa
+from tosa_lite.embedding import apply_rules, producer, rule, tosa
 
 
 def wrong_pass(function):
@@ -73,6 +73,28 @@ def test_a_wrong_rule_is_caught_and_blamed(opt, tmp_path, function, program, sho
     assert "pass 'wrong' changed the results: output 0 of @main at [" in errors
     assert shown in errors
     assert not (tmp_path / "out.mlir").exists()
+
+
+def round_down(op: tosa.Cast, b):
+    if producer(op.input, tosa.Floor) is None:
+        return b.clone(op, [b.op(tosa.Floor, op.input)])
+    return None
+
+
+def assume_a_size(op: tosa.Identity, b):
+    return b.op(tosa.Slice, op.input1, b.shape([0]), b.shape([4]))
+
+
+@pytest.mark.parametrize(
+    ("function", "program"),
+    [
+        (round_down, unary("cast", result="tensor<4xi8>")),
+        (assume_a_size, unary("identity", "tensor<?xf32>")),
+    ],
+)
+def test_subtly_wrong_rules_are_caught(function, program):
+    with pytest.raises(tosa_lite.CheckError):
+        tosa_lite.optimize(tosa_lite.parse(program), [wrong_pass(function)()], check=True)
 
 
 def test_given_inputs_are_the_ones_checked(opt, tmp_path):

@@ -48,6 +48,16 @@ def test_verify_diagnostics_really_matches(opt, comment, name, complaint):
     assert complaint in errors if complaint else not errors
 
 
+def test_mlir_opts_ways_to_write_flags(opt):
+    flags = (
+        "-verify-each=0",
+        "--mlir-print-op-generic=false",
+        "--tosa-validate=strict-op-spec-alignment",
+    )
+    assert opt(unary(), *flags) == opt(unary())
+    assert '"tosa.exp"' in opt(unary(), "--mlir-print-op-generic=true")[1]
+
+
 def test_split_parts_keep_their_line_numbers_and_fail_alone(opt):
     status, output, errors = opt(f"{unary()}// -----\n{unary('nope')}", "--split-input-file")
     assert status == 1

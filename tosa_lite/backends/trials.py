@@ -12,18 +12,21 @@ from xdsl.ir import Operation
 from tosa_lite.evaluation.inputs import (
     DYNAMIC_SIZES,
     GENTLE_STYLES,
+    LARGE,
     PLAIN,
     STYLES,
+    UNEQUAL_SIZES,
     Style,
     has_dynamic_inputs,
     make_inputs,
 )
 from tosa_lite.evaluation.signature import input_types
 from tosa_lite.ir.diagnostics import EvaluationError
-from tosa_lite.ir.types import type_of
+from tosa_lite.ir.types import Shape, type_of
 from tosa_lite.ir.xdsl_internals import walk
 from tosa_lite.numerics import Array
 
+_STATIC_SIZES_TRIED = 8
 _FEW_ELEMENTS = 1 << 10  # so few may all miss a special value, so they get more rounds
 
 # ONNX does not say what these give for NaN and infinities, and runtimes differ.
@@ -48,7 +51,7 @@ _OPEN_AT_SPECIAL_VALUES = frozenset(
 
 class Trial(NamedTuple):
     style: Style
-    size: int  # of dynamic dimensions
+    size: Shape  # of dynamic dimensions
     inputs: Sequence[Array]
     outputs: Sequence[Array]
 
@@ -60,7 +63,7 @@ def first_trial(function: FuncOp, run: Runner, seed: int, plain: Style = PLAIN) 
     """Tries gentler values and other sizes until the program runs; else raises its first error."""
     errors = []
     gentle = [style._replace(fits_fp16=plain.fits_fp16) for style in GENTLE_STYLES]
-    for size in DYNAMIC_SIZES if has_dynamic_inputs(function) else DYNAMIC_SIZES[:1]:
+    for size in _sizes_for(function):
         for style in (plain, *gentle) if function.args else (plain,):
             try:
                 inputs = make_inputs(function, style, seed, size)
@@ -68,6 +71,15 @@ def first_trial(function: FuncOp, run: Runner, seed: int, plain: Style = PLAIN) 
             except EvaluationError as error:
                 errors.append(error)
     raise errors[0]
+
+
+def _sizes_for(function: FuncOp) -> list[Shape]:
+    """A dynamic dimension may have to equal a static one, as in a matmul."""
+    if not has_dynamic_inputs(function):
+        return [DYNAMIC_SIZES[0]]
+    values = (value for op in walk(function) for value in op.operands)
+    static = sorted({n for value in values for n in type_of(value).shape or () if n > 0})
+    return list(dict.fromkeys([*DYNAMIC_SIZES, *((n,) for n in static[:_STATIC_SIZES_TRIED])]))
 
 
 def further_trials(
@@ -83,6 +95,15 @@ def further_trials(
             except EvaluationError:
                 continue
             yield Trial(style, first.size, inputs, outputs)
+    for size in (*UNEQUAL_SIZES, *DYNAMIC_SIZES[1:3]) if has_dynamic_inputs(function) else ():
+        if size[0] != first.size[0]:  # a rewrite must hold for other sizes too
+            try:
+                inputs = make_inputs(function, first.style, seed, size)
+                outputs = run(inputs)
+            except EvaluationError:
+                continue
+            yield Trial(first.style, size, inputs, outputs)
+            return
 
 
 def fair_styles(function: FuncOp, before: ModuleOp, after: ModuleOp, *, fp16: bool) -> list[Style]:
@@ -91,6 +112,8 @@ def fair_styles(function: FuncOp, before: ModuleOp, after: ModuleOp, *, fp16: bo
     if fp16 or any(op.name.startswith("qnn.") for op in new):
         return [style._replace(fits_fp16=True) for style in STYLES if style.is_tame]
     styles = list(STYLES)
+    if all(op.name.startswith(("tosa.", "func.")) for op in old) and not _has_wide_types(old):
+        styles.append(LARGE)  # a conversion or lowering may overflow at another point
     if sum(map(_is_open_at_special_values, old)) > sum(map(_is_open_at_special_values, new)):
         styles = [style for style in styles if style.is_tame]
     if _has_wide_types(old) and not _has_wide_types(new):

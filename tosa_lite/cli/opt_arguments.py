@@ -10,7 +10,7 @@ from typing import Any
 from tosa_lite import backends, formats
 from tosa_lite.cli.common import ArgumentParser
 from tosa_lite.ir.assembly import SPELLINGS
-from tosa_lite.passes.pipeline import make_pass, make_target, parse_pipeline
+from tosa_lite.passes.pipeline import TRUTH, make_pass, make_target, parse_pipeline
 from tosa_lite.passes.registry import TARGETS, Entry
 
 _DESCRIPTION = """\
@@ -123,5 +123,17 @@ class OptArguments(ArgumentParser):
         )
 
     def complete(self, words: list[str]) -> list[str]:
-        """A value follows these flags only after `=`, so that the next word can be the input."""
-        return [f"{w}={self._bare_flags[w]}" if w in self._bare_flags else w for w in words]
+        """A value follows a pass only after `=`, so that the next word can be the input.
+
+        `mlir-opt`'s switches may be written `--flag=true` or `--flag=0`.
+        """
+        completed = []
+        for word in words:
+            flag, _, value = word.partition("=")
+            if word in self._bare_flags:
+                completed.append(f"{word}={self._bare_flags[word]}")
+            elif flag not in (*_AS_IN_MLIR_OPT, *_NOTHING_TO_DO) or value.lower() not in TRUTH:
+                completed.append(word)
+            elif TRUTH[value.lower()]:
+                completed.append(flag)
+        return completed

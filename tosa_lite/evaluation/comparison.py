@@ -84,7 +84,7 @@ class History(NamedTuple):
         bound = max(floor, epsilons * self.epsilon)
         if self.work is Work.SUMMED:
             return Tolerance(of_scale=bound, steps=1)
-        return Tolerance(relative=bound, absolute=bound / 10, steps=1)
+        return Tolerance(relative=bound, of_scale=bound / 10, steps=1)
 
 
 def _own_history(op: Operation) -> History:
@@ -95,6 +95,8 @@ def _own_history(op: Operation) -> History:
     if kind_of(op) in _SELECTS and "add" not in reduction and "mul" not in reduction:
         return History(Work.SELECTED)
     work = Work.ROUNDED if isinstance(op, tosa.Elementwise) else Work.SUMMED
+    if isinstance(op, tosa.Cast) and all(element.bits < 64 for element in floats):
+        work = Work.SELECTED  # it has one right result, but coarsens what was rounded before
     return History(work, max(float(float_info(element).eps) for element in floats))
 
 

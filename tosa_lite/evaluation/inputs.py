@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -18,14 +19,14 @@ from tosa_lite.ir.op import Op, splat_of
 from tosa_lite.ir.types import DYNAMIC, Shape, Tensor, type_of
 from tosa_lite.ir.xdsl_internals import operands_of, users_of, uses_of
 from tosa_lite.numerics import Array
-from tosa_lite.numerics.elements import Element, float_info
+from tosa_lite.numerics.elements import SHAPE, Element, float_info
 
 
 class Style(NamedTuple):
     """Ordinary values, of which a `share` is replaced by the named special ones."""
 
     name: str
-    ordinary: str = "spread"  # or "ties", "small", "positive"
+    ordinary: str = "spread"  # or "ties", "small", "positive", "large"
     specials: tuple[str, ...] = ()
     share: float = 0.0
     fits_fp16: bool = False
@@ -49,11 +50,14 @@ STYLES = (
     Style("mostly the lowest value", "ties", ("lowest",), 0.85),
     Style("extremes", "spread", ("extremes", "infinities", "zeros"), 0.5),
 )
+LARGE = Style("large values", "large")  # reaches the bounds of clamps that follow small weights
 # For programs whose preconditions rule the others out, by overflow or division by zero.
 GENTLE_STYLES = (Style("small values", "small"), Style("small positive values", "positive"))
 
 # Sizes to try for dynamic dimensions: strides and reshapes accept only some.
-DYNAMIC_SIZES = (4, 5, 6, 3, 2, 1, 7, 8, 9, 12, 16, 32, 33, 64)
+_ALIKE = (4, 5, 6, 3, 2, 1, 7, 8, 9, 12, 16, 32, 33, 64)
+UNEQUAL_SIZES = ((3, 5, 7), (2, 6, 8), (5, 4), (4, 5), (2, 5, 4), (2, 4, 5))
+DYNAMIC_SIZES = (*((size,) for size in _ALIKE), *UNEQUAL_SIZES)
 _RANK_OF_UNRANKED = 4
 
 # Ops through which an input's values reach their user as they are.
@@ -70,9 +74,9 @@ def has_dynamic_inputs(function: FuncOp) -> bool:
 
 
 def make_inputs(
-    function: FuncOp, style: Style = PLAIN, seed: int = 0, size: int = DYNAMIC_SIZES[0]
+    function: FuncOp, style: Style = PLAIN, seed: int = 0, size: Shape = DYNAMIC_SIZES[0]
 ) -> list[Array]:
-    """`size` is that of every dynamic dimension."""
+    """A tensor's dynamic dimensions take the entries of `size` in turn."""
     random, inputs = np.random.default_rng([seed, *style.name.encode()]), []
     for index, argument in enumerate(function.args):
         tensor = type_of(argument)
@@ -85,6 +89,8 @@ def make_inputs(
             values = _rois(tensor.dims, domain, random, whole=style.ordinary == "ties")
             values = values.astype(np.float16) if style.fits_fp16 else values
             values = values if tensor.element.is_float else _stored(values, argument)
+        elif tensor.element is SHAPE:
+            values = np.full(tensor.dims, size[0])
         elif isinstance(domain, Range):
             values = _in_range(tensor, domain, random)
         else:
@@ -94,12 +100,13 @@ def make_inputs(
     return inputs
 
 
-def _sized(tensor: Tensor, size: int) -> Shape:
+def _sized(tensor: Tensor, size: Shape) -> Shape:
     shape = (DYNAMIC,) * _RANK_OF_UNRANKED if tensor.shape is None else tensor.shape
-    return tuple(size if extent == DYNAMIC else extent for extent in shape)
+    sizes = cycle(size)
+    return tuple(next(sizes) if extent == DYNAMIC else extent for extent in shape)
 
 
-def _domain_of(argument: SSAValue, size: int) -> Domain | None:
+def _domain_of(argument: SSAValue, size: Shape) -> Domain | None:
     """What the ops that an input reaches ask of it."""
     found: Domain | None = None
     pending, seen = [argument], {argument}
@@ -185,6 +192,7 @@ def _ordinary(shape: Shape, element: Element, style: Style, random: np.random.Ge
         if kind == "ties":
             return random.choice([-2.5, -1.0, -0.5, -0.0, 0.0, 0.5, 1.0, 1.5], shape)
         values = random.uniform(0.25, 2, shape) if kind == "positive" else random.normal(size=shape)
+        values = values * (100 if kind == "large" else 1)
         return np.asarray(values, np.float16 if half else float)
     low, high = {"spread": (-(1 << 15), 1 << 15), "ties": (-1, 2), "small": (-9, 9)}.get(
         kind, (1, 3)

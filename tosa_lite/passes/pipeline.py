@@ -14,7 +14,7 @@ from tosa_lite.ir.diagnostics import UsageError
 from tosa_lite.passes.registry import PASSES, TARGETS, Entry
 
 _ANCHORS = ("builtin.module", "func.func", "any")  # every pass here works on the whole module
-_TRUTH = {"": True, "true": True, "1": True, "false": False, "0": False}
+TRUTH = {"": True, "true": True, "1": True, "false": False, "0": False}
 _ITEM = r"\s*([\w.=-]+)\s*(?:(\()|\{((?:[^{}]|\{[^{}]*\})*)\})?\s*"
 
 
@@ -79,6 +79,8 @@ def _configured(cls: type[ModulePass], options: str) -> ModulePass:
     for option in options.split():
         key, _, text = option.partition("=")
         key = key.replace("_", "-")
+        if (cls.name, key) == ("tosa-validate", "strict-op-spec-alignment"):
+            continue  # LLVM's option for what ours always does
         if key not in known:
             hint = suggestion(key, known) or f"; it has {', '.join(known) or 'none'}"
             raise UsageError(f"pass '{cls.name}' has no option '{key}'{hint}")
@@ -104,9 +106,9 @@ def _converted(text: str, hint: Any) -> Any:
             raise ValueError(f"must be one of {', '.join(map(str, arguments))}")
         return choices[text.lower()]
     if hint is bool:
-        if text.lower() not in _TRUTH:
+        if text.lower() not in TRUTH:
             raise ValueError("must be true or false")
-        return _TRUTH[text.lower()]
+        return TRUTH[text.lower()]
     if hint is int and not re.fullmatch("[0-9]{1,30}", text):
         raise ValueError("must be a whole number that is not negative")
     return hint(text)
