@@ -98,3 +98,22 @@ def test_the_sign_of_a_zero_is_followed_through_regions(steps, is_kept):
       return %r : {ROW}
     }}""")
     assert ("tosa.add" in tosa_lite.to_text(module)) == is_kept
+
+
+@pytest.mark.parametrize(("start", "is_constant"), [(1, True), (0, False)])
+def test_a_kernel_sliced_from_a_partly_dynamic_shape(start, is_constant):
+    one, two, four, index = "!tosa.shape<1>", "!tosa.shape<2>", "!tosa.shape<4>", "tensor<1xi32>"
+    image, pooled = "tensor<?x4x4x1xf32>", "tensor<?x?x?x1xf32>"
+    module = canonicalized(f"""
+    func.func @f(%x: {image}) -> {pooled} {{
+      %n = tosa.dim %x {{axis = 0 : i32}} : ({image}) -> {one}
+      %h = tosa.dim %x {{axis = 1 : i32}} : ({image}) -> {one}
+      %all = tosa.concat_shape %n, %h, %h : ({one}, {one}, {one}) -> !tosa.shape<3>
+      %at = "tosa.const"() <{{values = dense<{start}> : {index}}}> : () -> {index}
+      %two = "tosa.const"() <{{values = dense<2> : {index}}}> : () -> {index}
+      %k = tosa.slice_shape %all, %at, %two : (!tosa.shape<3>, {index}, {index}) -> {two}
+      %p = tosa.const_shape {{values = dense<0> : tensor<4xindex>}} : () -> {four}
+      %0 = tosa.max_pool2d_adaptive %x, %k, %k, %p : ({image}, {two}, {two}, {four}) -> {pooled}
+      return %0 : {pooled}
+    }}""")
+    assert ("adaptive" not in tosa_lite.to_text(module)) == is_constant

@@ -10,7 +10,7 @@ from xdsl.ir import SSAValue
 from tosa_lite.dialects import lite, tosa
 from tosa_lite.evaluation.walker import apply, as_declared
 from tosa_lite.ir.constants import Constant
-from tosa_lite.ir.op import Op, constant_of, ints_of
+from tosa_lite.ir.op import Op, constant_of, ints_of, producer, splat_of
 from tosa_lite.ir.types import DYNAMIC, Tensor, type_of
 from tosa_lite.ir.xdsl_internals import operands_of, uses_of
 from tosa_lite.numerics import np
@@ -114,6 +114,18 @@ def dim_of_static_axis(op: tosa.Dim, b: Builder) -> Rewrite:
     """dim(x, axis) = constant, if that size is static"""
     shape = type_of(op.input1).shape
     return None if shape is None or shape[op.axis] == DYNAMIC else b.shape([shape[op.axis]])
+
+
+@rule
+def constant_part_of_a_shape(op: tosa.SliceShape, b: Builder) -> Rewrite:
+    """slice_shape(concat_shape(s, constant, t)) = constant, if it reads neither s nor t"""
+    concat, start = producer(op.input, tosa.ConcatShape), splat_of(op.start)
+    size = op.result_type.size
+    if concat is None or start is None or splat_of(op.size) != size:
+        return None
+    entries = [n for part in concat.input for n in ints_of(part) or (None,) * type_of(part).size]
+    known = [n for n in entries[start : start + size] if n is not None]
+    return b.shape(known) if start >= 0 and len(known) == size else None
 
 
 @rule

@@ -38,7 +38,7 @@ def adaptive_avg_pool_to_fixed(op: tosa.AvgPool2dAdaptive, b: Builder) -> Rewrit
 def unit_max_pool(op: tosa.MaxPool2d, b: Builder) -> Rewrite:
     """max_pool2d(x) = x, if each window holds one pixel"""
     tensor = type_of(op.input)
-    if tensor.shape is not None and tensor.shape[1:3] == (1, 1) and tensor == op.result_type:
+    if tensor.is_static and tensor.dims[1:3] == (1, 1) and tensor == op.result_type:
         return op.input
     if not op.kernel == op.stride == (1, 1):
         return None

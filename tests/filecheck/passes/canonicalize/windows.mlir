@@ -166,3 +166,10 @@ func.func @bilinear_resize_by_one(%arg0: tensor<1x3x3x2xf32>) -> tensor<1x3x3x2x
   %2 = tosa.resize %arg0, %0, %1, %1 {mode = BILINEAR} : (tensor<1x3x3x2xf32>, !tosa.shape<4>, !tosa.shape<2>, !tosa.shape<2>) -> tensor<1x3x3x2xf32>
   return %2 : tensor<1x3x3x2xf32>
 }
+
+// CHECK-LABEL: @ignoring_pool_of_one_pixel_and_a_dynamic_batch(
+// CHECK-NEXT: tosa.max_pool2d %arg0
+func.func @ignoring_pool_of_one_pixel_and_a_dynamic_batch(%arg0: tensor<?x1x1x2xf32>) -> tensor<?x1x1x2xf32> {
+  %0 = tosa.max_pool2d %arg0 {kernel = array<i64: 1, 1>, nan_mode = IGNORE, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<?x1x1x2xf32>) -> tensor<?x1x1x2xf32>
+  return %0 : tensor<?x1x1x2xf32>
+}
