@@ -134,6 +134,15 @@ def test_the_fast_rcnn_example(emulator, tmp_path, monkeypatch):
     assert_runs_whole(emulator, onnx.load(tmp_path / "detector.onnx"), inputs)
 
 
+def test_i64_of_rank_5_is_left_to_the_cpu_and_reported():
+    graph = Graph("float")
+    _, places = graph.node("MaxPool", graph.x(2, 2, 4, 5, 6), outputs=2, kernel_shape=(2, 2, 2))
+    graph.output(places, "indices")
+    report = tosa_lite.optimize(from_model(graph.model()), "target=qnn-htp", check="onnxruntime")
+    (warning,) = [line.message for line in report if line.severity == "warning"]
+    assert warning.endswith("falls to the CPU: the HTP refuses the cast of i64 above rank 4")
+
+
 def test_the_check_on_the_emulator_can_fail():
     graph = Graph("float")
     NAMED["overhanging average"](graph)

@@ -59,10 +59,12 @@ def _other_nodes(p: Program) -> Any:
 
     vector = p.g.real(np.arange(1, 5) / 4, F32)
     return [
-        *(p.node(op_type, image()) for op_type in ("Atan", "Elu", "Sign")),
+        *(p.node(op_type, image()) for op_type in ("Atan", "Elu", "Sign", "LpNormalization")),
         p.node("BatchNormalization", image(), *[vector] * 4),
         p.node("InstanceNormalization", image(), vector, vector),
         p.node("IsNaN", image(), results=[Tensor((1, 4, 3, 3), BOOL)]),
+        p.node("Mean", image(), image()),
+        p.node("ReduceL2", image(), results=[Tensor((1, 1, 1, 1), F32)]),
         p.node("LRN", image(), size=3),
     ]
 
@@ -76,6 +78,11 @@ def _quantize_and_search(p: Program) -> Any:
         (np.add(p.random.integers(-90, 90, (500, 1)), [0.5, 1]) * 0.03).astype("f2"), F32
     )
     return p.g.op(qnn.Argmax, p.g.convert(halves, p.element), axis=1)
+
+
+def _single_padding(p: Program) -> Any:
+    single = p.g.reduce(qnn.ReduceMax, p.x(1, 4, 3, 1), 2)
+    return p.g.bordered(single, [(0, 0), (0, 0), (0, 0), (0, 1)], 0)
 
 
 def _stored(p: Program) -> Any:
@@ -109,6 +116,10 @@ PROBES: dict[str, Probe] = {
     "modulo": ("i32", lambda p: p.node("Mod", p.x(8, 8), p.x(8, 8, low=1))),
     "erf": ("float", lambda p: p.node("Erf", p.x(4, 5))),
     "other-nodes": ("float", _other_nodes),
+    "convolution-3d": (
+        "float",
+        lambda p: p.node("Conv", p.x(1, 2, 4, 4, 4), p.weights(2, 2, 3, 3, 3), pads=(1,) * 6),
+    ),
     "ceil-in-padding": _on(
         "float", qnn.PoolMax2d, 1, 5, 5, 3, filter_size=(2, 2), pad_amount=(1, 1, 1, 1), **_CEIL
     ),
@@ -116,6 +127,7 @@ PROBES: dict[str, Probe] = {
         "float", qnn.PoolMax2d, 2, 6, 8, 4, filter_size=(3, 2), pad_amount=(0, 0, 1, 0), **_CEIL
     ),
     "maximum-padding": _on("float", qnn.PoolMax2d, 2, 6, 6, 3, pad_amount=(1, 0, 1, 1), **_TWO),
+    "maximum-column": _on("float", qnn.PoolMax2d, *_IMAGE, filter_size=(3, 1), stride=(2, 2)),
     "average-overhang": _on("float", qnn.PoolAvg2d, *_IMAGE, filter_size=(3, 3), **_CEIL),
     "average-padding": _on(
         "u8", qnn.PoolAvg2d, *_IMAGE, pad_amount=(1, 1, 1, 0), count_pad_for_edges=True, **_TWO
@@ -137,7 +149,7 @@ PROBES: dict[str, Probe] = {
     "edge-padding": _on(
         "float", qnn.Pad, 1, 4, 5, 3, scheme="EDGE", pad_amount=(0, 0, 0, 0, 1, 1, 2, 1)
     ),
-    "single-padding": ("u8", lambda p: p.g.bordered(p.x(1, 4, 1, 1), [(0, 0)] * 3 + [(0, 1)], 0)),
+    "single-padding": ("u8", _single_padding),
     "end-padding": _on(
         "float", qnn.Pad, 2, 3, 4, 6, scheme="CONSTANT", pad_amount=(0, 0, 0, 0, 0, 1, 0, 1)
     ),

@@ -24,7 +24,7 @@ Term = SSAValue | float
 
 def shape_of(value: SSAValue) -> Shape:
     if not type_of(value).is_static:
-        raise Decline("QNN needs static shapes: give --input-shape")
+        raise Decline("its shapes are not all known: try --input-shape")
     return type_of(value).dims
 
 

@@ -62,8 +62,11 @@ def overhangs(op: qnn.Pool) -> bool:
 
 def pads_a_narrow_window(op: qnn.PoolMax2d) -> bool:
     columns = op.window[1]
-    is_pair = (columns.kernel, columns.stride, columns.before) == (2, 2, 1)
-    return is_pair or (columns.kernel == 1 and any(op.pad_amount))
+    return (columns.kernel, columns.stride, columns.before) == (2, 2, 1)
+
+
+def skips_columns(op: qnn.PoolMax2d) -> bool:
+    return op.stride == (2, 2) and op.filter_size[0] > op.filter_size[1] == 1
 
 
 def has_unusual_padding(op: qnn.PoolAvg2d) -> bool:
@@ -192,6 +195,10 @@ def has_rank_above_4(op: Operation) -> bool:
     return len(shape_of(op.operands[0])) > 4
 
 
+def has_rank_5(op: Operation) -> bool:
+    return len(shape_of(op.operands[0])) == 5
+
+
 def has_rank_up_to_4(op: Operation) -> bool:
     return not has_rank_above_4(op)
 
@@ -213,7 +220,7 @@ def sums_more_than_flags(op: qnn.ReduceSum) -> bool:
 
 def casts_i64_above_rank_4(op: qnn.Cast) -> bool:
     ends = {element_of(op.input), op.result_type.element}
-    return has_rank_above_4(op) and I64 in ends and U64 not in ends
+    return has_rank_above_4(op) and bool(ends & {I64, U64})
 
 
 def casts_u8_to_float(op: qnn.Cast) -> bool:

@@ -130,7 +130,9 @@ class QnnHtpTarget(LoweringOptions):
             else:
                 outcome = getattr(remedies, str(remedy))(op, g)
             # What a remedy's own ops need is not worth a line.
-            if not isinstance(outcome, Decline) and (op in translated or remedy == "decompose"):
+            if not isinstance(outcome, Decline | None) and (
+                op in translated or remedy == "decompose"
+            ):
                 findings.add(op, "was rewritten", why(row))
             return outcome
 

@@ -91,6 +91,8 @@ def cast_through_i32(op: qnn.Cast, g: QnnBuilder) -> Rewrite:
 
 def cast_on_the_cpu(op: qnn.Cast, g: QnnBuilder) -> Rewrite:
     """The provider leaves u64 alone, and the way through it keeps the bits."""
+    if U64 in (element_of(op.input), op.result_type.element):
+        return None
     x = op.input if element_of(op.input).is_integer else g.cast(op.input, I32)
     target = op.result_type.element
     return g.cast(g.cast(g.cast(x, U64), target if target.is_integer else I32), target)
@@ -189,6 +191,11 @@ def pad_first(op: qnn.Convolution | qnn.PoolMax2d, g: QnnBuilder) -> Rewrite:
     fill = -np.inf if isinstance(op, qnn.PoolMax2d) else 0
     x = g.framed(op.input, op.window, fill)
     return g.clone(op, [x, *op.operands[1:]], pad_amount=(0, 0, 0, 0))
+
+
+def slice_columns_first(op: qnn.PoolMax2d, g: QnnBuilder) -> Rewrite:
+    columns = g.slice_axis(op.input, 2, range(0, shape_of(op.input)[2], op.stride[1]))
+    return g.clone(op, [columns], stride=(op.stride[0], 1))
 
 
 def grow_the_input(op: qnn.TransposeConv2d, g: QnnBuilder) -> Rewrite:

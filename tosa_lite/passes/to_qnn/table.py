@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from xdsl.ir import Operation
 
-from tosa_lite.dialects import qnn
+from tosa_lite.dialects import onnx, qnn
 from tosa_lite.ir.types import type_of
 from tosa_lite.numerics.elements import Element
 from tosa_lite.passes.to_qnn import conditions as when
@@ -145,7 +145,9 @@ ROWS = (
         "erf_by_tanh", types="float"),
     Row("other-nodes", "accepted",
         "onnx.Atan onnx.BatchNormalization onnx.Elu onnx.InstanceNormalization "
-        "onnx.IsNaN onnx.LRN onnx.Sign", "", condition=when.has_rank_up_to_4, types="float"),
+        "onnx.IsNaN onnx.LRN onnx.Sign onnx.LpNormalization onnx.Mean onnx.ReduceL2",
+        "", condition=when.has_rank_up_to_4, types="float"),
+    Row("convolution-3d", "accepted", "onnx.Conv", "", condition=when.has_rank_5, types="float"),
 
     # QNN's ops
     Row("ceil-in-padding", "refused", "qnn.PoolMax2d qnn.PoolAvg2d",
@@ -155,6 +157,8 @@ ROWS = (
         "decompose", when.overhangs),
     Row("maximum-padding", "miscomputed", "qnn.PoolMax2d", "some narrow maxima with padding",
         "pad_first", when.pads_a_narrow_window, "float"),
+    Row("maximum-column", "refused", "qnn.PoolMax2d", "a maximum over one column with stride 2",
+        "slice_columns_first", when.skips_columns, "float"),
     Row("average-overhang", "miscomputed", "qnn.PoolAvg2d", "an average whose window overhangs",
         "decompose", when.overhangs),
     Row("average-padding", "miscomputed", "qnn.PoolAvg2d", "many averages with padding",
@@ -208,7 +212,7 @@ ROWS = (
         "quantize_by_table", when.quantizes_for_a_decision, "u8 i8"),
     Row("convert-merged", "refused", "qnn.Convert", "a change of scale between two ops",
         "convert_by_maximum", when.converts_between_ops),
-    Row("i64-rank", "refused", "qnn.Cast", "i64 above rank 4, where the provider may crash",
+    Row("i64-rank", "refused", "qnn.Cast", "the cast of i64 above rank 4",
         "cast_on_the_cpu", when.casts_i64_above_rank_4),
     Row("cast-stored", "miscomputed", "qnn.Cast", "a cast of a quantized tensor",
         "cast_through_i32", when.casts_stored_integers),
@@ -224,7 +228,7 @@ ROWS = (
 # fmt: on
 
 TAKEN = Row("taken", "accepted", "", "")
-DYNAMIC = Row("dynamic-shape", "refused", "", "dynamic shapes, which --input-shape can fix")
+DYNAMIC = Row("dynamic-shape", "refused", "", "dynamic shapes")
 WIDE = Row("i64", "miscomputed", "", "i64 beyond 32 bits, so it is narrowed to i32", "narrow")
 DOUBLE = Row("f64", "miscomputed", "", "f64 beyond fp16, so it is narrowed", "narrow")
 HIGH_RANK = Row("rank", "refused", "", "many ops above rank 4", "merge_axes")
@@ -266,8 +270,8 @@ def _row_for(op: Operation) -> Row | None:
 
 def verdict(op: Operation) -> Row:
     """The row that says what the HTP does with an op."""
-    tensors = [type_of(value) for value in (*op.operands, *op.results)]
-    if any(tensor.is_tensor and not tensor.is_static for tensor in tensors):
+    values = [value for value in (*op.operands, *op.results) if not onnx.is_absent(value)]
+    if not all(type_of(value).is_static for value in values):
         return DYNAMIC
     if not isinstance(op, qnn.QnnOp):
         return _row_for(op) or UNKNOWN
