@@ -156,6 +156,10 @@ PROBES: dict[str, Probe] = {
     "first-of-four": ("float", lambda p: p.g.slice_axis(p.x(17, 4), 1, range(1))),
     "stepped-i32": ("i32", lambda p: p.g.slice_axis(p.x(3, 11, 6), 2, range(0, 6, 2))),
     "fixed-scale": _on("u16", qnn.Sigmoid, 4, 5),
+    "rms-axes": (
+        "float",
+        lambda p: p.g.op(qnn.RmsNorm, p.x(2, 3, 4), p.weights(3, 4), axes=(1, 2), epsilon=1e-3),
+    ),
     "scatter-rank": _scatter("float", "NONE", 2, 2, 2, 2),
     "scatter-float": _scatter("float", "ADD", 3),
     "scatter-max-u16": _scatter("u16", "MAX", 3),

@@ -87,7 +87,8 @@ class _Chain(NamedTuple):
     @property
     def tolerance(self) -> Tolerance:
         growth = sqrt(self.roundings)
-        steps = max(ceil(growth / 2), 1) + self.layers * (2 << 8 if self.bits == 16 else 1)
+        each, by_layer = (4, 512) if self.bits == 16 else (1, 1)
+        steps = max(each * ceil(growth / 2), 1) + by_layer * self.layers
         return Tolerance(_FP16_STEP, 2 * _FP16_STEP * growth, _FP16_LEAST_NORMAL, steps)
 
 

@@ -132,7 +132,7 @@ def rounds_unlike_qnn(op: onnx.OnnxOp) -> bool:
     return is_nearest and attrs.get("nearest_mode") != qnn_rounding
 
 
-# Activations
+# Activations and normalizations
 
 
 def own_scale(op: qnn.QnnOp) -> Element:
@@ -148,6 +148,10 @@ def own_scale(op: qnn.QnnOp) -> Element:
     if isinstance(op, qnn.Tanh):
         return quantized(storage, 2.0**-15, lowest + (1 << 15))
     return quantized(storage, 2.0**-16 if storage == U16 else 2.0**-15, 0)
+
+
+def has_several_axes(op: qnn.RmsNorm) -> bool:
+    return len(op.axes) > 1
 
 
 def has_a_foreign_scale(op: qnn.QnnOp) -> bool:

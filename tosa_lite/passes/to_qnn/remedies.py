@@ -121,7 +121,7 @@ def at_its_own_scale(op: qnn.QnnOp, g: QnnBuilder) -> Rewrite:
     return g.convert(y, op.result_type.element)
 
 
-# Integers
+# Arithmetic
 
 
 def subtract_from_zero(op: qnn.Neg, g: QnnBuilder) -> Rewrite:
@@ -148,6 +148,14 @@ def erf_by_tanh(op: Operation, g: QnnBuilder) -> Rewrite:
     for coefficient in _ERF_ODD_POWERS[-2::-1]:
         series = g.op(qnn.Add, g.op(qnn.Multiply, square, series), coefficient)
     return g.op(qnn.Tanh, g.op(qnn.Multiply, x, series))
+
+
+def normalize_rows(op: qnn.RmsNorm, g: QnnBuilder) -> Rewrite:
+    operands = g.reshape(op.input, (-1, type_of(op.weight).size)), g.reshape(op.weight, (-1,))
+    element = op.result_type.element
+    return _as_result(
+        op, g, g.op(qnn.RmsNorm, *operands, axes=(1,), epsilon=op.epsilon, element=element)
+    )
 
 
 # Padding and convolutions

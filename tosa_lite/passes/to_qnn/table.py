@@ -184,6 +184,8 @@ ROWS = (
     Row("fixed-scale", "miscomputed", "qnn.Sigmoid qnn.Tanh qnn.ElementWiseNeuron qnn.Softmax",
         "this activation at any output scale but its own",
         "at_its_own_scale", when.has_a_foreign_scale),
+    Row("rms-axes", "refused", "qnn.RmsNorm", "RmsNorm over several axes",
+        "normalize_rows", when.has_several_axes),
     Row("scatter-rank", "refused", "qnn.ScatterElements qnn.GatherElements", "indices of rank 5",
         "flatten", when.has_rank_above_4),
     Row("scatter-float", "refused", "qnn.ScatterElements", "a scatter of floats with a reduction",
