@@ -16,7 +16,7 @@ from tosa_lite import backends, formats
 from tosa_lite.formats.files import read_file, write_files
 from tosa_lite.formats.reading import read_module
 from tosa_lite.ir.diagnostics import Diagnostic, reporting_to
-from tosa_lite.ir.verifier import verify
+from tosa_lite.ir.verifier import verify, verify_after
 from tosa_lite.numerics import Array
 from tosa_lite.passes.pipeline import parse_pipeline, steps_of
 from tosa_lite.syntax import new_context
@@ -75,7 +75,7 @@ def optimize(
         with reporting_to(diagnostics.append):
             for step in steps:
                 step.apply(context, module)
-        verify(module)
+        verify_after(module, steps)
     if original is not None:
         from tosa_lite.backends.check import Check
 

@@ -58,6 +58,15 @@ def test_mlir_opts_ways_to_write_flags(opt):
     assert '"tosa.exp"' in opt(unary(), "--mlir-print-op-generic=true")[1]
 
 
+def test_an_op_that_folding_shows_to_be_invalid_is_an_error(opt):
+    example = Path(__file__).parents[2] / "docs/examples/adaptive_pool.mlir"
+    status, output, errors = opt(
+        example.read_text().replace("dense<2>", "dense<4>"), "--canonicalize"
+    )
+    assert (status, output) == (1, "")
+    assert "in.mlir:8:8: error: 'tosa.max_pool2d' op result type" in errors
+
+
 def test_split_parts_keep_their_line_numbers_and_fail_alone(opt):
     status, output, errors = opt(f"{unary()}// -----\n{unary('nope')}", "--split-input-file")
     assert status == 1

@@ -9,6 +9,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
+from tosa_lite.evaluation.comparison import kind_of, op_names
 from tosa_lite.evaluation.inputs import (
     DYNAMIC_SIZES,
     GENTLE_STYLES,
@@ -30,22 +31,12 @@ _STATIC_SIZES_TRIED = 8
 _FEW_ELEMENTS = 1 << 10  # so few may all miss a special value, so they get more rounds
 
 # ONNX does not say what these give for NaN and infinities, and runtimes differ.
-_OPEN_AT_SPECIAL_VALUES = frozenset(
-    [
-        "Attention",
-        "ConvTranspose",
-        "GroupNormalization",
-        "Hardmax",
-        "InstanceNormalization",
-        "LRN",
-        "LayerNormalization",
-        "OneHot",
-        "QuantizeLinear",
-        "ReduceLogSumExp",
-        "Resize",
-        "ScatterND",
-        "Upsample",
-    ]
+_OPEN_AT_SPECIAL_VALUES = op_names(
+    onnx="Attention ConvTranspose GroupNormalization Hardmax InstanceNormalization LRN "
+    "LayerNormalization OneHot QuantizeLinear ReduceLogSumExp Resize ScatterND Upsample"
+)
+_ONNX_SUMS = op_names(
+    onnx="CumSum Einsum Gemm MatMul ReduceL1 ReduceMean ReduceSum ReduceSumSquare"
 )
 
 
@@ -116,6 +107,8 @@ def fair_styles(function: FuncOp, before: ModuleOp, after: ModuleOp, *, fp16: bo
         styles.append(LARGE)  # a conversion or lowering may overflow at another point
     if sum(map(_is_open_at_special_values, old)) > sum(map(_is_open_at_special_values, new)):
         styles = [style for style in styles if style.is_tame]
+    if sum(map(_is_integer_sum, old)) > sum(map(_is_integer_sum, new)):  # in TOSA it must fit i32
+        styles = [styles[0]._replace(ordinary="small"), *(s for s in styles[1:] if s.is_tame)]
     if _has_wide_types(old) and not _has_wide_types(new):
         # Narrowing is announced, and holds only for values that the narrow types can hold.
         styles = [style for style in styles if not style.has_extremes]
@@ -126,12 +119,15 @@ def fair_styles(function: FuncOp, before: ModuleOp, after: ModuleOp, *, fp16: bo
 
 
 def _is_open_at_special_values(op: Operation) -> bool:
-    op_type = getattr(op, "op_type", None)
-    if op_type in ("Cast", "CastLike"):
+    if kind_of(op) in ("onnx.Cast", "onnx.CastLike"):
         return (
             type_of(op.operands[0]).element.is_float and type_of(op.results[0]).element.is_integer
         )
-    return op_type in _OPEN_AT_SPECIAL_VALUES
+    return kind_of(op) in _OPEN_AT_SPECIAL_VALUES
+
+
+def _is_integer_sum(op: Operation) -> bool:
+    return kind_of(op) in _ONNX_SUMS and type_of(op.operands[0]).element.is_integer
 
 
 def _has_wide_types(ops: Sequence[Operation]) -> bool:

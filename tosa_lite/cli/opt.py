@@ -21,7 +21,7 @@ from tosa_lite.formats.files import write_files
 from tosa_lite.formats.reading import read_module
 from tosa_lite.ir.diagnostics import Diagnostic, Error, UsageError, reporting_to
 from tosa_lite.ir.locations import Source
-from tosa_lite.ir.verifier import verify
+from tosa_lite.ir.verifier import verify_after
 from tosa_lite.passes.pipeline import steps_of
 from tosa_lite.passes.registry import PASSES, Entry
 from tosa_lite.syntax import new_context, read_source, to_text
@@ -131,9 +131,8 @@ class _Job:
             if self._options.mlir_print_ir_after_all:
                 heading = f"// -----// IR Dump After {type(step).__name__} ({step.name}) //----- //"
                 print(heading, to_text(module, **self._text_options), sep="\n", file=sys.stderr)
-        if self._steps:
-            with stage("Verifier"):
-                verify(module)
+        with stage("Verifier"):
+            verify_after(module, self._steps)
         if original is not None:
             with stage("Check"):
                 self._check(original, module)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 from math import prod
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from xdsl.dialects import builtin
 from xdsl.dialects.builtin import (
@@ -20,7 +20,7 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute, BuiltinAttribute, Data, SSAValue, TypeAttribute
 
 from tosa_lite.ir.quantized import UniformQuantizedType, quantized_element
-from tosa_lite.ir.xdsl_internals import new_attribute, new_data
+from tosa_lite.ir.xdsl_internals import new_attribute, new_data, type_attribute_of
 from tosa_lite.numerics.elements import BY_NAME, INDEX, SHAPE, Element
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class Tensor(NamedTuple):
             return f"tensor<*x{element.name}>" if self.is_tensor else element.name
         if element is SHAPE:
             return f"!tosa.shape<{shape[0]}>"
-        dims = "".join([f"{size}x" if size >= 0 else "?x" for size in shape])
+        dims = ("%dx" * len(shape) % shape).replace(str(DYNAMIC), "?")
         return f"tensor<{dims}{element.name}{'' if encoding is None else f', {encoding}'}>"
 
     @property
@@ -71,7 +71,7 @@ class Tensor(NamedTuple):
     @property
     def size(self) -> int:
         """The element count of a type that is known to be static."""
-        return prod(self.dims)
+        return prod(self.shape)  # type: ignore[arg-type]
 
     @property
     def byte_size(self) -> int:
@@ -93,11 +93,10 @@ class ShapeType(Data[int], TypeAttribute):
 
 
 def type_of(value: SSAValue) -> Tensor:
-    value_type: Any = value.type
     try:
-        return value_type.tosa_lite_view
+        return type_attribute_of(value).tosa_lite_view
     except AttributeError:
-        return view_of(value_type)
+        return view_of(value.type)
 
 
 def view_of(attribute: Attribute) -> Tensor:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from xdsl.dialects import func
 from xdsl.dialects.builtin import (
@@ -56,6 +56,24 @@ def verify(module: ModuleOp, explain: Callable[[Operation], str | None] | None =
             problems.append(about(failure.op, message or failure.message))
     if problems:
         raise VerifyError(*problems)
+
+
+def verify_changed(ops: Iterable[Operation]) -> None:
+    """For a module that was valid before these ops were added or got operands of the same types.
+
+    An operand that has become constant can show that its op never was valid.
+    """
+    for op in {id(op): op for op in ops}.values():
+        if op.parent is not None and isinstance(op, Op):
+            try:
+                op.check()
+            except Invalid as error:
+                raise VerifyError(about(op, str(error))) from None
+
+
+def verify_after(module: ModuleOp, passes: Iterable[object]) -> None:
+    if not all(getattr(each, "VERIFIES_ITS_CHANGES", False) for each in passes):
+        verify(module)
 
 
 def symbols_of(module: ModuleOp) -> Symbols:

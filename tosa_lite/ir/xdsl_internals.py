@@ -21,6 +21,7 @@ _WIDE = 64
 _NO_VALUES: Any = SSAValues()
 
 operands_of: Callable[[Operation], Sequence[SSAValue]] = attrgetter("_operands")
+type_attribute_of: Callable[[SSAValue], Any] = attrgetter("_type")
 successors_of: Callable[[Operation], Sequence[Block]] = attrgetter("_successors")
 value_at: Callable[[Sequence[SSAValue], int], SSAValue] = tuple.__getitem__  # type: ignore[assignment]
 

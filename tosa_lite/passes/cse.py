@@ -37,6 +37,7 @@ class CsePass(ModulePass):
     """
 
     name = "cse"
+    VERIFIES_ITS_CHANGES = True  # an op is only ever replaced by its very twin
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         ops = walk(op)

@@ -37,7 +37,7 @@ class TosaTarget(decompose.LoweringOptions, TargetedPass):
         target = {option.name: getattr(self, option.name) for option in fields(TargetedPass)}
         rest = (
             InferShapesPass(),
-            CanonicalizePass(**lowering),
+            _QuietCanonicalize(**lowering),
             InferShapesPass(),  # folding may have made more shape operands constant
             decompose.DecomposePass(**lowering),
             LegalizePass(**target),
@@ -71,6 +71,15 @@ class _Convert(ModulePass):
         except VerifyError as error:  # the nodes, and the signature that they force, are known
             problems += [d for d in error.diagnostics if not d.message.startswith(_SPOKEN_FOR)]
         raise VerifyError(*problems)
+
+
+@dataclass(frozen=True)
+class _QuietCanonicalize(CanonicalizePass):
+    """Later steps take much of what it leaves, and the next run remarks on the rest."""
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        with reporting_to(None):
+            super().apply(ctx, op)
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,7 @@ class Driver:
         self._worklist: list[Operation] = []
         self._waiting: set[int] = set()
         self._unsettled: list[Operation] = []
+        self.changed: list[Operation] = []  # new ops and those with new operands, erased or not
         self._rewrites_left = _SPARE_REWRITES
 
     def run(self) -> None:
@@ -120,6 +121,7 @@ class Driver:
         for result, value in zip(op.results, values):
             if value is not None:
                 for user in replace_uses(result, value, self._unsettled):
+                    self.changed.append(user)
                     self._revisit(user)
         for new in new_ops:
             if _is_pooled(new):
@@ -127,6 +129,7 @@ class Driver:
             else:
                 insert(block, new, before=op)
         self._erase(op)
+        self.changed += new_ops
         for new in reversed(new_ops):
             self._revisit(new)
 

@@ -40,6 +40,7 @@ _LOCATION_START = r'\s*(?:"|#|unknown\b|fused\b|callsite\b)'
 _KEYWORD = re.compile(r"[a-z_]*").match
 _TRUTH = {"true": number_attribute(True, BOOL), "false": number_attribute(False, BOOL)}
 _ALIGNMENT_BYTES = 4
+_MAX_SHARED, _MAX_SHARED_TEXT = 1 << 14, 28  # short constants recur: shapes and zero points
 
 
 class AttributeReader(TypeReader):
@@ -47,6 +48,7 @@ class AttributeReader(TypeReader):
         super().__init__(source, context)
         self._resources: dict[str, Resource] = {}
         self._resource_uses: list[tuple[Constant, int]] = []
+        self._short_constants: dict[tuple[str, str], Attribute] = {}
         self._location_uses: dict[str, int] = {}
 
     def attribute(self) -> Attribute:
@@ -167,6 +169,21 @@ class AttributeReader(TypeReader):
             return dense(literals.constant_from_list(self.text[body_start:body_end], tensor))
         except ValueError as error:
             self.fail(str(error), body_start)
+
+    def listed_elements(self, body: str, type_text: str) -> Attribute | None:
+        """`dense<body> : type_text`, or None if that is not plainly right."""
+        found = self._short_constants.get((body, type_text))
+        if found is None and (known := self.known_type(type_text)) is not None:
+            tensor = view_of(known)
+            if tensor.element.kind == "opaque" or not tensor.is_static:
+                return None
+            try:
+                found = dense(literals.constant_from_list(body, tensor))
+            except ValueError:
+                return None
+            if len(body) <= _MAX_SHARED_TEXT and len(self._short_constants) < _MAX_SHARED:
+                self._short_constants[body, type_text] = found
+        return found
 
     def _end_of_elements(self, start: int) -> int:
         """The closing `>`, or -1. Strings and comments, which may hold one, are rare."""

@@ -12,6 +12,7 @@ from tosa_lite.ir.assembly import OpWriter
 from tosa_lite.ir.constants import Constant, DenseAttr, HexText, Resource, constant_in
 from tosa_lite.ir.strings import bare_or_quoted, quote
 from tosa_lite.ir.types import ShapeType, element_of, view_of
+from tosa_lite.ir.xdsl_internals import type_attribute_of
 from tosa_lite.numerics.elements import BOOL, F64, I64
 from tosa_lite.numerics.literals import float_literal, literals
 
@@ -52,8 +53,11 @@ class AttributeWriter(OpWriter):
         return text
 
     def types(self, values: Iterable[SSAValue]) -> str:
-        texts = self._texts
-        return ", ".join([texts.get(id(v.type)) or self.attribute(v.type) for v in values])
+        types = list(map(type_attribute_of, values))
+        try:
+            return ", ".join(map(self._texts.__getitem__, map(id, types)))
+        except KeyError:
+            return ", ".join(map(self.attribute, types))
 
     def blob(self, digits: HexText) -> str:
         self.blobs.append(digits)

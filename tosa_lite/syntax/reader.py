@@ -24,6 +24,7 @@ from tosa_lite.syntax import functions
 from tosa_lite.syntax.attribute_reader import AttributeReader
 from tosa_lite.syntax.legacy import explain_legacy_name
 from tosa_lite.syntax.scanner import IDENTIFIER, SPACE, STRING, SUFFIX
+from tosa_lite.syntax.type_reader import BRACKETED_TYPE
 
 if TYPE_CHECKING:
     from xdsl.parser import Parser
@@ -46,6 +47,12 @@ _alias = re.compile(rf"([#!]{SUFFIX}){SPACE}").match
 _MIDDLE = r"((?:[^:]{1,300}+|:(?!\s*+\()){0,24}+):\s*+(?=\()"
 _custom_body = re.compile(rf"{_USES}{SPACE}(?![,#])(?:{_MIDDLE})?").match
 _generic_body = re.compile(rf"\(\s*+{_USES}\s*+\){SPACE}(?![\[(])(?:{_MIDDLE})?").match
+# Half the ops of a real file are constants, which tools print in one of these three ways.
+_constant = re.compile(
+    r"(?:(\(\) <\{values = )|(\{values = )|values\()"
+    r'dense<([^<>"/]*+)> : (tensor<[^<>]*+>)'
+    rf"(?(1)\}}>|(?(2)\}}|\))) : \(\) -> {BRACKETED_TYPE}{SPACE}"
+).match
 _MAX_REMEMBERED = 4096
 
 _SHORT_NAMES = {"module": "builtin.module", "return": "func.return", "call": "func.call"}
@@ -55,11 +62,12 @@ _ISOLATED = (func.FuncOp, ModuleOp)
 class _OpKind:
     """What is known of one op name, as it is written."""
 
-    __slots__ = ("body", "cls", "generic", "name", "remembered")
+    __slots__ = ("body", "cls", "generic", "is_constant", "name", "remembered")
 
     def __init__(self, name: str, cls: type[Operation], *, generic: bool) -> None:
         self.name, self.cls, self.generic = name, cls, generic
         self.remembered: dict[str, tuple[Attributes, Attributes]] = {}
+        self.is_constant = name in ("tosa.const", "tosa.const_shape")
         self.body = None
         if issubclass(cls, Op) and not cls.REGIONS and cls is not TensorConstant:
             if generic:
@@ -111,7 +119,9 @@ class Reader(AttributeReader):
         at = self.op_position = head.start(2)
         self.pos = head.end()
         kind = self._kinds.get(head[2]) or self._new_kind(head[2], at)
-        op = self._plain_op(kind) if kind.body else None
+        op = self._listed_constant(kind) if kind.is_constant else None
+        if op is None and kind.body:
+            op = self._plain_op(kind)
         if op is None:
             op = self._generic_op(kind) if kind.generic else self._custom_op(kind, at)
         written = self.location() if text.startswith("loc", self.pos) else None
@@ -179,6 +189,20 @@ class Reader(AttributeReader):
             return f"unknown operation '{name}'"
         how = "" if generic else "write it in the generic form and "
         return f"unknown operation '{name}'; to keep it, {how}use --allow-unregistered-dialect"
+
+    def _listed_constant(self, kind: _OpKind) -> Operation | None:
+        """None leaves it to the general grammar, and its errors."""
+        match = _constant(self.text, self.pos)
+        if match is None or kind.generic != (match[1] is not None):
+            return None
+        body, values_type, result_type = match.group(3, 4, 5)
+        result, values = self.known_type(result_type), self.listed_elements(body, values_type)
+        if result is None or values is None:
+            return None
+        if match[1] is match[2]:
+            self.saw_spelling("keyword")
+        self.pos = match.end()
+        return new_op(kind.cls, (), (result,), {"values": values}, {}, None)
 
     def _plain_op(self, kind: _OpKind) -> Operation | None:
         """One of our ops without regions. None leaves it to the general grammar, and its errors."""

@@ -12,9 +12,11 @@ from tosa_lite.ir.locations import Origin, Source
 from tosa_lite.ir.strings import unescape
 from tosa_lite.numerics.elements import Element
 
-SPACE = r"(?:[\s\ufeff]++|//[^\n]*+)*+"
-IDENTIFIER = r"[^\W\d][\w$.]*+"
-SUFFIX = r"[\w$.-]++"  # what follows %, ^, # or !
+# The ASCII ranges repeat what \s and \w say, since a bitmap is searched faster than a category.
+_BLANKS = r"[ \n\s\ufeff]*+"
+SPACE = rf"{_BLANKS}(?://[^\n]*+{_BLANKS})*+"
+IDENTIFIER = r"[^\W\d][a-z0-9_$.\w]*+"
+SUFFIX = r"[a-z0-9_$.\w-]++"  # what follows %, ^, # or !
 STRING = r'"((?:[^"\\\n]++|\\.)*+)"'
 
 _space = re.compile(SPACE).match

@@ -26,10 +26,12 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_bracketed_type = re.compile(r"([!\w.]++<(?:[^<>]++|<[^<>]*+>)*+>)" + SPACE).match
+BRACKETED_TYPE = r"([a-z!.\w]++<[^<>]*+(?:<[^<>]*+>[^<>]*+)*+>)"
+
+_bracketed_type = re.compile(BRACKETED_TYPE + SPACE).match
 _simple_tensor = re.compile(r"tensor<((?:[0-9]{1,18}x)*+)(\w+)>").fullmatch
 _dimension = re.compile(rf"([0-9]{{1,19}}|\?|\*){SPACE}x{SPACE}").match
-_input_types = re.compile(r"\(([^()]*+)\)\s*+->" + SPACE).match
+_signature = re.compile(rf"\(([^()]*+)\) *+-> *+(?:{BRACKETED_TYPE})?{SPACE}").match
 _dialect_name = re.compile(f"[!#]{SUFFIX}").match
 _MAX_EXPANDED_TEXT = 1 << 24
 _BUILTIN_TYPE_NAMES = r"[su]?i[0-9]+|f80|f128|tf32|memref|vector|complex|tuple"
@@ -56,31 +58,36 @@ class TypeReader(Scanner):
         match = _bracketed_type(self.text, self.pos)
         if match is None:
             return self._new_type()
-        text = match[1]
-        found = self._types.get(text)
+        found = self.known_type(match[1])
         if found is None:
-            simple = _simple_tensor(text)
-            if simple is not None and simple[2] in BY_NAME:
-                shape = self._checked(tuple(map(int, simple[1].split("x")[:-1])))
-                found = new_type(Tensor(shape, BY_NAME[simple[2]]))
-            else:
-                found = self._new_type()
-                if self.pos != match.end() or CUT_BLOB in text:
-                    return found
-            self._types[text] = found
-        self.pos = match.end()
+            found = self._new_type()
+            if self.pos == match.end() and CUT_BLOB not in match[1]:
+                self._types[match[1]] = found
+        else:
+            self.pos = match.end()
+        return found
+
+    def known_type(self, text: str) -> Attribute | None:
+        """A type that has been read before, or that is too plain to need the grammar."""
+        found = self._types.get(text)
+        if found is None and (simple := _simple_tensor(text)) and simple[2] in BY_NAME:
+            shape = self._checked(tuple(map(int, simple[1].split("x")[:-1])))
+            found = self._types[text] = new_type(Tensor(shape, BY_NAME[simple[2]]))
         return found
 
     def signature(self) -> tuple[list[Attribute], list[Attribute]]:
-        match = _input_types(self.text, self.pos)
+        match = _signature(self.text, self.pos)
         if match is not None:
+            listed, result = match.groups()
             try:
-                inputs = [self._types[text] for text in match[1].split(", ")] if match[1] else []
+                inputs = list(map(self._types.__getitem__, listed.split(", "))) if listed else []
             except KeyError:
-                pass
-            else:
+                return super().signature()
+            if result and (found := self.known_type(result)) is not None:
                 self.pos = match.end()
-                return inputs, self.result_types()
+                return inputs, [found]
+            self.pos = match.start(2) if result else match.end()
+            return inputs, self.result_types()
         return super().signature()
 
     def _new_type(self) -> Attribute:

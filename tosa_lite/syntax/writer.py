@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from xdsl.dialects.builtin import ModuleOp, UnregisteredOp
 from xdsl.ir import Block, Operation, Region, SSAValue
 
+from tosa_lite.dialects.tosa import Const
 from tosa_lite.ir.assembly import SPELLINGS
 from tosa_lite.ir.diagnostics import UsageError, name_of
 from tosa_lite.ir.locations import origin_of
@@ -73,8 +74,7 @@ class Writer(AttributeWriter):
         return self._names[id(value)]
 
     def names(self, values: Iterable[SSAValue]) -> str:
-        names = self._names
-        return ", ".join([names[id(value)] for value in values])
+        return ", ".join(map(self._names.__getitem__, map(id, values)))
 
     def label(self, block: Block) -> str:
         return self._labels[block]
@@ -118,7 +118,13 @@ class Writer(AttributeWriter):
             start += f"{group}:{len(results)} = " if packed else f"{self.names(results)} = "
         generic_in = getattr(op, "PRINTS_GENERIC_IN", None)
         if self._always_generic or (generic_in and self.spelling in generic_in):
-            self._generic(op, start)
+            if type(op) is Const and not op.attributes:  # half of a real file
+                values, result = self.attribute(op.properties["values"]), self.types(results)
+                self._pieces.append(
+                    f'{start}"tosa.const"() <{{values = {values}}}> : () -> {result}'
+                )
+            else:
+                self._generic(op, start)
         elif generic_in is not None:
             self._pieces.append(start + op.name)
             op.write(self)

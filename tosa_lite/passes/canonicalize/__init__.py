@@ -8,6 +8,7 @@ from typing import Any
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 
+from tosa_lite.ir.verifier import verify_changed
 from tosa_lite.ir.xdsl_internals import walk
 from tosa_lite.passes import decompose
 from tosa_lite.passes.canonicalize import (
@@ -37,6 +38,7 @@ class CanonicalizePass(decompose.LoweringOptions):
     """Simplifies and folds, and turns pools whose geometry is known into primitives."""
 
     name = "canonicalize"
+    VERIFIES_ITS_CHANGES = True
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         # The lowerings are imported only for programs that need them, which spares start-up.
@@ -50,3 +52,4 @@ class CanonicalizePass(decompose.LoweringOptions):
         driver.run()
         cancel_transposes(op, driver)
         driver.finish()
+        verify_changed(driver.changed)
