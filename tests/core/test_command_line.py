@@ -64,7 +64,7 @@ def test_an_op_that_folding_shows_to_be_invalid_is_an_error(opt):
         example.read_text().replace("dense<2>", "dense<4>"), "--canonicalize"
     )
     assert (status, output) == (1, "")
-    assert "in.mlir:8:8: error: 'tosa.max_pool2d' op result type" in errors
+    assert "in.mlir:8:8: error: 'tosa.max_pool2d_adaptive' op result type" in errors
 
 
 def test_split_parts_keep_their_line_numbers_and_fail_alone(opt):
