@@ -49,11 +49,14 @@ def max_by_slices(g: QnnBuilder, x: SSAValue, window: Sequence[Slide], outputs: 
         [s.inside(size, n).length > 0 for s, size, n in zip(window, sizes, outputs)]
     )
     lowest = -np.inf if element.quantization else element.lowest
-    x = g.bordered(x, [(0, 0), *((slide.before, slide.after) for slide in window), (0, 0)], lowest)
+    # The HTP can leave padding unwritten if there is none before it, so one element is added there.
+    pads = [(slide.before or min(slide.after, 1), slide.after) for slide in window]
+    x = g.bordered(x, [(0, 0), *pads, (0, 0)], lowest)
     for axis, (slide, size, count) in enumerate(zip(window, sizes, outputs), start=1):
-        firsts = range(0, slide.span, slide.dilation)
+        before = pads[axis - 1][0]
+        firsts = range(before - slide.before, before - slide.before + slide.span, slide.dilation)
         taps = [range(first, first + count * slide.stride, slide.stride) for first in firsts]
-        useful = [tap for tap in taps if any(0 <= place - slide.before < size for place in tap)]
+        useful = [tap for tap in taps if any(0 <= place - before < size for place in tap)]
         parts = [g.slice_axis(x, axis, tap) for tap in useful or taps[:1]]
         x = reduce(lambda a, b: g.op(qnn.Maximum, a, b), parts)
     if element.is_float and not is_real.all():
