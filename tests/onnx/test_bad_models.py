@@ -152,3 +152,13 @@ def test_mutated_models():
     counts = onnx_mutations.sweep(120)
     assert counts["refused"] > 40
     assert counts["read"] > 20
+
+
+def test_a_function_with_an_attribute_name_that_is_not_utf_8():
+    function = """<domain: "local", opset_import: ["" : 21]> F <k> (a) => (b) {
+        b = MaxPool<kernel_shape: ints = @k, dilations = [2]>(a)
+    }"""
+    text = "(float[1,1,4] x) => (float[1,1,2] y) { y = local.F<k = [2]>(x) }"
+    data = model(text, functions=function).SerializeToString()
+    with pytest.raises(tosa_lite.ParseError, match="not UTF-8"):
+        read(data.replace(b"kernel_shape", b"kernel\xb3shape"), None, "m.onnx")

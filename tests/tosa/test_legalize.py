@@ -147,3 +147,12 @@ def test_a_widened_float_meets_its_constant_exactly():
 def test_refuses_what_would_change(case, message):
     with pytest.raises(VerifyError, match=message):
         tosa_lite.optimize(tosa_lite.parse(one_op(*case)), "tosa-legalize-types")
+
+
+def test_a_carried_node_may_have_any_property():
+    module = tosa_lite.parse("""func.func @main(%x: tensor<3xf64>) -> tensor<3xf64> {
+      %0 = "onnx.Softmax"(%x) <{axis = 0 : si64}> : (tensor<3xf64>) -> tensor<3xf64>
+      return %0 : tensor<3xf64>
+    }""")
+    tosa_lite.optimize(module, "tosa-legalize-types")
+    assert "axis = 0 : si64" in tosa_lite.to_text(module)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from onnx import FunctionProto, NodeProto
 
-from tosa_lite.formats.onnx.protos import all_nodes, domain_of, names_read
+from tosa_lite.formats.onnx.protos import all_nodes, domain_of, names_read, text
 
 
 def function_key(node: NodeProto) -> tuple[str, str, str]:
@@ -29,7 +29,7 @@ def body_for(call: NodeProto, function: FunctionProto) -> Sequence[NodeProto]:
                 node.input[n] = ""
         for n, attribute in reversed(list(enumerate(node.attribute))):
             if attribute.ref_attr_name in given:
-                name = attribute.name
+                name = text(attribute.name)
                 attribute.CopyFrom(given[attribute.ref_attr_name])
                 attribute.name = name
             elif attribute.ref_attr_name:

@@ -64,7 +64,7 @@ def _mapped(attribute: Attribute, mapping: Mapping) -> Attribute:
 
 def _retype_properties(op: Op, mapping: Mapping) -> None:
     for name, attribute in op.properties.items():
-        field = op.FIELDS[name]
+        field = op.FIELDS.get(name)
         if isinstance(field, ElementField):
             op.properties[name] = element_type(mapping(element_of(attribute)))
         elif isinstance(field, Number) and isinstance(attribute, IntegerAttr | FloatAttr):
