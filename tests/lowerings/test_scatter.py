@@ -57,9 +57,9 @@ def test_a_long_axis_is_not_compared_cell_by_cell(reduction):
 
 
 @pytest.mark.parametrize("is_constant", [True, False])
-@pytest.mark.parametrize("reduction", ["MAX", "MIN"])
+@pytest.mark.parametrize("reduction", ["ADD", "MAX", "MIN"])
 def test_i64_data_can_be_narrowed(reduction, is_constant):
-    case = scatter(np.int64([1, 2, 3]), [0, 0, -1], np.int64([-4, 5, 6]), reduction, is_constant)
+    case = scatter(np.int64([1, 2, 3]), [0, 0, -1], np.int64([-9, 5, 6]), reduction, is_constant)
     module = lower(case, (3,))
     tosa_lite.optimize(module, "target=tosa")
     (result,) = tosa_lite.evaluate(module, [x.astype(np.int32) for x in case.inputs], backend="arm")

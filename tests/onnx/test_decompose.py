@@ -211,3 +211,15 @@ def test_the_fast_r_cnn_example(tmp_path, monkeypatch):
     after = rewritten(before)
     assert "MaxRoiPool" not in op_types(after)
     assert_same(native(after, inputs), native(before, inputs))
+
+
+@pytest.mark.parametrize("opset", [16, 18])
+def test_int64_sums_are_exact_and_wrap(opset):
+    text = """(int64[3,4] x, int64[3,6] i, int64[3,6] u) => (int64[3,4] y) {
+        y = ScatterElements<axis = 1, reduction = "add">(x, i, u)
+    }"""
+    proto, draw = model(text, opset=opset), np.random.default_rng(0).integers
+    inputs = [draw(-(2**62), 2**62, (3, 4)), draw(-4, 4, (3, 6)), draw(-(2**62), 2**62, (3, 6))]
+    result = rewritten(proto)
+    assert result.opset_import == proto.opset_import
+    np.testing.assert_array_equal(native(result, inputs), native(proto, inputs))

@@ -45,26 +45,30 @@ class Fold(NamedTuple):
 
 
 def _wrapping_sum(b: Builder, stack: SSAValue, bits: int) -> SSAValue:
-    """An i32 sum may not overflow, so a long or wide one is done digit by digit, with a carry."""
+    """A sum may not overflow, so a long or wide one is done digit by digit, with a carry.
+
+    No constant or shift is wider than a digit, so that i64 can still be narrowed to i32.
+    """
     count = type_of(stack).dims[1]
-    if bits == 64 or count << bits < 1 << 31:
+    if count << bits < 1 << 31:
         return b.reduce(tosa.ReduceSum, stack, 1)
     width = 16 if count < 1 << 15 else 8
     if count << width >= 1 << 31:
         raise Decline(f"a sum of {count:,} integers could overflow i32")
 
-    def shifted(x: SSAValue, distance: int) -> SSAValue:
-        return b.binary(tosa.ArithmeticRightShift, x, distance, round=False) if distance else x
+    def high_digits(x: SSAValue) -> SSAValue:
+        return b.binary(tosa.ArithmeticRightShift, x, width, round=False)
 
     def low_digit(x: SSAValue) -> SSAValue:
         return b.binary(tosa.BitwiseAnd, x, (1 << width) - 1)
 
-    digits, total = [], None
-    for place in range(0, bits, width):
-        column = b.reduce(tosa.ReduceSum, low_digit(shifted(stack, place)), 1)
-        total = column if total is None else b.add(column, shifted(total, width))
-        digits.append(b.mul(low_digit(total), 1 << place) if place else low_digit(total))
-    return reduce(b.add, digits)
+    total = b.reduce(tosa.ReduceSum, low_digit(stack), 1)
+    digits = [low_digit(total)]
+    for _ in range(width, bits, width):
+        stack = high_digits(stack)
+        total = b.add(b.reduce(tosa.ReduceSum, low_digit(stack), 1), high_digits(total))
+        digits.append(low_digit(total))
+    return reduce(lambda high, low: b.add(b.mul(high, 1 << width), low), reversed(digits))
 
 
 def _wrapping_product(b: Builder, stack: SSAValue) -> SSAValue:

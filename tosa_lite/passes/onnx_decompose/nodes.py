@@ -98,8 +98,10 @@ def _pool(op: onnx.Pool, b: Builder, x: SSAValue) -> list[SSAValue | None]:
         pooled = b.op(lite.MaxPool, x, **fields)
     else:
         assert isinstance(op, onnx.MaxPool)
-        if DYNAMIC in shape or prod(shape) > I32.highest + 1:
-            raise Decline("Indices need a static input of at most 2^31 elements")
+        if DYNAMIC in shape:
+            raise Decline("Indices need static sizes: see --input-shape")
+        if prod(shape) > I32.highest + 1:
+            raise Decline("Indices need an input of at most 2^31 elements")
         pooled, places = b.build(lite.MaxPool, x, results=2, **fields).results
         results[1] = _numbered(b, _channels_first(b, places), shape, op.column_major)
     results[0] = _channels_first(b, pooled)

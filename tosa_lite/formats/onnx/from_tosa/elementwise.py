@@ -14,6 +14,7 @@ from tosa_lite.formats.onnx.from_tosa.table import centred, writes
 from tosa_lite.formats.onnx.graph import held
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.types import type_of
+from tosa_lite.numerics import Array
 from tosa_lite.numerics.elements import BOOL, BY_NAME, F32, F64, I32, I64, Element
 
 _SAME = {
@@ -79,9 +80,17 @@ def same_operator(op: tosa.Elementwise, k: Kernels, *operands: Value) -> Value:
     return k.apply(_SAME[type(op)], *operands)
 
 
+def _is_low_bits(mask: Array) -> bool:
+    return bool(((mask >= 0) & (mask < 1 << 30) & (mask & (mask + 1) == 0)).all())
+
+
 @writes(*_BITWISE)
 @in_any_layout
 def bitwise(op: tosa.Elementwise, k: Kernels, *operands: Value) -> Value:
+    x, mask = operands[0], k.graph.contents(operands[-1].name)
+    is_early = k.graph.opset < 18 and x.element in (I32, I64)
+    if isinstance(op, tosa.BitwiseAnd) and is_early and mask is not None and _is_low_bits(mask):
+        return k.apply("Mod", x, k.const(mask + 1, x.element))  # spares the model a new opset
     return k.apply("Bitwise" * (operands[0].element is not BOOL) + _BITWISE[type(op)], *operands)
 
 
@@ -208,6 +217,9 @@ def logical_shift(op: tosa.Shift, k: Kernels, a: Value, b: Value) -> Value:
 @writes(tosa.ArithmeticRightShift)
 @in_any_layout
 def arithmetic_shift(op: tosa.ArithmeticRightShift, k: Kernels, a: Value, b: Value) -> Value:
+    known = k.graph.contents(b.name)
+    if a.element is I64 and not op.round and known is not None and (known < 63).all():
+        return k.floor_divide(a, k.power_of_two(b))
     a = _widened_bits(k, a, unsigned=False)
     return scaled(k, a, k.const(1, I64), b) if op.round else k.floor_divide(a, k.power_of_two(b))
 
