@@ -235,3 +235,10 @@ def test_a_symbolic_size_is_one_error(pipeline):
     with pytest.raises(tosa_lite.VerifyError, match=r"'image'.*--input-shape") as raised:
         to_tosa(model, pipeline)
     assert len(raised.value.diagnostics) == 1
+
+
+@pytest.mark.parametrize("bounds", [(np.nan, 1), (-1, np.nan), (2, 1)])
+def test_clip_ignores_a_bound_that_is_nan(bounds):
+    model = parsed("clip (float[4] x, float a, float b) => (float[4] y) { y = Clip(x, a, b) }")
+    x = np.float32([-3, 0.5, 3, np.nan])
+    ops_after_check(model, [x, *(np.array(bound, np.float32) for bound in bounds)])

@@ -10,4 +10,4 @@ def test_the_manual_lists_exactly_the_operators_that_are_converted():
     section = PAGE.read_text().partition("## Operators")[2].partition("\n## ")[0]
     rows = re.findall(r"^\|.*?\| (.*?) \|", section, re.MULTILINE)[1:]
     listed = [name for row in rows for name in row.split(", ")]
-    assert sorted(listed) == sorted(CONVERTERS.keys() - {"BatchNormalizationInferenceMode"})
+    assert sorted(listed) == sorted(CONVERTERS)

@@ -134,6 +134,18 @@ def test_onnx_mlir_s_text():
     assert_same(tosa_lite.evaluate(tosa_lite.parse(text), [x]), [np.int32([26, 30])])
 
 
+def test_onnx_mlir_s_batch_normalization():
+    text = """func.func @main_graph(%x: tensor<1x2xf32>) -> tensor<1x2xf32> {
+      %c = onnx.Constant dense<4.0> : tensor<2xf32>
+      %y = "onnx.BatchNormalizationInferenceMode"(%x, %c, %c, %c, %c) {epsilon = 0.0 : f32}
+        : (tensor<1x2xf32>, tensor<2xf32>, tensor<2xf32>, tensor<2xf32>, tensor<2xf32>)
+        -> tensor<1x2xf32>
+      return %y : tensor<1x2xf32>
+    }"""
+    assert_same(native(exported(text), [np.float32([[4, 5]])]), [np.float32([[4, 6]])])
+    tosa_lite.optimize(tosa_lite.parse(text), "target=tosa", check=True)
+
+
 def test_carried_nodes_follow_when_the_opset_must_rise():
     before = model(
         """(float[1,2,3,4] x, float[2,5] rois) => (float[2,2,6,4] y) {

@@ -17,7 +17,7 @@ from tosa_lite.dialects.onnx.base import (
     OnnxOp,
     opsets_of,
 )
-from tosa_lite.dialects.onnx.operators import IMPURE, PURE, VERSIONED
+from tosa_lite.dialects.onnx.operators import IMPURE, PURE, RENAMED, VERSIONED
 from tosa_lite.dialects.onnx.selections import (
     AveragePool,
     MaxPool,
@@ -62,6 +62,7 @@ def op_class(name: str) -> type[OnnxOp]:
     if name in _WRITTEN_OUT:
         return _WRITTEN_OUT[name]
     op_type, version = name.removeprefix("onnx."), None
+    op_type = RENAMED.get(op_type, op_type)
     if op_type in VERSIONED:
         op_type, _, digits = op_type.rpartition("V")
         version = int(digits)
@@ -92,7 +93,7 @@ def _no_value(builder: OpBuilder) -> SSAValue:
     return builder.adopt(new_op(NoValue, (), [NONE], {}, attributes, builder.location)).results[0]
 
 
-_NAMES = {f"onnx.{name}" for name in PURE | IMPURE | VERSIONED}
+_NAMES = {f"onnx.{name}" for name in PURE | IMPURE | VERSIONED | RENAMED.keys()}
 
 ONNX = Dialect(
     "onnx",

@@ -38,6 +38,7 @@ PURE = frozenset(_PURE.split())
 RANDOM = frozenset(_RANDOM.split())
 IMPURE = RANDOM | {"If", "Loop", "Scan", "SequenceMap"}  # as their subgraphs may be
 VERSIONED = frozenset(_VERSIONED.split())
+RENAMED = {"BatchNormalizationInferenceMode": "BatchNormalization"}  # onnx-mlir's name: ONNX's
 
 # Operands that say how large a result is, or how long it takes. Generated inputs keep them small.
 SIZE_OPERANDS = {

@@ -16,7 +16,7 @@ from xdsl.ir import Attribute, Block, Region, SSAValue
 
 from tosa_lite.dialects import onnx as dialect
 from tosa_lite.dialects.onnx import OnnxOp, base, op_class, to_attribute
-from tosa_lite.dialects.onnx.operators import VERSIONED
+from tosa_lite.dialects.onnx.operators import RENAMED, VERSIONED
 from tosa_lite.dialects.onnx.types import NONE, UNKNOWN
 from tosa_lite.formats.onnx.functions import body_for, function_key, in_order, key_of
 from tosa_lite.formats.onnx.inference import Inference, with_stored
@@ -33,7 +33,7 @@ from tosa_lite.ir.types import Shape, type_from, type_of
 from tosa_lite.ir.xdsl_internals import insert, new_op, operands_of, ops_of, set_type
 
 _PLAIN_NAME = re.compile(r"[A-Za-z]\w*", re.ASCII)
-_NOT_OPERATORS = VERSIONED | {
+_NOT_OPERATORS = {*VERSIONED, *RENAMED} | {
     *("Custom", "EntryPoint", "Initializer", "MaxPoolSingleOut", "NoValue", "Return", "Yield")
 }
 _CONSTANT_FORMS = {"value", "value_int", "value_ints", "value_float", "value_floats"}

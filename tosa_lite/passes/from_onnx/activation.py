@@ -30,6 +30,11 @@ def clip(
         need(bound is None or fits, f"a bound must be {kind}, as the input is")
     low = _bound(b, min, -kind.largest_finite if kind.is_float else kind.lowest)
     high = _bound(b, max, kind.largest_finite)
+    if kind.is_float:  # a NaN bound is ignored, as in ONNX Runtime; a NaN input stays
+        if isinstance(low, Value):
+            low = b.select(b.equal(low, low), low, -inf)
+        if isinstance(high, Value):
+            high = b.select(b.equal(high, high), high, inf)
     if isinstance(low, Value) or isinstance(high, Value) or low > high:
         return b.minimum(b.maximum(x, low), high)
     return b.clamp(x, low, high)

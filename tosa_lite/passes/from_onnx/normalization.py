@@ -45,7 +45,7 @@ def _scaled_like(b: NodeBuilder, x: Value, scale: Value, bias: Value | None = No
     return result
 
 
-@converts("BatchNormalization", "BatchNormalizationInferenceMode", in_float32=True)
+@converts("BatchNormalization", in_float32=True)
 def batch_normalization(
     b: NodeBuilder,
     x: Value,
