@@ -223,3 +223,15 @@ def test_int64_sums_are_exact_and_wrap(opset):
     result = rewritten(proto)
     assert result.opset_import == proto.opset_import
     np.testing.assert_array_equal(native(result, inputs), native(proto, inputs))
+
+
+def test_a_node_behind_a_foreign_one_needs_its_type_stated():
+    text = """(float[1,1,4] x) => (float[1,1,2] y) {
+        g = com.microsoft.Gelu(x)
+        y = MaxPool<kernel_shape = [2], dilations = [2]>(g)
+    }"""
+    proto = model(text)
+    (remark,) = tosa_lite.optimize(from_model(proto), "decompose")
+    assert "value_info" in str(remark)
+    proto.graph.value_info.append(helper.make_tensor_value_info("g", 1, [1, 1, 4]))
+    assert "MaxPool" not in op_types(rewritten(proto))

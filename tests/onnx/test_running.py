@@ -122,3 +122,10 @@ def test_random_nodes_do_not_fail_the_check(backend):
     module = from_model(model(graph))
     tosa_lite.optimize(module, "canonicalize", check=backend)
     assert tosa_lite.evaluate(module, [floats(8)], backend=backend)[0].all()
+
+
+def test_sign_keeps_nan_in_float16():
+    module = from_model(model("(float16[3] x) => (float16[3] y) { y = Sign(x) }"))
+    (result,) = tosa_lite.evaluate(module, [np.float16([-3, np.nan, 2])])
+    np.testing.assert_array_equal(result, [-1, np.nan, 1])
+    tosa_lite.optimize(module, "target=tosa", check=True)

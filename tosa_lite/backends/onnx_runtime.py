@@ -119,6 +119,8 @@ def run_node(op: Operation, arguments: Sequence[Any], machine: Machine) -> list[
     results = _in_runtime(op, arguments, machine)
     if not op.op_domain and op.op_type in _DROP_NANS and is_float_array(arguments[0]):
         return [_with_nans(op, arguments, machine, results[0])]
+    if op.name == "onnx.Sign" and is_float_array(arguments[0]):  # it drops NaN in float16 alone
+        return [np.where(np.isnan(arguments[0]), arguments[0], results[0])]
     return results
 
 

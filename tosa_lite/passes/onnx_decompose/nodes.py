@@ -10,6 +10,7 @@ from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import lite, onnx
 from tosa_lite.dialects.onnx.quantization import known_values
+from tosa_lite.dialects.onnx.types import UnknownType
 from tosa_lite.ir.diagnostics import about, report
 from tosa_lite.ir.types import DYNAMIC, Shape, type_of
 from tosa_lite.ir.xdsl_internals import operands_of
@@ -28,6 +29,8 @@ def to_lite(
     """
     operands = operands_of(op) if operands is None else operands
     for value in operands:
+        if isinstance(value.type, UnknownType):
+            raise Decline("an operand's type is unknown: state it in the model's value_info")
         if type_of(value).shape is None or type_of(value).element.kind == "opaque":
             raise Decline(f"its operands must be numbers of known rank, not {type_of(value)}")
     if isinstance(op, onnx.Pool):
