@@ -56,12 +56,12 @@ def node_tests() -> list[NodeTest]:
     return tests
 
 
-def _tensors(folder: Path, role: str, count: int) -> list[Array]:
+def tensors_in(folder: Path, role: str, count: int) -> list[Array]:
     paths = [folder / "test_data_set_0" / f"{role}_{index}.pb" for index in range(count)]
     return [numpy_helper.to_array(onnx.load_tensor(path)) for path in paths]
 
 
-def _settings(model: onnx.ModelProto) -> set[str]:
+def settings_of(model: onnx.ModelProto) -> set[str]:
     """The inputs that some node reads as a shape, an axis or the like."""
     opset = max((entry.version for entry in model.opset_import if not entry.domain), default=1)
     names = set()
@@ -74,7 +74,7 @@ def _settings(model: onnx.ModelProto) -> set[str]:
     return names & {entry.name for entry in model.graph.input}
 
 
-def _with_constants(model: onnx.ModelProto, inputs: list[Array], names: set[str]) -> list[Array]:
+def with_constants(model: onnx.ModelProto, inputs: list[Array], names: set[str]) -> list[Array]:
     """Changes the model, and returns the inputs that it still takes."""
     kept = []
     for entry, values in list(zip(model.graph.input, inputs)):
@@ -90,21 +90,21 @@ def run_test(test: NodeTest) -> Outcome:
     model = onnx.load(test.folder / "model.onnx")
     graph, verdict = model.graph, PASSED
     has_tensors = all(x.type.HasField("tensor_type") for x in (*graph.input, *graph.output))
-    inputs = _tensors(test.folder, "input", len(graph.input)) if has_tensors else []
+    inputs = tensors_in(test.folder, "input", len(graph.input)) if has_tensors else []
     while True:
         try:
             module = to_tosa(model)
             break
         except tosa_lite.Error as error:
-            names = _settings(model) if has_tensors else set()
+            names = settings_of(model) if has_tensors else set()
             if not names:
                 return Outcome(DECLINED, error.diagnostics[0].message)
-            inputs, verdict = _with_constants(model, inputs, names), WITH_CONSTANTS
+            inputs, verdict = with_constants(model, inputs, names), WITH_CONSTANTS
     try:
         outputs = run_on_arm(module, inputs)
     except tosa_lite.Error as error:
         return Outcome(WRONG, str(error))
-    expected = _tensors(test.folder, "output", len(graph.output))
+    expected = tensors_in(test.folder, "output", len(graph.output))
     problem = difference(expected, outputs, test.relative, test.absolute)
     if problem is None:
         return Outcome(verdict)

@@ -6,7 +6,7 @@ import numpy as np
 import onnx
 
 import tosa_lite
-from tools.suites.onnx_nodes import NodeTest, _settings, _tensors, _with_constants, node_tests
+from tools.suites.onnx_nodes import NodeTest, node_tests, settings_of, tensors_in, with_constants
 from tools.suites.qnn_programs import fault
 from tosa_lite.backends.qnn_htp_emulator import Emulator
 from tosa_lite.evaluation.comparison import Tolerance, first_difference
@@ -35,15 +35,15 @@ def outcome(test: NodeTest, emulator: Emulator | None) -> str:
     model = onnx.load(test.folder / "model.onnx")
     if not all(x.type.HasField("tensor_type") for x in (*model.graph.input, *model.graph.output)):
         return "declined"
-    inputs = _tensors(test.folder, "input", len(model.graph.input))
-    inputs, module = _with_constants(model, inputs, _settings(model)), from_model(model)
+    inputs = tensors_in(test.folder, "input", len(model.graph.input))
+    inputs, module = with_constants(model, inputs, settings_of(model)), from_model(model)
     try:
         tosa_lite.optimize(module, "target=qnn-htp{fallback=error}")
     except tosa_lite.VerifyError:
         return "declined"
     if not any(op.name.startswith("qnn.") for op in module.walk()):
         return "declined"
-    expected = _tensors(test.folder, "output", len(model.graph.output))
+    expected = tensors_in(test.folder, "output", len(model.graph.output))
     for backend in ("numpy", "onnxruntime"):
         for want, got in zip(expected, tosa_lite.evaluate(module, inputs, backend=backend)):
             if (difference := first_difference(want, got, _ROUNDING)) is not None:

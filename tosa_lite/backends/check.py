@@ -106,7 +106,7 @@ def _slack(backend_name: str, result: ModuleOp, outputs: int) -> Sequence[Tolera
     own = getattr(module, "tolerance", None)
     slack = own(result) if own else getattr(module, "TOLERANCE", None)
     each = [slack] * outputs if slack is None or isinstance(slack, Tolerance) else slack
-    return [Tolerance(steps=t.steps, zero_signs=True) for t in each] if only_steps else each
+    return [t and Tolerance(steps=t.steps, zero_signs=True) for t in each] if only_steps else each
 
 
 class _FunctionCheck:
@@ -132,7 +132,7 @@ class _FunctionCheck:
         check, function = self._check, self._function
         run = _runner(check.original, self._name, DEFAULT)
         if check.inputs is not None:
-            yield Trial(_GIVEN, 0, check.inputs, run(check.inputs))
+            yield Trial(_GIVEN, (), check.inputs, run(check.inputs))
             return
         fp16 = getattr(self._backend, "TAME_INPUTS", False)
         styles = fair_styles(function, check.original, self._result, fp16=fp16)

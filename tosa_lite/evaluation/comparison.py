@@ -91,7 +91,7 @@ def _own_history(op: Operation) -> History:
     floats = [e for v in (*operands_of(op), *op.results) if (e := type_of(v).element).is_float]
     if not floats or kind_of(op) in _MOVES:
         return History()
-    reduction = str(op.get_attr_or_prop("reduction")).lower()
+    reduction = str(getattr(op.get_attr_or_prop("reduction"), "data", "")).lower()
     if kind_of(op) in _SELECTS and "add" not in reduction and "mul" not in reduction:
         return History(Work.SELECTED)
     work = Work.ROUNDED if isinstance(op, tosa.Elementwise) else Work.SUMMED

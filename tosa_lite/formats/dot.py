@@ -8,6 +8,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation, SSAValue
 
 from tosa_lite.formats import Files
+from tosa_lite.ir.attribute_text import text_of
 from tosa_lite.ir.constants import constant_in
 from tosa_lite.ir.diagnostics import name_of
 from tosa_lite.ir.locations import origin_of
@@ -30,7 +31,7 @@ def _describe(op: Operation) -> list[str]:
     for name, value in sorted((op.properties | op.attributes).items()):
         constant = constant_in(value)
         if constant is None:
-            lines.append(f"{name} = {value}")
+            lines.append(f"{name} = {text_of(value)}")
         elif not constant.resource and (
             constant.is_splat or constant.type.size <= _MAX_SHOWN_ELEMENTS
         ):

@@ -14,6 +14,7 @@ from xdsl.traits import Pure
 from xdsl.utils.exceptions import VerifyException
 
 from tosa_lite.ir.assembly import OpReader, OpWriter
+from tosa_lite.ir.attribute_text import text_of
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.domains import Domain
@@ -177,7 +178,8 @@ class Op(irdl.IRDLOperation):
             if attribute is not None:
                 known += 1
                 if not field.accepts(attribute):
-                    raise Invalid(f"attribute '{name}' must be {field.expected}, not {attribute}")
+                    given = text_of(attribute)
+                    raise Invalid(f"attribute '{name}' must be {field.expected}, not {given}")
             elif field.default is REQUIRED:
                 raise Invalid(f"requires attribute '{name}'")
         if known != len(properties):

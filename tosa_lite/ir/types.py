@@ -19,6 +19,7 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute, BuiltinAttribute, Data, SSAValue, TypeAttribute
 
+from tosa_lite.ir.attribute_text import text_of
 from tosa_lite.ir.quantized import UniformQuantizedType, quantized_element
 from tosa_lite.ir.xdsl_internals import new_attribute, new_data, type_attribute_of
 from tosa_lite.numerics.elements import BY_NAME, INDEX, SHAPE, Element
@@ -48,7 +49,8 @@ class Tensor(NamedTuple):
         if element is SHAPE:
             return f"!tosa.shape<{shape[0]}>"
         dims = ("%dx" * len(shape) % shape).replace(str(DYNAMIC), "?")
-        return f"tensor<{dims}{element.name}{'' if encoding is None else f', {encoding}'}>"
+        suffix = "" if encoding is None else f", {text_of(encoding)}"
+        return f"tensor<{dims}{element.name}{suffix}>"
 
     @property
     def is_tensor(self) -> bool:
@@ -113,7 +115,7 @@ def view_of(attribute: Attribute) -> Tensor:
     elif isinstance(attribute, ShapeType):
         view = Tensor((attribute.data,), SHAPE)
     else:
-        view = Tensor(None, Element(str(attribute), "opaque", _NOT_A_TENSOR, foreign=attribute))
+        view = Tensor(None, Element(text_of(attribute), "opaque", _NOT_A_TENSOR, foreign=attribute))
     object.__setattr__(attribute, "tosa_lite_view", view)
     return view
 
@@ -152,7 +154,7 @@ def element_of(attribute: Attribute) -> Element:
         if isinstance(attribute, UniformQuantizedType):
             element = quantized_element(attribute.data)
         else:
-            name = str(attribute)
+            name = text_of(attribute)
             known = BY_NAME.get(name) if isinstance(attribute, BuiltinAttribute) else None
             element = known or Element(name, "opaque", 0, foreign=attribute)
         object.__setattr__(attribute, "tosa_lite_element", element)

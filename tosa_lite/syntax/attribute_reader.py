@@ -105,6 +105,8 @@ class AttributeReader(TypeReader):
         if self.accept(":"):
             element = element_of(self.type())
         if element.kind == "opaque" or element.quantization:
+            if not re.fullmatch("[su]?i[0-9]+", element.name):  # xDSL cannot print f80 and its kin
+                return new_data(VerbatimAttr, f"{match[1]} : {element}")
             self.pos = start
             return self.with_stock_parser(lambda parser: parser.parse_attribute())
         try:

@@ -9,6 +9,7 @@ from xdsl.dialects import builtin
 from xdsl.ir import Attribute, SSAValue
 
 from tosa_lite.ir.assembly import OpWriter
+from tosa_lite.ir.attribute_text import text_of
 from tosa_lite.ir.constants import Constant, DenseAttr, HexText, Resource, constant_in
 from tosa_lite.ir.strings import bare_or_quoted, quote
 from tosa_lite.ir.types import ShapeType, element_of, view_of
@@ -47,7 +48,7 @@ class AttributeWriter(OpWriter):
     def attribute(self, attribute: Attribute) -> str:
         text = self._texts.get(id(attribute))
         if text is None:
-            text = self._by_class.get(type(attribute), str)(attribute)
+            text = self._by_class.get(type(attribute), text_of)(attribute)
             self._texts[id(attribute)] = text
             self._alive.append(attribute)
         return text
@@ -78,7 +79,7 @@ class AttributeWriter(OpWriter):
 
     def _stock_constant(self, attribute: Attribute) -> str:
         constant = constant_in(attribute)
-        return str(attribute) if constant is None else self._constant(constant)
+        return text_of(attribute) if constant is None else self._constant(constant)
 
     def _resource_key(self, resource: Resource) -> str:
         """Modules that were read apart may use one key for different blobs."""
@@ -96,7 +97,7 @@ class AttributeWriter(OpWriter):
         if element is BOOL:
             return "true" if value else "false"
         if element.kind == "opaque":
-            return str(attribute)
+            return text_of(attribute)
         return f"{float_literal(value, element) if element.is_float else value} : {element.name}"
 
     def _entry(self, attribute: Attribute) -> str:

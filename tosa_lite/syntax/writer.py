@@ -92,7 +92,7 @@ class Writer(AttributeWriter):
         if len(blocks) > 1 or with_arguments:
             self._labels.update({block: f"^bb{n}" for n, block in enumerate(blocks)})
         for index, block in enumerate(blocks):
-            if index or (with_arguments and (block.args or (self.generic and block.is_empty))):
+            if index or (with_arguments and (block.args or block.is_empty)):
                 pieces.append(outer + self._block_header(block))
             ops = ops_of(block)
             for op in ops if with_terminators else ops[:-1]:

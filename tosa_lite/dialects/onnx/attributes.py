@@ -18,6 +18,7 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute, TypeAttribute
 
 from tosa_lite.dialects.onnx.types import element_code
+from tosa_lite.ir.attribute_text import text_of
 from tosa_lite.ir.constants import Constant, constant_in, dense
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.fields import number_attribute
@@ -75,5 +76,5 @@ def to_python(attribute: Attribute | None) -> Any:
         else constant_in(attribute)
     )
     if found is None:
-        raise Invalid(f"has an attribute that ONNX cannot hold: {attribute}")
+        raise Invalid(f"has an attribute that ONNX cannot hold: {text_of(attribute)}")
     return found

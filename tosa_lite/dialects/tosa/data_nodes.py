@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from tosa_lite.dialects.tosa.base import Elementwise, TosaOp
+from tosa_lite.ir.attribute_text import text_of
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.fields import Elements, Text
@@ -30,7 +31,7 @@ class Const(TosaOp):
         if (values := self.values) is not None:
             return values.type
         declared = self.result_type
-        if not declared.is_tensor or not str(self.properties["values"]).startswith("dense"):
+        if not declared.is_tensor or not text_of(self.properties["values"]).startswith("dense"):
             raise Invalid("attribute 'values' must be a dense tensor")
         return declared
 
