@@ -122,7 +122,7 @@ class Driver:
             if value is not None:
                 for user in replace_uses(result, value, self._unsettled):
                     self.changed.append(user)
-                    self._revisit(user)
+                    self._revisit_user(user)
         for new in new_ops:
             if _is_pooled(new):
                 self._pool(block, new)
@@ -149,6 +149,11 @@ class Driver:
             self._waiting.add(id(op))
             self._worklist.append(op)
 
+    def _revisit_user(self, op: Operation) -> None:
+        if type(op) is tosa.Reshape and (user := op.output.get_user_of_unique_use()) is not None:
+            self._revisit(user)  # rules look through a reshape
+        self._revisit(op)
+
     def _erase(self, op: Operation) -> None:
         operands = list(operands_of(op))
         for inner in walk(op) if op.regions else ():
@@ -157,7 +162,7 @@ class Driver:
         for value in operands:
             use, owner = value.first_use, defining_op(value)
             if use is not None and value.has_one_use():  # rules wait for a value to be theirs alone
-                self._revisit(use.operation)
+                self._revisit_user(use.operation)
             if owner is not None and (use is None or value.has_one_use()):
                 self._revisit(owner)
 

@@ -46,25 +46,36 @@ def transpose_that_moves_no_axis(op: tosa.Transpose, b: Builder) -> Rewrite:
     return op.input1 if perms == tuple(range(len(perms))) else None
 
 
+def common_factors(op: tosa.Reshape) -> dict[int, int] | None:
+    """The sizes into which both of a reshape's shapes split, by the product of those before them.
+
+    None if there are none, or if they would need a higher rank.
+    """
+    types = type_of(op.input1), op.result_type
+    if not all(t.is_static and t.size and t.element.quantization is None for t in types):
+        return None
+    cuts = sorted({cut for t in types for cut in accumulate(t.dims, mul, initial=1)})
+    factors = {start: stop // start for start, stop in pairwise(cuts) if stop % start == 0}
+    return factors if 0 < len(factors) == len(cuts) - 1 <= max(t.rank for t in types) else None
+
+
 @rule
 def transposes_across_a_reshape(op: tosa.Transpose, b: Builder) -> Rewrite:
     """transpose(reshape(transpose(x))) = reshape(transpose(reshape(x))), if axes split evenly"""
     reshape = producer(op.input1, tosa.Reshape)
     first = None if reshape is None else producer(reshape.input1, tosa.Transpose)
-    if reshape is None or first is None:
+    if reshape is None or first is None or (factors := common_factors(reshape)) is None:
         return None
-    types = type_of(first.input1), first.result_type, reshape.result_type, op.result_type
-    if not all(t.is_static and t.size and t.element.quantization is None for t in types):
+    if not (type_of(first.input1).is_static and op.result_type.is_static):
         return None
     if not (first.output.has_one_use() and reshape.output.has_one_use()):
         return None
-    # Both shapes are cut into the same factors, each named by the product of those before it.
-    ends = [list(accumulate(t.dims, mul, initial=1)) for t in types[1:3]]
-    cuts = sorted({*ends[0], *ends[1]})
-    factors = {start: stop // start for start, stop in pairwise(cuts) if stop % start == 0}
-    if not 0 < len(factors) == len(cuts) - 1 <= max(t.rank for t in types):
-        return None
-    old, new = ([[n for n in factors if a <= n < z] for a, z in pairwise(each)] for each in ends)
+
+    def factors_by_axis(shape: Shape) -> list[list[int]]:
+        ends = pairwise(accumulate(shape, mul, initial=1))
+        return [[n for n in factors if start <= n < stop] for start, stop in ends]
+
+    old, new = factors_by_axis(first.result_type.dims), factors_by_axis(reshape.result_type.dims)
     source = [n for axis in range(len(old)) for n in old[first.perms.index(axis)]]
     perms = [source.index(n) for axis in op.perms for n in new[axis]]
     moved = b.transpose(b.reshape(first.input1, [factors[n] for n in source]), perms)

@@ -3,7 +3,8 @@
 Pushing one transpose at a time goes wrong at forks: past a residual connection it doubles before
 it can vanish. So connected ops are taken together. Each either keeps its layout or is flipped to
 the other, a value that is wanted in both costs a transpose, and the best choice is a minimum cut.
-It is made only if it leaves fewer transposes, which also move no more elements.
+It is made only if it leaves fewer transposes, which also move no more elements, or else fewer of
+the reshapes that stand for a transpose of unit axes.
 """
 
 from __future__ import annotations
@@ -21,7 +22,7 @@ from tosa_lite.ir.op import Op, constant_of, defining_op, ints_of, producer
 from tosa_lite.ir.types import Shape, Tensor, type_of
 from tosa_lite.ir.xdsl_internals import operands_of, users_of, walk
 from tosa_lite.passes.canonicalize.folding import FREE_BYTES
-from tosa_lite.passes.canonicalize.layout import keeps_order
+from tosa_lite.passes.canonicalize.layout import common_factors, keeps_order
 from tosa_lite.passes.canonicalize.min_cut import Net, cheapest_inside
 from tosa_lite.rewriting import Builder
 from tosa_lite.rewriting.driver import Driver
@@ -31,13 +32,13 @@ _MAX_ROUNDS = 16  # each one removes transposes, and two are nearly always enoug
 _LAYOUTS_TRIED = 3  # for each group of ops: those of its most common transposes
 
 _PER_AXIS_OPERANDS = (tosa.Slice, tosa.Pad, tosa.Tile)
+_MOVE_AXES = (tosa.Transpose, tosa.Reshape)
 _ONE_AXIS = (tosa.Reduce, tosa.Reverse, tosa.Concat)
 
 
 def cancel_transposes(module: ModuleOp, driver: Driver) -> None:
     """`driver` merges the transposes that come to meet, which may free others to move."""
-    transposes = [op for op in walk(module) if type(op) is tosa.Transpose]
-    seeds = [op for each in transposes for op in _neighbours(each)]
+    seeds = [op for each in walk(module) if type(each) in _MOVE_AXES for op in _neighbours(each)]
     for _ in range(_MAX_ROUNDS):
         order: dict[Operation, int] = {}
         grouped: set[int] = set()
@@ -58,10 +59,27 @@ def cancel_transposes(module: ModuleOp, driver: Driver) -> None:
         seeds = [op for each in changed for op in (each, *_neighbours(each))]
 
 
+def _permutation(op: Operation | None) -> Shape | None:
+    """Of a transpose, or of a reshape that only moves axes of size 1."""
+    if type(op) is tosa.Transpose:
+        return op.perms
+    if type(op) is not tosa.Reshape:
+        return None
+    old, new = type_of(op.input1).shape, op.result_type.shape
+    if not (old and new and 1 in old and len(old) == len(new)):
+        return None
+    units = (axis for axis, size in enumerate(old) if size == 1)
+    others = (axis for axis, size in enumerate(old) if size != 1)
+    if [size for size in old if size != 1] != [size for size in new if size != 1]:
+        return None
+    perms = tuple(next(units if size == 1 else others) for size in new)
+    return perms if keeps_order(old, perms) else None
+
+
 def _neighbours(op: Operation) -> list[Operation]:
-    if type(op) is not tosa.Transpose:
+    if _permutation(op) is None:
         return []
-    return [*filter(None, [defining_op(op.input1)]), *users_of(op.output)]
+    return [*filter(None, [defining_op(op.operands[0])]), *users_of(op.results[0])]
 
 
 @cache
@@ -97,6 +115,21 @@ def _inverse(perms: Shape) -> Shape:
 def _folds_away(value: SSAValue) -> bool:
     constant = constant_of(value)
     return constant is not None and (constant.stored_bytes <= FREE_BYTES or value.has_one_use())
+
+
+def _follows_transpose(op: Operation | None) -> bool:
+    """Whether `op` is a reshape across which a later transpose merges with an earlier one."""
+    if type(op) is not tosa.Reshape or producer(op.input1, tosa.Transpose) is None:
+        return False
+    return op.input1.has_one_use() and common_factors(op) is not None
+
+
+def _leads_to_transpose(op: Operation) -> bool:
+    """Whether `op` is a reshape across which an earlier transpose merges with a later one."""
+    if type(op) is not tosa.Reshape:
+        return False
+    user = op.output.get_user_of_unique_use()
+    return type(user) is tosa.Transpose and common_factors(op) is not None
 
 
 class _Group:
@@ -140,32 +173,59 @@ class _Group:
         """Each is the transpose from the flipped layout to the present one."""
         counts: Counter[Shape] = Counter()
         for value, _, others in self._values.values():
-            if (source := producer(value, tosa.Transpose)) is not None:
-                counts[source.perms] += 1
-            counts.update(_inverse(user.perms) for user in others if type(user) is tosa.Transpose)
+            found = [_permutation(defining_op(value))]
+            found += [perms and _inverse(perms) for perms in map(_permutation, others)]
+            counts.update(filter(None, found))
         return [perms for perms, _ in counts.most_common(_LAYOUTS_TRIED)]
 
-    def best_to_flip(self, perms: Shape) -> list[Operation]:
-        inverse, nets, sizes = _inverse(perms), [], []
-        for value, members, others in self._values.values():
-            source, shape = producer(value, tosa.Transpose), type_of(value).dims
-            transposes = [user.perms for user in others if type(user) is tosa.Transpose]
-            # Any other transpose absorbs a new one for free, so it pins nothing.
-            wanted_flipped = inverse in transposes or (source is not None and source.perms == perms)
-            made_outside = source is None and id(defining_op(value)) not in self._index
-            wanted_as_is = made_outside or len(transposes) < len(others)
-            cost = _RESHAPE_COST if keeps_order(shape, inverse) else _TRANSPOSE_COST
-            nets.append(Net(list(members), cost, wanted_flipped, wanted_as_is))
-            sizes.append(abs(prod(shape)) if cost == _TRANSPOSE_COST else None)
-        pinned_inside = sum(net.pinned_inside for net in nets)
-        if pinned_inside == 1 and None not in sizes and any(net.pinned_outside for net in nets):
-            return []  # wherever the one transpose goes, it stays a transpose
-        inside = cheapest_inside(len(self.ops), nets)
-        before, after = (
-            [size for net, size in zip(nets, sizes) if size is not None and net.is_cut(flipped)]
-            for flipped in (set(), inside)
+    def _net(self, value: SSAValue, perms: Shape) -> Net:
+        """The layouts that the ops around a value want. One that absorbs a move wants neither."""
+        _, members, others = self._values[id(value)]
+        source, inverse, shape = defining_op(value), _inverse(perms), type_of(value).dims
+        flipped_shape = tuple(shape[axis] for axis in inverse)
+        is_reshape = keeps_order(shape, inverse)
+        # A move merges with its own kind, and either kind can stand for a reshape.
+        kinds: tuple[type, ...] = _MOVE_AXES if is_reshape else (tosa.Transpose,)
+        kinds = (type(source),) if type(source) in kinds else kinds
+
+        def cancels(op: Operation | None, by: Shape, far_side: Sequence[SSAValue]) -> bool:
+            if type(op) not in kinds:
+                return False
+            if type(op) is tosa.Transpose:
+                return op.perms == by
+            return type_of(far_side[0]).shape == flipped_shape
+
+        wanted_flipped = any(cancels(user, inverse, user.results) for user in others) or (
+            source is not None and cancels(source, perms, operands_of(source))
         )
-        is_better = len(after) < len(before) and sum(after) <= sum(before)
+        if id(source) in self._index and value.has_one_use():
+            wanted_as_is = any(
+                type(op) not in kinds and not _leads_to_transpose(op) for op in others
+            )
+        elif id(source) in self._index or type(source) in kinds:
+            wanted_as_is = any(type(op) not in kinds for op in others)
+        else:
+            wanted_as_is = bool(others) or not _follows_transpose(source)
+        cost = _RESHAPE_COST if is_reshape else _TRANSPOSE_COST
+        return Net(list(members), cost, wanted_flipped, wanted_as_is)
+
+    def best_to_flip(self, perms: Shape) -> list[Operation]:
+        values = [value for value, _, _ in self._values.values()]
+        nets = [self._net(value, perms) for value in values]
+        pinned_inside = sum(net.pinned_inside for net in nets)
+        one_cost = len({net.weight for net in nets}) == 1
+        if pinned_inside == 1 and one_cost and any(net.pinned_outside for net in nets):
+            return []  # wherever the one move goes, it stays what it is
+
+        def moves(flipped: set[int]) -> tuple[int, int, int]:
+            """How many transposes, how many reshapes, and the elements in those transposes."""
+            cut = [(net.weight, value) for net, value in zip(nets, values) if net.is_cut(flipped)]
+            sizes = [abs(prod(type_of(v).dims)) for weight, v in cut if weight == _TRANSPOSE_COST]
+            return len(sizes), len(cut) - len(sizes), sum(sizes)
+
+        inside = cheapest_inside(len(self.ops), nets)
+        before, after = moves(set()), moves(inside)
+        is_better = after[:2] < before[:2] and after[2] <= before[2]
         return [self.ops[index] for index in inside] if is_better else []
 
 

@@ -106,3 +106,38 @@ func.func @would_move_more(%arg0: tensor<1x3x4xf32>, %arg1: tensor<5x3x1xf32>, %
   %2 = tosa.add %0, %1 : (tensor<4x3x1xf32>, tensor<1x3x5xf32>) -> tensor<4x3x5xf32>
   return %2 : tensor<4x3x5xf32>
 }
+
+// CHECK-LABEL: @unit_axes_there_and_back(
+// CHECK-NEXT: tosa.sigmoid %arg0
+// CHECK-NEXT: tosa.add %arg0, %0
+// CHECK-NEXT: return
+func.func @unit_axes_there_and_back(%arg0: tensor<1x1x1x8xf32>) -> tensor<1x1x1x8xf32> {
+  %first = tosa.const_shape {values = dense<[1, 8, 1, 1]> : tensor<4xindex>} : () -> !tosa.shape<4>
+  %last = tosa.const_shape {values = dense<[1, 1, 1, 8]> : tensor<4xindex>} : () -> !tosa.shape<4>
+  %0 = tosa.reshape %arg0, %first : (tensor<1x1x1x8xf32>, !tosa.shape<4>) -> tensor<1x8x1x1xf32>
+  %1 = tosa.sigmoid %0 : (tensor<1x8x1x1xf32>) -> tensor<1x8x1x1xf32>
+  %2 = tosa.add %0, %1 : (tensor<1x8x1x1xf32>, tensor<1x8x1x1xf32>) -> tensor<1x8x1x1xf32>
+  %3 = tosa.reshape %2, %last : (tensor<1x8x1x1xf32>, !tosa.shape<4>) -> tensor<1x1x1x8xf32>
+  return %3 : tensor<1x1x1x8xf32>
+}
+
+// The shuffle's own transpose absorbs those on both sides of it.
+// CHECK-LABEL: @channel_shuffle(
+// CHECK: tosa.exp %arg0
+// CHECK-NEXT: tosa.reshape
+// CHECK-NEXT: tosa.transpose {{.*}} -> tensor<4x5x3x2xf32>
+// CHECK-NEXT: tosa.reshape
+// CHECK-NEXT: tosa.abs
+// CHECK-NEXT: return
+func.func @channel_shuffle(%arg0: tensor<1x4x5x6xf32>) -> tensor<1x4x5x6xf32> {
+  %groups = tosa.const_shape {values = dense<[1, 2, 3, 4, 5]> : tensor<5xindex>} : () -> !tosa.shape<5>
+  %whole = tosa.const_shape {values = dense<[1, 6, 4, 5]> : tensor<4xindex>} : () -> !tosa.shape<4>
+  %0 = tosa.transpose %arg0 {perms = array<i32: 0, 3, 1, 2>} : (tensor<1x4x5x6xf32>) -> tensor<1x6x4x5xf32>
+  %1 = tosa.exp %0 : (tensor<1x6x4x5xf32>) -> tensor<1x6x4x5xf32>
+  %2 = tosa.reshape %1, %groups : (tensor<1x6x4x5xf32>, !tosa.shape<5>) -> tensor<1x2x3x4x5xf32>
+  %3 = tosa.transpose %2 {perms = array<i32: 0, 2, 1, 3, 4>} : (tensor<1x2x3x4x5xf32>) -> tensor<1x3x2x4x5xf32>
+  %4 = tosa.reshape %3, %whole : (tensor<1x3x2x4x5xf32>, !tosa.shape<4>) -> tensor<1x6x4x5xf32>
+  %5 = tosa.abs %4 : (tensor<1x6x4x5xf32>) -> tensor<1x6x4x5xf32>
+  %6 = tosa.transpose %5 {perms = array<i32: 0, 2, 3, 1>} : (tensor<1x6x4x5xf32>) -> tensor<1x4x5x6xf32>
+  return %6 : tensor<1x4x5x6xf32>
+}
