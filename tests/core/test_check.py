@@ -111,6 +111,28 @@ def test_indices_are_generated_in_range(opt):
     assert opt(GATHER, "--canonicalize", "--check")[::2] == (0, "")
 
 
+SCATTER_BEHIND_ARITHMETIC = """
+func.func @main(%v: tensor<1x9x1xf32>, %i: tensor<1x8xi32>, %u: tensor<1x8x1xf32>)
+    -> tensor<1x9x1xf32> {
+  %one = "tosa.const"() <{values = dense<1> : tensor<1x1xi32>}> : () -> tensor<1x1xi32>
+  %j = tosa.add %i, %one : (tensor<1x8xi32>, tensor<1x1xi32>) -> tensor<1x8xi32>
+  %s = tosa.scatter %v, %j, %u
+    : (tensor<1x9x1xf32>, tensor<1x8xi32>, tensor<1x8x1xf32>) -> tensor<1x9x1xf32>
+  %y = tosa.clamp %s {min_val = -3.4e38 : f32, max_val = 3.4e38 : f32}
+    : (tensor<1x9x1xf32>) -> tensor<1x9x1xf32>
+  return %y : tensor<1x9x1xf32>
+}
+"""
+
+
+def test_indices_behind_arithmetic_leave_the_other_inputs_their_special_values(opt):
+    assert opt(SCATTER_BEHIND_ARITHMETIC, "--canonicalize", "--check")[::2] == (0, "")
+    flags = "--wrong", "--check"
+    status, _, errors = opt(SCATTER_BEHIND_ARITHMETIC, *flags, passes=[wrong_pass(drop_clamp)])
+    assert status == 1
+    assert "is now inf" in errors or "is now -inf" in errors
+
+
 def test_a_program_that_cannot_run_fails_the_check(opt):
     custom = '{operator_name = "mine", domain_name = "d", implementation_attrs = ""}'
     status, output, errors = opt(unary("custom", attributes=custom), "--check")

@@ -13,12 +13,14 @@ from tosa_lite.evaluation.comparison import kind_of, op_names
 from tosa_lite.evaluation.inputs import (
     DYNAMIC_SIZES,
     GENTLE_STYLES,
+    INDEX_STYLES,
     LARGE,
     PLAIN,
     STYLES,
     UNEQUAL_SIZES,
     Style,
     has_dynamic_inputs,
+    is_index_type,
     make_inputs,
 )
 from tosa_lite.evaluation.signature import input_types
@@ -53,7 +55,8 @@ Runner = Callable[[Sequence[Array]], list[Array]]
 def first_trial(function: FuncOp, run: Runner, seed: int, plain: Style = PLAIN) -> Trial:
     """Tries gentler values and other sizes until the program runs; else raises its first error."""
     errors = []
-    gentle = [style._replace(fits_fp16=plain.fits_fp16) for style in GENTLE_STYLES]
+    others = GENTLE_STYLES + (INDEX_STYLES if any(_may_be_indices(function)) else ())
+    gentle = [style._replace(fits_fp16=plain.fits_fp16) for style in others]
     for size in _sizes_for(function):
         for style in (plain, *gentle) if function.args else (plain,):
             try:
@@ -62,6 +65,10 @@ def first_trial(function: FuncOp, run: Runner, seed: int, plain: Style = PLAIN) 
             except EvaluationError as error:
                 errors.append(error)
     raise errors[0]
+
+
+def _may_be_indices(function: FuncOp) -> list[bool]:
+    return [is_index_type(tensor.element) for tensor in input_types(function)]
 
 
 def _sizes_for(function: FuncOp) -> list[Shape]:
@@ -76,16 +83,23 @@ def _sizes_for(function: FuncOp) -> list[Shape]:
 def further_trials(
     function: FuncOp, run: Runner, seed: int, styles: Sequence[Style], first: Trial, rounds: int
 ) -> Iterator[Trial]:
-    """Values that break a precondition are passed over, since any result is right for them."""
+    """Values that break a precondition are passed over, since any result is right for them.
+
+    Where indices may be the cause, the other inputs get a second try with those of `first`.
+    """
+    indices = _may_be_indices(function)
     rounds = rounds if sum(x.size for x in first.inputs) <= _FEW_ELEMENTS else 1
     for round_ in range(rounds if function.args else 0):
         for style in styles if round_ else styles[1:]:
-            inputs = make_inputs(function, style, seed + round_, first.size)
-            try:
-                outputs = run(inputs)
-            except EvaluationError:
-                continue
-            yield Trial(style, first.size, inputs, outputs)
+            fresh = make_inputs(function, style, seed + round_, first.size)
+            mixed = [old if kept else new for kept, old, new in zip(indices, first.inputs, fresh)]
+            for inputs in (fresh, mixed) if any(indices) and not all(indices) else (fresh,):
+                try:
+                    outputs = run(inputs)
+                except EvaluationError:
+                    continue
+                yield Trial(style, first.size, inputs, outputs)
+                break
     for size in (*UNEQUAL_SIZES, *DYNAMIC_SIZES[1:3]) if has_dynamic_inputs(function) else ():
         if size[0] != first.size[0]:  # a rewrite must hold for other sizes too
             try:

@@ -14,7 +14,7 @@ from tosa_lite.evaluation.comparison import kind_of, op_names
 from tosa_lite.evaluation.signature import input_types
 from tosa_lite.ir.diagnostics import EvaluationError, about
 from tosa_lite.ir.domains import Domain, Range, Rois
-from tosa_lite.ir.limits import MAX_ARRAY_BYTES
+from tosa_lite.ir.limits import MAX_ARRAY_BYTES, MAX_RANK
 from tosa_lite.ir.op import Op, splat_of
 from tosa_lite.ir.types import DYNAMIC, Shape, Tensor, type_of
 from tosa_lite.ir.xdsl_internals import operands_of, users_of, uses_of
@@ -26,10 +26,11 @@ class Style(NamedTuple):
     """Ordinary values, of which a `share` is replaced by the named special ones."""
 
     name: str
-    ordinary: str = "spread"  # or "ties", "small", "positive", "large"
+    ordinary: str = "spread"  # or "ties", "small", "positive", "large", "counting"
     specials: tuple[str, ...] = ()
     share: float = 0.0
     fits_fp16: bool = False
+    axis: int = -1  # along which integers count
 
     @property
     def is_tame(self) -> bool:
@@ -53,12 +54,18 @@ STYLES = (
 LARGE = Style("large values", "large")  # reaches the bounds of clamps that follow small weights
 # For programs whose preconditions rule the others out, by overflow or division by zero.
 GENTLE_STYLES = (Style("small values", "small"), Style("small positive values", "positive"))
+# For indices that reach their op through arithmetic, which hides their range.
+INDEX_STYLES = (
+    *(Style("indices in order", "counting", axis=axis) for axis in (-1, 0, 1, 2)),
+    Style("indices of 0", "counting", axis=MAX_RANK),
+)
 
 # Sizes to try for dynamic dimensions: strides and reshapes accept only some.
 _ALIKE = (4, 5, 6, 3, 2, 1, 7, 8, 9, 12, 16, 32, 33, 64)
 UNEQUAL_SIZES = ((3, 5, 7), (2, 6, 8), (5, 4), (4, 5), (2, 5, 4), (2, 4, 5))
 DYNAMIC_SIZES = (*((size,) for size in _ALIKE), *UNEQUAL_SIZES)
 _RANK_OF_UNRANKED = 4
+_INTEGER_RANGES = {"spread": (-(1 << 15), 1 << 15), "ties": (-1, 2), "small": (-9, 9)}
 
 # Ops through which an input's values reach their user as they are.
 _CARRIERS = op_names(
@@ -71,6 +78,10 @@ _CARRIERS = op_names(
 
 def has_dynamic_inputs(function: FuncOp) -> bool:
     return not all(tensor.is_static for tensor in input_types(function))
+
+
+def is_index_type(element: Element) -> bool:
+    return element.is_integer and element.bits >= 32
 
 
 def make_inputs(
@@ -194,9 +205,11 @@ def _ordinary(shape: Shape, element: Element, style: Style, random: np.random.Ge
         values = random.uniform(0.25, 2, shape) if kind == "positive" else random.normal(size=shape)
         values = values * (100 if kind == "large" else 1)
         return np.asarray(values, np.float16 if half else float)
-    low, high = {"spread": (-(1 << 15), 1 << 15), "ties": (-1, 2), "small": (-9, 9)}.get(
-        kind, (1, 3)
-    )
+    if kind == "counting" and is_index_type(element):
+        has_axis = -len(shape) <= style.axis < len(shape)
+        counts = np.indices(shape, sparse=True)[style.axis] if has_axis else np.array(0)
+        return np.broadcast_to(counts, shape)
+    low, high = _INTEGER_RANGES.get(kind, (1, 3))
     return random.integers(
         int(max(low, element.lowest)), int(min(high, element.highest)) + 1, shape
     )
