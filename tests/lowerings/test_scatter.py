@@ -91,3 +91,11 @@ def test_op_counts_do_not_grow_with_the_elements(dtype, reduction, is_constant):
         return len(op_names(lower(case, data.shape)))
 
     assert count(4, 6, 2) == count(100, 300, 16)
+
+
+@pytest.mark.parametrize("reduction", REDUCTIONS)
+def test_narrowing_says_when_a_scatter_now_wraps(reduction):
+    case = scatter(np.int64([1, 2, 3]), [0, 0], np.int64([-9, 5]), reduction)
+    remarks = tosa_lite.optimize(tosa_lite.parse(case.text(by_loop(case))), "target=tosa")
+    wraps = [remark for remark in remarks if "now wraps at 32 bits" in str(remark)]
+    assert len(wraps) == (reduction in ("ADD", "MUL"))

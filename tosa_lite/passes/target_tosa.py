@@ -14,7 +14,7 @@ from tosa_lite.passes.canonicalize import CanonicalizePass
 from tosa_lite.passes.cse import CsePass
 from tosa_lite.passes.from_onnx import convert_onnx
 from tosa_lite.passes.infer_shapes import InferShapesPass
-from tosa_lite.passes.legalize import LegalizePass
+from tosa_lite.passes.legalize import LegalizePass, NarrowPass
 from tosa_lite.passes.validation import ValidatePass
 from tosa_lite.passes.validation.target import TargetedPass
 from tosa_lite.rewriting import apply_rules
@@ -34,11 +34,16 @@ class TosaTarget(decompose.LoweringOptions, TargetedPass):
 
     def steps(self) -> list[ModulePass]:
         lowering = self.options()
+        if self.pool_i16 == "f32" and "int16" in self.extensions:
+            lowering["pool_i16"] = "i16"
+        elif self.pool_i16 == "f32" and "pro_fp" not in self.profiles:
+            lowering["pool_i16"] = "i32"
         target = {option.name: getattr(self, option.name) for option in fields(TargetedPass)}
         rest = (
             InferShapesPass(),
             _QuietCanonicalize(**lowering),
             InferShapesPass(),  # folding may have made more shape operands constant
+            NarrowPass(**target),
             decompose.DecomposePass(**lowering),
             LegalizePass(**target),
             CanonicalizePass(**lowering),

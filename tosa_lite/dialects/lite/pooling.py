@@ -99,13 +99,18 @@ class MaxPool(WindowPool):
 
     def check(self) -> None:
         super().check()
+        if self.used_indices is not None and self.has_empty_window():
+            raise Invalid(NO_INDEX)
+
+    def has_empty_window(self) -> bool:
+        """Whether one is known to hold only padding."""
         shape = type_of(self.input).shape
-        if shape is None or self.used_indices is None:
-            return
-        for slide, size, outputs in zip(self.window, shape[1:-1], self.output_sizes(shape)):
-            may_miss = (slide.before or slide.after) and 0 < outputs <= _MAX_VERIFIED_OUTPUTS
-            if may_miss and not slide.inside(size, outputs).length.all():
-                raise Invalid(NO_INDEX)
+        return shape is not None and any(
+            (slide.before or slide.after)
+            and 0 < outputs <= _MAX_VERIFIED_OUTPUTS
+            and not slide.inside(size, outputs).length.all()
+            for slide, size, outputs in zip(self.window, shape[1:-1], self.output_sizes(shape))
+        )
 
     def evaluate(self, x: Array) -> Array | list[Array]:
         ranges, element = self.ranges(x.shape), self.result_type.element

@@ -10,12 +10,12 @@ from xdsl.ir import SSAValue
 from tosa_lite.dialects import lite
 from tosa_lite.ir.types import type_of
 from tosa_lite.numerics.windows import Ranges, Slide
-from tosa_lite.passes.decompose import avg_pool, axes
+from tosa_lite.passes.decompose import averages, axes
 from tosa_lite.passes.decompose.axes import MAX, STILL, SUM, Combination
-from tosa_lite.passes.decompose.carrier import Carrier, is_narrow
+from tosa_lite.passes.decompose.carrier import Carrier, has_pools, is_narrow
 from tosa_lite.passes.decompose.guards import Budget, check_addressable, static_shape
 from tosa_lite.passes.decompose.max_pool import window_maxima
-from tosa_lite.passes.decompose.options import MAX_BINS, MAX_BYTES
+from tosa_lite.passes.decompose.options import MAX_BINS, MAX_BYTES, PoolType
 from tosa_lite.rewriting import Builder, Rewrite, rule
 
 _MAX_SLICED_BINS = 64  # along one axis: what one concat joins
@@ -30,15 +30,20 @@ def lower_adaptive_max_pool(
     max_bins: int = MAX_BINS,
     max_bytes: int = MAX_BYTES,
     keep_types: bool = False,
+    pool_i16: PoolType = "f32",
 ) -> Rewrite:
     """adaptive_max_pool2d(x) = max_pool2d(x) where bins are uniform, else each bin's reduce_max"""
     budget, carrier = Budget(max_bytes, max_bins), Carrier.of(op.input, keep_types)
     bins = _bins(op, budget)
     window = list(map(axes.as_slide, bins))
-    x = window_maxima(b, carrier.enter(b, op.input), [s or STILL for s in window], budget)
-    for axis in (1, 2):
-        if window[axis - 1] is None:
-            x = _uneven(b, x, axis, bins[axis - 1], MAX, budget)
+    if None not in window:
+        carrier = carrier.for_plain_pool(pool_i16)
+    poolable = has_pools(carrier.element)
+    pooled = [slide if poolable and slide and axes.is_plain(slide) else None for slide in window]
+    x = window_maxima(b, carrier.enter(b, op.input), [slide or STILL for slide in pooled], budget)
+    for axis, (along, slide) in enumerate(zip(bins, pooled), start=1):
+        if slide is None:
+            x = _combine_bins(b, x, axis, along, MAX, budget)
     return carrier.leave(b, x)
 
 
@@ -50,28 +55,28 @@ def lower_adaptive_avg_pool(
     max_bins: int = MAX_BINS,
     max_bytes: int = MAX_BYTES,
     keep_types: bool = False,
+    pool_i16: PoolType = "f32",
 ) -> Rewrite:
     """adaptive_avg_pool2d(x) = avg_pool2d(x) where bins are uniform, else each bin's sum / size"""
     budget, carrier = Budget(max_bytes, max_bins), Carrier.of(op.input, keep_types)
     bins = _bins(op, budget)
     window = list(map(axes.as_slide, bins))
-    x = carrier.enter(b, op.input)
     largest = [s or Slide(int(along.length.max())) for s, along in zip(window, bins)]
     pools = prod(1 if slide else count for slide, count in zip(window, op.output_size))
     # Integers round once, so their axes cannot be averaged in turn, and sums in i32 are slow.
     is_few = pools == 1 or (is_narrow(carrier.element) and pools <= _MAX_POOLS)
-    if is_few and avg_pool.fits_pool(largest, carrier.element):
-        return carrier.leave(b, _pool_by_pool(b, x, bins, avg_pool.carried_zero(carrier)))
+    plain = carrier.for_plain_pool(pool_i16)
+    if is_few and averages.fits_pool(largest, plain):
+        return plain.leave(b, _pool_by_pool(b, plain.enter(b, op.input), bins, plain.zero))
+
+    def summed(x: SSAValue) -> SSAValue:
+        for axis, along in enumerate(bins, start=1):
+            x = _combine_bins(b, x, axis, along, SUM, budget)
+        return x
+
     budget.constant("its divisors", prod(op.output_size))
-    x = avg_pool.summands(b, x, carrier, budget)
-    for axis, slide in enumerate(window, start=1):
-        if slide is None:
-            x = _uneven(b, x, axis, bins[axis - 1], SUM, budget)
-        else:
-            x = axes.combine_windows(b, x, axis, slide, SUM, budget)
-    counts = [along.length for along in bins]
-    most = prod(int(count.max()) for count in counts)
-    return carrier.leave(b, avg_pool.divided(b, x, counts, most, carrier))
+    counts, most = [along.length for along in bins], prod(slide.kernel for slide in largest)
+    return averages.by_sums(b, op.input, summed, counts, most, carrier, budget)
 
 
 def _pool_by_pool(b: Builder, x: SSAValue, bins: list[Ranges], zero: int) -> SSAValue:
@@ -100,10 +105,13 @@ def _bins(op: lite.AdaptiveMaxPool2d | lite.AdaptiveAvgPool2d, budget: Budget) -
     return op.ranges(shape)
 
 
-def _uneven(
+def _combine_bins(
     b: Builder, x: SSAValue, axis: int, bins: Ranges, how: Combination, budget: Budget
 ) -> SSAValue:
-    tensor, count = type_of(x), len(bins.start)
+    """Along one axis, without a pool, and in a number of ops that the bins' number bounds."""
+    tensor, count, slide = type_of(x), len(bins.start), axes.as_slide(bins)
+    if slide and (axes.is_tiling(slide, count) or slide.kernel <= axes.FEW_TAPS):
+        return axes.combine_windows(b, x, axis, slide, how, budget)
     budget.tensor("its bins", prod(axes.resized(tensor.dims, axis, count)), tensor.element)
     if count > _MAX_SLICED_BINS:
         return axes.gather_bins(b, x, axis, bins, how, budget)

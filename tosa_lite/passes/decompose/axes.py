@@ -21,7 +21,8 @@ from tosa_lite.rewriting import Builder
 MAX_POOL_EXTENT = 8192  # of a kernel or a stride, at level 8K
 STILL = Slide(1)
 
-_FEW_TAPS = 4  # which cost an NPU less than a reduction across an inner axis does
+FEW_TAPS = 4  # which cost an NPU less than a reduction across an inner axis does
+_MANY_TAPS = 16  # past these, doubling takes far fewer ops
 
 
 def merged(dims: Sequence[int]) -> int:
@@ -30,6 +31,12 @@ def merged(dims: Sequence[int]) -> int:
 
 def resized(dims: Shape, axis: int, size: int) -> Shape:
     return (*dims[:axis], size, *dims[axis + 1 :])
+
+
+def _lines(b: Builder, x: SSAValue, axis: int) -> SSAValue:
+    """[all axes before it, the axis, all axes after it]"""
+    dims = type_of(x).dims
+    return b.reshape(x, (merged(dims[:axis]), dims[axis], prod(dims[axis + 1 :])))
 
 
 def largest(b: Builder, parts: Sequence[SSAValue]) -> SSAValue:
@@ -71,6 +78,11 @@ def is_plain(slide: Slide) -> bool:
     return slide.dilation == 1 and max(slide.kernel, slide.stride) <= MAX_POOL_EXTENT
 
 
+def is_tiling(slide: Slide, outputs: int) -> bool:
+    """Whether the windows lie end to end, so that a reshape gives them an axis."""
+    return slide.dilation == 1 and (outputs == 1 or slide.stride == slide.kernel)
+
+
 def extend(
     b: Builder, x: SSAValue, margins: Sequence[tuple[int, int]], fill: float, budget: Budget
 ) -> SSAValue:
@@ -100,10 +112,12 @@ def taps(
     if stride == 1 and len(dims) <= 4:
         x = extend(b, x, [*[(0, 0)] * (axis - 1), (slide.before, slide.after)], fill, budget)
         return [b.slice_axis(x, axis, offset, outputs) for offset in offsets]
-    outer, inner = merged(dims[:axis]), prod(dims[axis + 1 :])
     rows = outputs + (slide.span - 1) // stride
+    is_padded = slide.before > 0 or slide.after > 0
+    fill = fill if is_padded else 0  # then no tap reads it, and i64's lowest cannot be narrowed
     margin = slide.before, rows * stride - slide.before - dims[axis]
-    x = extend(b, b.reshape(x, (outer, dims[axis], inner)), [margin], fill, budget)
+    x = extend(b, _lines(b, x, axis), [margin], fill, budget)
+    outer, _, inner = type_of(x).dims
     x = b.reshape(x, (outer, rows, stride, inner))
     return [b.slice(x, (0, *divmod(at, stride), 0), (outer, outputs, 1, inner)) for at in offsets]
 
@@ -117,15 +131,34 @@ def combine_windows(
     shape = resized(dims, axis, outputs)
     if slide == STILL:
         return x
-    is_tiling = slide.dilation == 1 and (outputs == 1 or slide.stride == slide.kernel)
-    if is_tiling and slide.kernel > _FEW_TAPS:
-        outer, inner = merged(dims[:axis]), prod(dims[axis + 1 :])
-        x = b.reshape(x, (outer, dims[axis], inner))
-        x = extend(b, x, [(slide.before, slide.after)], fill, budget)
+    if is_tiling(slide, outputs) and slide.kernel > FEW_TAPS:
+        x = extend(b, _lines(b, x, axis), [(slide.before, slide.after)], fill, budget)
+        outer, _, inner = type_of(x).dims
         x = b.reshape(x, (merged((outer, outputs)), slide.kernel, inner))
         return b.reshape(b.reduce(how.along_axis, x, 1), shape)
+    if slide.kernel > _MANY_TAPS:
+        return b.reshape(_by_doubling(b, x, axis, slide, how, budget), shape)
     budget.tensor("its taps", prod(shape) * (slide.kernel if is_narrow(element) else 1), element)
     return b.reshape(how.elementwise(b, taps(b, x, axis, slide, fill, budget)), shape)
+
+
+def _by_doubling(
+    b: Builder, x: SSAValue, axis: int, slide: Slide, how: Combination, budget: Budget
+) -> SSAValue:
+    """A window of 2k taps is two of k, and one of 2k + 1 is those and a tap. The stride is last."""
+    fill = how.identity(type_of(x).element)
+    x = extend(b, _lines(b, x, axis), [(slide.before, slide.after)], fill, budget)
+    tensor = type_of(x)
+    budget.tensor("its taps", tensor.size * (3 if is_narrow(tensor.element) else 1), tensor.element)
+    windows, count = x, 1
+    for bit in f"{slide.kernel:b}"[1:]:
+        parts = [(windows, 0), (windows, count), *[(x, 2 * count)] * int(bit)]
+        count = 2 * count + int(bit)
+        places = tensor.dims[1] - (count - 1) * slide.dilation
+        shifted = [b.slice_axis(part, 1, tap * slide.dilation, places) for part, tap in parts]
+        windows = how.elementwise(b, shifted)
+    (strided,) = taps(b, windows, 1, Slide(1, slide.stride), fill, budget)
+    return strided
 
 
 def as_image(b: Builder, x: SSAValue, window: Sequence[Slide]) -> tuple[SSAValue, list[Slide]]:
@@ -184,14 +217,15 @@ def gather_bins(
 ) -> SSAValue:
     """One gather and one reduction for all bins along one axis, which is moved to the front."""
     dims, element = type_of(x).dims, type_of(x).element
-    outer, size, inner = merged(dims[:axis]), dims[axis], prod(dims[axis + 1 :])
+    x = _lines(b, x, axis)
+    outer, size, inner = type_of(x).dims
     count, longest = len(bins.start), int(bins.length.max())
     budget.constant("its bins", count * longest)
     budget.tensor("its gathered bins", outer * count * longest * inner, element)
     lanes = merged((outer, inner))
-    x = b.transpose(b.reshape(x, (outer, size, inner)), (1, 0, 2))
-    table = b.pad(b.reshape(x, (1, size, lanes)), (0, 0, 0, 1, 0, 0), how.identity(element))
-    members = b.gather(table, np.where(bins.is_member(), bins.members(), size).T)
-    x = b.reduce(how.along_axis, b.reshape(members, (longest, count, lanes)), 0)
+    table, rows = b.reshape(b.transpose(x, (1, 0, 2)), (1, size, lanes)), bins.members()
+    if how is SUM:  # a short bin is filled up with zeros, not with repeats
+        table, rows = b.pad(table, (0, 0, 0, 1, 0, 0), 0), np.where(bins.is_member(), rows, size)
+    x = b.reduce(how.along_axis, b.reshape(b.gather(table, rows.T), (longest, count, lanes)), 0)
     x = b.transpose(b.reshape(x, (count, outer, inner)), (1, 0, 2))
     return b.reshape(x, resized(dims, axis, count))

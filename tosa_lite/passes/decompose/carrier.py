@@ -11,8 +11,11 @@ from typing import NamedTuple
 from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import tosa
+from tosa_lite.dialects.lite.base import stored_zero
+from tosa_lite.ir.op import constant_of
 from tosa_lite.ir.types import Tensor, type_of
-from tosa_lite.numerics.elements import BOOL, I8, I16, I32, I64, U8, U16, Element
+from tosa_lite.numerics.elements import BOOL, BY_NAME, I8, I16, I32, I64, U8, U16, Element
+from tosa_lite.passes.decompose.options import PoolType
 from tosa_lite.rewriting import Builder, Decline
 
 _SIGNED = {U8: I8, U16: I16}
@@ -41,6 +44,18 @@ class Carrier(NamedTuple):
         offset = 1 << (storage.bits - 1) if storage in _SIGNED else 0
         return Carrier(declared, I8 if storage is U8 else I32, offset)
 
+    @property
+    def zero(self) -> int:
+        """The carried value that stands for 0."""
+        return stored_zero(self.declared) - self.offset
+
+    def for_plain_pool(self, pool_i16: PoolType) -> Carrier:
+        """TOSA has no pools of i32. It has them of f32, and with an extension of i16."""
+        if self.element is not I32 or self.declared.bits != 16:
+            return self
+        element = BY_NAME[pool_i16]
+        return self._replace(element=self.declared if self.declared.storage is element else element)
+
     def enter(self, b: Builder, x: SSAValue) -> SSAValue:
         if self.offset:
             x = _move(b, x, self.offset, _SIGNED[self.declared.storage], 0)
@@ -48,8 +63,8 @@ class Carrier(NamedTuple):
 
     def leave(self, b: Builder, x: SSAValue) -> SSAValue:
         """Also takes integers that were widened since."""
-        if not b.ops:  # the op's own operand, whose type may be more exact than its result's
-            return b.op(tosa.Identity, x)
+        if not b.ops or constant_of(x) is not None:  # neither can take a less exact result type
+            x = b.op(tosa.Identity, x)
         if not self.offset:
             return b.cast(x, self.declared)
         storage = self.declared.storage

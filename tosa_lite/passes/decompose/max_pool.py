@@ -18,7 +18,7 @@ from tosa_lite.passes.decompose import axes
 from tosa_lite.passes.decompose.axes import MAX, STILL, merged
 from tosa_lite.passes.decompose.carrier import Carrier, has_pools
 from tosa_lite.passes.decompose.guards import Budget, check_addressable, static_shape
-from tosa_lite.passes.decompose.options import MAX_BINS, MAX_BYTES
+from tosa_lite.passes.decompose.options import MAX_BINS, MAX_BYTES, PoolType
 from tosa_lite.rewriting import Builder, Decline, Rewrite, rule
 
 
@@ -30,17 +30,19 @@ def lower_max_pool(
     max_bins: int = MAX_BINS,
     max_bytes: int = MAX_BYTES,
     keep_types: bool = False,
+    pool_i16: PoolType = "f32",
 ) -> Rewrite:
     """max_pool(x) = max_pool2d(x), or the maximum of its taps; an index is their argmax"""
     shape = static_shape(op.input, but_batch=True)
     budget, carrier = Budget(max_bytes, max_bins), Carrier.of(op.input, keep_types)
     outputs = op.output_sizes(shape)
     window = list(map(axes.trimmed, op.window, shape[1:-1], outputs))
-    x = carrier.enter(b, op.input)
     if op.used_indices is not None:
-        maxima, indices = _maxima_and_indices(b, x, window, budget)
+        maxima, indices = _maxima_and_indices(b, carrier.enter(b, op.input), window, budget)
         return carrier.leave(b, maxima), indices
-    maxima = window_maxima(b, x, window, budget)
+    if all(map(axes.is_plain, window)):
+        carrier = carrier.for_plain_pool(pool_i16)
+    maxima = window_maxima(b, carrier.enter(b, op.input), window, budget)
     declared = carrier.declared
     lowest = -declared.largest_finite if declared.is_float else declared.lowest - carrier.offset
     if lowest != carrier.element.lowest and any(map(_may_miss, window, shape[1:-1])):

@@ -12,6 +12,8 @@ from tosa_lite.ir.diagnostics import UsageError
 MAX_BINS = 4096
 MAX_BYTES = 1 << 30
 
+PoolType = Literal["f32", "i32", "i16"]
+
 
 @dataclass(frozen=True)
 class LoweringOptions(ModulePass):
@@ -21,10 +23,13 @@ class LoweringOptions(ModulePass):
     max_bins: int = MAX_BINS  # that are lowered to slices
     max_bytes: int = MAX_BYTES  # in one tensor that a lowering adds
     keep_types: bool = False  # the target pools i16 and unsigned integers as they are
+    pool_i16: PoolType = "f32"  # the type in which a plain pool of 16-bit integers is done
 
     def __post_init__(self) -> None:
         if self.roi_strategy not in ("auto", "slice", "gather"):
             raise UsageError(f"roi-strategy is auto, slice or gather, not '{self.roi_strategy}'")
+        if self.pool_i16 not in ("f32", "i32", "i16"):
+            raise UsageError(f"pool-i16 is f32, i32 or i16, not '{self.pool_i16}'")
         if min(self.max_bins, self.max_bytes) < 0:
             raise UsageError("max-bins and max-bytes cannot be negative")
 

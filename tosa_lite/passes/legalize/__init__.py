@@ -12,10 +12,10 @@ from tosa_lite.ir.diagnostics import about, report
 from tosa_lite.ir.types import view_of
 from tosa_lite.ir.xdsl_internals import walk
 from tosa_lite.passes.legalize import leftovers, narrowing, portable, unsigned
-from tosa_lite.passes.validation.target import TargetedPass
+from tosa_lite.passes.validation.target import Target, TargetedPass
 from tosa_lite.rewriting import apply_rules, rules_in
 
-__all__ = ["LegalizePass"]
+__all__ = ["LegalizePass", "NarrowPass"]
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,8 @@ class LegalizePass(TargetedPass):
     name = "tosa-legalize-types"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        target = self.target()
         signatures = {f: f.function_type for f in walk(op) if type(f) is func.FuncOp}
-        apply_rules(op, rules_in(leftovers))
-        narrowing.narrow(op, keep_i64="int64" in target.features)
-        unsigned.make_signless(op)
-        apply_rules(op, [rule.with_options(target=target) for rule in rules_in(portable)])
+        self._mend(op, self.target())
         for function, old in signatures.items():
             new = function.function_type
             changes = [
@@ -50,3 +46,21 @@ class LegalizePass(TargetedPass):
             if changes:
                 message = f"@{function.sym_name.data} has its signature narrowed for TOSA: "
                 report(about(function, message + ", ".join(changes), "remark"))
+
+    def _mend(self, module: ModuleOp, target: Target) -> None:
+        _narrow(module, target)
+        unsigned.make_signless(module)
+        apply_rules(module, [rule.with_options(target=target) for rule in rules_in(portable)])
+
+
+@dataclass(frozen=True)
+class NarrowPass(LegalizePass):
+    """Only the first steps, so that a lowering after it pads and sums in a type that stays."""
+
+    def _mend(self, module: ModuleOp, target: Target) -> None:
+        _narrow(module, target)
+
+
+def _narrow(module: ModuleOp, target: Target) -> None:
+    apply_rules(module, rules_in(leftovers))
+    narrowing.narrow(module, keep_i64="int64" in target.features)

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 
-from tosa_lite.dialects import tosa
+from tosa_lite.dialects import lite, tosa
 from tosa_lite.dialects.tosa.builder import Builder
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import VerifyError, about, report
@@ -27,7 +27,6 @@ from tosa_lite.rewriting import Rewrite, apply_rules, rule
 
 Narrower = dict[Element, Element]
 _NARROWER = {I64: I32, BY_NAME["si64"]: I32, U64: U32, INDEX: I32, F64: F32}
-_WRAPPING = tosa.Mul, tosa.LogicalLeftShift
 
 
 def narrow(module: ModuleOp, *, keep_i64: bool) -> None:
@@ -41,10 +40,17 @@ def narrow(module: ModuleOp, *, keep_i64: bool) -> None:
     if problems := [about(op, why) for op in ops for why in _obstacles(op, narrower)]:
         raise VerifyError(*problems)
     for op in ops:
-        if isinstance(op, _WRAPPING) and narrower.get(op.result_type.element, F32).is_integer:
-            message = f"is narrowed from {op.result_type.element}, and now wraps at 32 bits"
+        if _wraps(op) and (element := elements_of(op)[0]) in narrower and element.is_integer:
+            message = f"is narrowed from {element}, and now wraps at 32 bits"
             report(about(op, message, "remark"))
     retype(module, lambda element: narrower.get(element, element))
+
+
+def _wraps(op: Operation) -> bool:
+    """Whether an integer result that is too large loses its high bits, and is not an error."""
+    if isinstance(op, lite.ScatterElements):
+        return op.reduction in ("ADD", "MUL")
+    return isinstance(op, tosa.Mul | tosa.LogicalLeftShift)
 
 
 def _stored(constant: Constant) -> Array:
@@ -90,6 +96,8 @@ def _obstacles(op: Operation, narrower: Narrower) -> Iterator[str]:
         misfits = _misfits(values, to) | _vanishes(values, to)
         if misfits.any():
             yield f"holds {values[misfits][0]}, which does not fit {to}; TOSA has no {element}"
+    if isinstance(op, lite.MaxPool) and op.has_empty_window():
+        yield f"gives the lowest {element} for a window of only padding, which does not fit {to}"
     if isinstance(op, tosa.Clz):
         yield f"counts the bits of {element}, so it cannot be narrowed to {to}"
     distance = constant_of(op.input2) if isinstance(op, tosa.Shift) else None

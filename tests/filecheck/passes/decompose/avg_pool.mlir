@@ -44,3 +44,14 @@ func.func @dilated_i8(%x: tensor<1x5x1xi8>) -> tensor<1x3x1xi8> {
   %0 = tosa_lite.avg_pool %x {kernel = array<i64: 2>, dilation = array<i64: 2>} : (tensor<1x5x1xi8>) -> tensor<1x3x1xi8>
   return %0 : tensor<1x3x1xi8>
 }
+
+// -----
+
+// CHECK-LABEL: @i32_in_halves
+// CHECK: tosa.arithmetic_right_shift %arg0
+// CHECK: tosa.bitwise_and %arg0
+// CHECK: tosa.intdiv
+func.func @i32_in_halves(%x: tensor<1x5x1xi32>) -> tensor<1x4x1xi32> {
+  %0 = tosa_lite.avg_pool %x {kernel = array<i64: 2>} : (tensor<1x5x1xi32>) -> tensor<1x4x1xi32>
+  return %0 : tensor<1x4x1xi32>
+}

@@ -65,3 +65,14 @@ func.func @far_apart(%x: tensor<1x64x64x2xf32>) -> tensor<2x7x7x2xf32> {
   %0 = tosa_lite.max_roi_pool %x, %rois {pooled_shape = array<i64: 7, 7>} : (tensor<1x64x64x2xf32>, tensor<2x5xf32>) -> tensor<2x7x7x2xf32>
   return %0 : tensor<2x7x7x2xf32>
 }
+
+// -----
+
+// CHECK-LABEL: @off_the_image_with_a_dynamic_result
+// CHECK-NOT: tosa_lite
+// CHECK: tosa.identity {{.*}} -> tensor<?x2x2x1xf32>
+func.func @off_the_image_with_a_dynamic_result(%x: tensor<1x4x4x1xf32>) -> tensor<?x2x2x1xf32> {
+  %rois = "tosa.const"() <{values = dense<[[0.0, 9.0, 9.0, 12.0, 12.0]]> : tensor<1x5xf32>}> : () -> tensor<1x5xf32>
+  %0 = tosa_lite.max_roi_pool %x, %rois {pooled_shape = array<i64: 2, 2>} : (tensor<1x4x4x1xf32>, tensor<1x5xf32>) -> tensor<?x2x2x1xf32>
+  return %0 : tensor<?x2x2x1xf32>
+}

@@ -50,9 +50,9 @@ func.func @f(%x: tensor<1x4x1xui32>) -> tensor<1x3x1xui32> {
 
 // -----
 
-func.func @f(%x: tensor<1x300x300x1xi16>) -> tensor<1x1x1x1xi16> {
+func.func @f(%x: tensor<1x2000x2000x1xi16>) -> tensor<1x1x1x1xi16> {
   // expected-remark @+1 {{could overflow i32}}
-  %0 = tosa_lite.adaptive_avg_pool2d %x {output_size = array<i64: 1, 1>} : (tensor<1x300x300x1xi16>) -> tensor<1x1x1x1xi16>
+  %0 = tosa_lite.adaptive_avg_pool2d %x {output_size = array<i64: 1, 1>} : (tensor<1x2000x2000x1xi16>) -> tensor<1x1x1x1xi16>
   return %0 : tensor<1x1x1x1xi16>
 }
 
@@ -116,10 +116,10 @@ func.func @f(%x: tensor<1x6x6x2xf32>) -> tensor<1x1000000006x6x2xf32> {
 
 // -----
 
-func.func @f(%x: tensor<1x10000x1xf32>) -> tensor<1x2x1xf32> {
+func.func @f(%x: tensor<1x10000x1xf32>) -> tensor<1x2x1xi32> {
   // expected-remark @+1 {{5,000 taps exceed the budget of 4,096; raise max-bins}}
-  %0 = tosa_lite.max_pool %x {kernel = array<i64: 5000>, dilation = array<i64: 2>} : (tensor<1x10000x1xf32>) -> tensor<1x2x1xf32>
-  return %0 : tensor<1x2x1xf32>
+  %0, %1 = tosa_lite.max_pool %x {kernel = array<i64: 5000>, dilation = array<i64: 2>} : (tensor<1x10000x1xf32>) -> (tensor<1x2x1xf32>, tensor<1x2x1xi32>)
+  return %1 : tensor<1x2x1xi32>
 }
 
 // -----

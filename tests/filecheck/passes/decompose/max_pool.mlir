@@ -91,12 +91,35 @@ func.func @indices(%x: tensor<1x6x6x2xf32>) -> (tensor<1x3x3x2xf32>, tensor<1x3x
 
 // Pools of i16 need an extension of TOSA.
 // CHECK-LABEL: @i16
-// CHECK: tosa.cast %arg0 : (tensor<1x4x1xi16>) -> tensor<1x4x1xi32>
+// CHECK-NEXT: tosa.cast %arg0 : (tensor<1x4x4x1xi16>) -> tensor<1x4x4x1xf32>
+// CHECK-NEXT: tosa.max_pool2d
+// CHECK-NEXT: tosa.cast
+// CHECK-NEXT: return
+func.func @i16(%x: tensor<1x4x4x1xi16>) -> tensor<1x3x3x1xi16> {
+  %0 = tosa_lite.max_pool %x {kernel = array<i64: 2, 2>} : (tensor<1x4x4x1xi16>) -> tensor<1x3x3x1xi16>
+  return %0 : tensor<1x3x3x1xi16>
+}
+
+// -----
+
+// CHECK-LABEL: @dilated_i16
+// CHECK: tosa.cast %arg0 : (tensor<1x5x1xi16>) -> tensor<1x5x1xi32>
 // CHECK-NOT: tosa.max_pool2d
 // CHECK: tosa.maximum
-func.func @i16(%x: tensor<1x4x1xi16>) -> tensor<1x3x1xi16> {
-  %0 = tosa_lite.max_pool %x {kernel = array<i64: 2>} : (tensor<1x4x1xi16>) -> tensor<1x3x1xi16>
+func.func @dilated_i16(%x: tensor<1x5x1xi16>) -> tensor<1x3x1xi16> {
+  %0 = tosa_lite.max_pool %x {kernel = array<i64: 2>, dilation = array<i64: 2>} : (tensor<1x5x1xi16>) -> tensor<1x3x1xi16>
   return %0 : tensor<1x3x1xi16>
+}
+
+// -----
+
+// Windows of 2, 4, 8 and 16 taps, and then two of 16 and one more tap.
+// CHECK-LABEL: @long_kernel
+// CHECK-COUNT-6: tosa.maximum
+// CHECK-NEXT: return
+func.func @long_kernel(%x: tensor<1x70x1xf32>) -> tensor<1x6x1xf32> {
+  %0 = tosa_lite.max_pool %x {kernel = array<i64: 33>, dilation = array<i64: 2>} : (tensor<1x70x1xf32>) -> tensor<1x6x1xf32>
+  return %0 : tensor<1x6x1xf32>
 }
 
 // -----
