@@ -48,9 +48,16 @@ def test_verify_diagnostics_really_matches(opt, comment, name, complaint):
     assert complaint in errors if complaint else not errors
 
 
+def test_only_expected_diagnostics_may_be_verified(opt):
+    flag = "--verify-diagnostics=only-expected"
+    assert opt(unary("unheard_of"), flag)[::2] == (0, "")
+    assert "was not produced" in opt("// expected-error {{this}}\n" + unary(), flag)[2]
+
+
 def test_mlir_opts_ways_to_write_flags(opt):
     flags = (
         "-verify-each=0",
+        "-canonicalize=test-convergence",
         "--mlir-print-op-generic=false",
         "--tosa-validate=strict-op-spec-alignment",
     )

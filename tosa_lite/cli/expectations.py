@@ -53,7 +53,9 @@ def _expectations(source: Source, problems: list[Diagnostic]) -> Iterator[_Expec
         yield _Expectation(severity, None if where == "unknown" else target, text, pattern, origin)
 
 
-def mismatches(source: Source, seen: Sequence[Diagnostic], *, remarks: bool) -> list[Diagnostic]:
+def mismatches(
+    source: Source, seen: Sequence[Diagnostic], *, remarks: bool, only_expected: bool
+) -> list[Diagnostic]:
     """Without `remarks`, those shown only on request may be expected but need not be."""
     problems: list[Diagnostic] = []
     expected = list(_expectations(source, problems))
@@ -61,7 +63,7 @@ def mismatches(source: Source, seen: Sequence[Diagnostic], *, remarks: bool) -> 
     for diagnostic in seen:
         matching = [each for each in expected if each.matches(diagnostic)]
         met.update(matching)
-        if not matching and (remarks or not diagnostic.on_request):
+        if not (matching or only_expected) and (remarks or not diagnostic.on_request):
             message = f"unexpected {diagnostic.severity}: {diagnostic.message}"
             problems.append(Diagnostic("error", message, diagnostic.origin))
     for each in expected:

@@ -76,9 +76,8 @@ class _Job:
     def run(self) -> int:
         options = self._options
         data, path, name = read_input(options.source)
-        if (options.split_input_file or options.verify_diagnostics) and formats.input_format(
-            data, path
-        ) == "mlir":
+        is_test = options.split_input_file or options.verify_diagnostics
+        if is_test and formats.input_format(data, path) == "mlir":
             data = as_utf8(data, name)
             sources = split(data, name) if options.split_input_file else [source_of(data, name)]
             outputs = [self._part(partial(read_source, s, self._context), s) for s in sources]
@@ -109,7 +108,8 @@ class _Job:
         if self._options.verify_diagnostics:
             from tosa_lite.cli.expectations import mismatches
 
-            seen = mismatches(source, seen, remarks=self._options.remarks)
+            lenient = self._options.verify_diagnostics == "only-expected"
+            seen = mismatches(source, seen, remarks=self._options.remarks, only_expected=lenient)
         for diagnostic in seen:
             self._failed = True
             self._show(diagnostic)

@@ -30,7 +30,6 @@ exit status: 0 done, 1 bad input or a failed check, 2 bad usage"""
 
 _AS_IN_MLIR_OPT = {
     "--split-input-file": "treat each part between '// -----' lines on its own",
-    "--verify-diagnostics": "match diagnostics against expected-error and its kin",
     "--allow-unregistered-dialect": "carry unknown ops in the generic form through",
     "--mlir-print-op-generic": "print the generic form",
     "--mlir-print-debuginfo": "print locations",
@@ -52,7 +51,8 @@ class OptArguments(ArgumentParser):
     def __init__(self, prog: str, passes: Mapping[str, Entry]) -> None:
         usage = "%(prog)s [INPUT] [passes and options] [-o OUTPUT]"
         super().__init__(prog, usage, _DESCRIPTION, _EPILOG)
-        self._bare_flags = {"--check": backends.DEFAULT} | {f"--{name}": "" for name in passes}
+        self._bare_flags = {"--check": backends.DEFAULT, "--verify-diagnostics": "all"}
+        self._bare_flags |= {f"--{name}": "" for name in passes}
         self.set_defaults(passes=[])
         self.add_argument(
             "source",
@@ -76,7 +76,6 @@ class OptArguments(ArgumentParser):
         )
         group.add_argument(
             "--input",
-            "--check-input",
             action="append",
             metavar="FILE",
             help="your own inputs: a .npy each, or one .npz",
@@ -101,6 +100,12 @@ class OptArguments(ArgumentParser):
         )
 
         group = self.add_argument_group("as in mlir-opt")
+        group.add_argument(
+            "--verify-diagnostics",
+            choices=("all", "only-expected"),
+            metavar="",
+            help="match diagnostics against expected-error and its kin",
+        )
         for flag, summary in _AS_IN_MLIR_OPT.items():
             group.add_argument(flag, action="store_true", help=summary)
         for flag in _NOTHING_TO_DO:

@@ -141,10 +141,8 @@ def first_difference(expected: Array, actual: Array, tolerance: Tolerance) -> st
     if is_float_array(expected) and is_float_array(actual):
         wrong = ~_floats_agree(expected, actual, tolerance)
     else:
-        if {expected.dtype.kind, actual.dtype.kind} == {
-            "i",
-            "u",
-        } and expected.itemsize == actual.itemsize:
+        signs_differ = {expected.dtype.kind, actual.dtype.kind} == {"i", "u"}
+        if signs_differ and expected.itemsize == actual.itemsize:
             actual = actual.view(expected.dtype)  # TOSA has no unsigned types: the bits count
         wrong = np.asarray(expected != actual)
         if expected.dtype.kind in "iu" and expected.itemsize <= 2:

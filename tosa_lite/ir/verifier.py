@@ -24,6 +24,8 @@ from tosa_lite.ir.xdsl_internals import blocks_of, operands_of, ops_of, successo
 
 Symbols = dict[str, Operation]
 
+VISIBILITIES = ("public", "private", "nested")
+
 
 class SymbolUser(Op):
     """An op that refers to a symbol of its module."""
@@ -169,11 +171,7 @@ def _check_function(op: Operation) -> None:
     if not isinstance(signature, FunctionType):
         raise Invalid("requires attribute 'function_type'")
     visibility = op.properties.get("sym_visibility")
-    if visibility is not None and getattr(visibility, "data", 0) not in (
-        "public",
-        "private",
-        "nested",
-    ):
+    if visibility is not None and getattr(visibility, "data", 0) not in VISIBILITIES:
         raise Invalid("has a visibility other than public, private or nested")
     for name, types in (("arg_attrs", signature.inputs), ("res_attrs", signature.outputs)):
         each = op.properties.get(name)

@@ -15,6 +15,11 @@ from tosa_lite.passes.registry import PASSES, TARGETS, Entry
 
 _ANCHORS = ("builtin.module", "func.func", "any")  # every pass here works on the whole module
 TRUTH = {"": True, "true": True, "1": True, "false": False, "0": False}
+# LLVM's options for what ours always does, or for how its own driver walks.
+_WITHOUT_EFFECT = {
+    "canonicalize": ("test-convergence", "top-down"),
+    "tosa-validate": ("strict-op-spec-alignment",),
+}
 _ITEM = r"\s*([\w.=-]+)\s*(?:(\()|\{((?:[^{}]|\{[^{}]*\})*)\})?\s*"
 
 
@@ -79,8 +84,8 @@ def _configured(cls: type[ModulePass], options: str) -> ModulePass:
     for option in options.split():
         key, _, text = option.partition("=")
         key = key.replace("_", "-")
-        if (cls.name, key) == ("tosa-validate", "strict-op-spec-alignment"):
-            continue  # LLVM's option for what ours always does
+        if key in _WITHOUT_EFFECT.get(cls.name, ()):
+            continue
         if key not in known:
             hint = suggestion(key, known) or f"; it has {', '.join(known) or 'none'}"
             raise UsageError(f"pass '{cls.name}' has no option '{key}'{hint}")

@@ -12,14 +12,13 @@ from xdsl.ir import Attribute, Operation, Region
 from tosa_lite.ir.assembly import Attributes
 from tosa_lite.ir.locations import Origin, location_at
 from tosa_lite.ir.strings import bare_or_quoted
+from tosa_lite.ir.verifier import VISIBILITIES
 from tosa_lite.ir.xdsl_internals import new_data, new_op, operands_of
 from tosa_lite.syntax.type_reader import function_type
 
 if TYPE_CHECKING:
     from tosa_lite.syntax.reader import Reader
     from tosa_lite.syntax.writer import Writer
-
-_VISIBILITIES = ("public", "private", "nested")
 
 
 def _read_module(reader: Reader) -> Operation:
@@ -52,7 +51,7 @@ def _read_function(reader: Reader) -> Operation:
     properties: Attributes = {}
     if not reader.peek("@"):
         start, visibility = reader.pos, reader.identifier()
-        if visibility not in _VISIBILITIES:
+        if visibility not in VISIBILITIES:
             reader.fail("expected the function's name, such as @main", start)
         properties["sym_visibility"] = new_data(StringAttr, visibility)
     properties["sym_name"] = new_data(StringAttr, reader.symbol())
