@@ -30,6 +30,8 @@ ROOT = Path(__file__).parents[1]
 MEMORY_CAP = 4 << 30
 HANG_SECONDS = 30
 
+# It leaves an alias inside a foreign attribute dangling, and drops a nan_mode that is quoted.
+_LLVM_MISREADS = re.compile(rb'<#|nan_mode\s*=\s*"')
 _TOKEN = re.compile(rb"[A-Za-z_$%#!@^][\w$.]*|[0-9]+|\s+|.", re.DOTALL)
 _ODD_TOKENS = [
     *b'( ) [ ] { } < > , : = -> ? * - . x " \\ // {-# #-} #0 ^bb0 %0 loc( dense< unit none'.split(),
@@ -106,8 +108,7 @@ def try_mlir(data: bytes, *, against_llvm: bool = False) -> None:
             )
     except tosa_lite.Error as error:
         raise AssertionError(f"what we print cannot be read back: {error}") from None
-    # LLVM leaves an alias inside a foreign attribute dangling, where we write it out.
-    if against_llvm and b"<#" not in data and (theirs := _llvms_reading(data)) is not None:
+    if against_llvm and not _LLVM_MISREADS.search(data) and (theirs := _llvms_reading(data)):
         assert _llvms_reading(text.encode("utf-8", "surrogateescape")) in (theirs, None), (
             "LLVM reads it otherwise"
         )

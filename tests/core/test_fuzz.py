@@ -37,3 +37,9 @@ def test_an_empty_block_of_an_unknown_op_is_kept():
     context = tosa_lite.new_context(allow_unregistered=True)
     module = tosa_lite.parse('"a.b"() ({ ^bb0: }) : () -> ()', context=context)
     assert "^bb0:" in tosa_lite.to_text(module)
+
+
+def test_a_quoted_nan_mode_is_kept_where_llvm_drops_it():
+    text = unary("reduce_max", "tensor<1xf32>", '{axis = 0 : i32, nan_mode = "IGNORE"}')
+    fuzzing.try_mlir(text.encode(), against_llvm=True)
+    assert "nan_mode = IGNORE" in tosa_lite.to_text(tosa_lite.parse(text), "attr-dict")
