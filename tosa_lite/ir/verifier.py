@@ -18,6 +18,7 @@ from xdsl.ir import Attribute, Block, Operation, Region
 from xdsl.traits import IsTerminator, NoTerminator
 
 from tosa_lite.ir.diagnostics import Diagnostic, Invalid, VerifyError, about
+from tosa_lite.ir.limits import MAX_BLOCKS
 from tosa_lite.ir.op import Op
 from tosa_lite.ir.types import view_of
 from tosa_lite.ir.xdsl_internals import blocks_of, operands_of, ops_of, successors_of
@@ -106,6 +107,8 @@ def _check_ops(ops: Sequence[Operation], symbols: Symbols) -> None:
 
 def _check_region(owner: Operation, region: Region, symbols: Symbols) -> None:
     blocks = blocks_of(region)
+    if len(blocks) > MAX_BLOCKS:
+        raise _Failure(owner, f"has {len(blocks)} blocks, above the limit of {MAX_BLOCKS}")
     for block in blocks:
         _check_ops(ops_of(block), symbols)
         last = block.last_op

@@ -244,7 +244,10 @@ class AttributeReader(TypeReader):
             return
         self.aliases[name] = self.attribute()
         text = re.sub(r'("(?:[^"\\]|\\.)*")|\s*//.*', r"\1", self.source.original(start, self.pos))
-        self.alias_texts[name] = self.expanded(text.strip())
+        try:
+            self.alias_texts.define(name, text.strip())
+        except ValueError as error:
+            self.fail(str(error), start)
 
     def dialect_symbol(self) -> Attribute:
         match = re.compile(r"#[\w$-]++(?![.<])").match(self.text, self.pos)

@@ -6,7 +6,9 @@ none of the faults of xDSL's own. `_resume_from` is the one private member that 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from math import prod
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from xdsl.dialects.builtin import BytesAttr, DenseIntOrFPElementsAttr
@@ -119,8 +121,16 @@ class NestedParser(Parser):
             found = self._hand_back(self._reader.attribute)
             if not (found.name == "tosa_lite.verbatim" and str(found).startswith("dense")):
                 return as_stock(found)
+            sizes = re.findall(r"(?<=[<x[])[0-9]{1,19}(?=]?x)", str(found).rpartition(" : ")[2])
+            if prod(map(int, sizes)) > _MAX_EXPANDED_SPLAT:  # xDSL writes a splat out in full
+                self._reader.fail("a constant of this type is limited to 2^24 elements", start)
             self._resume_from(start)  # a vector or a complex tensor, which xDSL knows
-        return super().parse_optional_attribute()
+        stock = super().parse_optional_attribute()
+        if self._reader.text.startswith("affine_", start):  # each operator is one more level
+            expressions = self._reader.text[start : self.pos].split(",")
+            if any(len(re.findall("[-+*]|mod|div", each)) > MAX_NESTING for each in expressions):
+                self._reader.fail(f"nesting is deeper than the limit of {MAX_NESTING}", start)
+        return stock
 
     def parse_optional_location(self) -> Any:
         if self._reader.text.startswith("loc(", self.pos) and self._in_argument_list():

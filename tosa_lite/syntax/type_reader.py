@@ -13,12 +13,13 @@ from xdsl.dialects.builtin import ArrayAttr, FunctionType, NoneType
 from xdsl.ir import Attribute, TypeAttribute
 
 from tosa_lite.ir.limits import MAX_ELEMENTS, MAX_RANK, MAX_SHAPE_LENGTH
-from tosa_lite.ir.locations import ALIAS_OR_STRING, CUT_BLOB, Source
+from tosa_lite.ir.locations import CUT_BLOB, Source
 from tosa_lite.ir.quantized import UniformQuantizedType, parse_quantization
 from tosa_lite.ir.types import DYNAMIC, Shape, Tensor, element_of, element_type, new_type
 from tosa_lite.ir.verbatim import VerbatimAttr, VerbatimType
 from tosa_lite.ir.xdsl_internals import new_attribute, new_data
 from tosa_lite.numerics.elements import BY_NAME, I64, SHAPE
+from tosa_lite.syntax.aliases import AliasTexts
 from tosa_lite.syntax.scanner import SPACE, SUFFIX, Scanner
 
 if TYPE_CHECKING:
@@ -33,7 +34,6 @@ _simple_tensor = re.compile(r"tensor<((?:[0-9]{1,18}x)*+)(\w+)>").fullmatch
 _dimension = re.compile(rf"([0-9]{{1,19}}|\?|\*){SPACE}x{SPACE}").match
 _signature = re.compile(rf"\(([^()]*+)\) *+-> *+(?:{BRACKETED_TYPE})?{SPACE}").match
 _dialect_name = re.compile(f"[!#]{SUFFIX}").match
-_MAX_EXPANDED_TEXT = 1 << 24
 _BUILTIN_TYPE_NAMES = r"[su]?i[0-9]+|f80|f128|tf32|memref|vector|complex|tuple"
 
 
@@ -47,7 +47,7 @@ class TypeReader(Scanner):
         super().__init__(source)
         self.context = context
         self.aliases: dict[str, Attribute] = {}
-        self.alias_texts: dict[str, str] = {}
+        self.alias_texts = AliasTexts(source.text)
         self._types: dict[str, Attribute] = {}
 
     @abstractmethod
@@ -196,16 +196,7 @@ class TypeReader(Scanner):
 
     def expanded(self, text: str) -> str:
         """Text with aliases written out, since their definitions are not printed."""
-        if not self.alias_texts:
-            return text
-        budget = _MAX_EXPANDED_TEXT
-
-        def expansion(match: re.Match[str]) -> str:
-            nonlocal budget
-            replacement = self.alias_texts.get(match[0], match[0])
-            budget -= len(replacement) if match[1] else 0
-            if budget < 0:
-                self.fail("aliases expand to more than the limit of 16 MiB")
-            return replacement
-
-        return ALIAS_OR_STRING.sub(expansion, text)
+        try:
+            return self.alias_texts.expanded(text)
+        except ValueError as error:
+            self.fail(str(error))
