@@ -242,3 +242,54 @@ def test_clip_ignores_a_bound_that_is_nan(bounds):
     model = parsed("clip (float[4] x, float a, float b) => (float[4] y) { y = Clip(x, a, b) }")
     x = np.float32([-3, 0.5, 3, np.nan])
     ops_after_check(model, [x, *(np.array(bound, np.float32) for bound in bounds)])
+
+
+@pytest.mark.parametrize("pipeline", ["onnx-to-tosa", "target=tosa"])
+@pytest.mark.parametrize("perm", [[0, 1, 3, 5, 2, 4, 6, 7], [7, 5, 6, 0, 4, 3, 2, 1]])
+def test_windows_of_a_rank_that_tosa_lacks(perm, pipeline):
+    text = f"""windows (float[2,4,3,6,2] x) => (float[?,4] y) {{
+        cut = Reshape(x, blocks)
+        moved = Transpose <perm = {perm}> (cut)
+        y = Reshape(moved, rows)
+    }}"""
+    model = parsed(text, blocks=[2, 2, 2, 1, 3, 3, 2, 2], rows=[-1, 4])
+    inputs = random_inputs(model)
+    outputs = run_on_arm(to_tosa(model, pipeline), inputs)
+    assert difference(run_on_onnx_runtime(model, inputs), outputs) is None
+
+
+def test_empty_tensors_on_the_way_leave_nothing():
+    text = """nothing (float[4,3] x) => (float[4,3] y, float[4,3] z) {
+        none = Slice(x, two, two)
+        still = Relu(none)
+        y = Concat <axis = 0> (still, x)
+        places = Expand(two, no_rows)
+        z = ScatterND(x, places, still)
+    }"""
+    ops_after_check(parsed(text, two=[2], no_rows=[0, 1]))
+
+
+@pytest.mark.parametrize(
+    ("attributes", "scale"),
+    [
+        ('mode = "linear", coordinate_transformation_mode = "align_corners"', 1.5),
+        ('mode = "cubic", coordinate_transformation_mode = "align_corners"', 2.3),
+        ('mode = "linear"', 1.1),
+    ],
+)
+def test_scales_that_give_no_whole_size(attributes, scale):
+    text = f"grow (float[1,2,5,7] x) => (float[] y) {{ y = Resize <{attributes}> (x, , scales) }}"
+    ops_after_check(parsed(text, scales=np.float32([1, 1, scale, scale])), tolerance=2e-5)
+
+
+def test_an_empty_auto_pad_is_not_set():
+    text = 'pads (float[1,1,3] x) => (float[] y) { y = Conv <auto_pad = ""> (x, w) }'
+    ops_after_check(parsed(text, w=(1, 1, 2)), tolerance=1e-6)
+
+
+@pytest.mark.parametrize("opset", [7, 10, 12])
+def test_the_mask_of_dropout(opset):
+    mask = "float" if opset < 10 else "bool"
+    model = parsed(f"drop (float[3] x) => (float[3] y, {mask}[3] m) {{ y, m = Dropout(x) }}")
+    model.opset_import[0].version = opset
+    ops_after_check(model)

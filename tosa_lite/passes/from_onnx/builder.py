@@ -16,12 +16,20 @@ from tosa_lite.dialects.lite import LiteOp
 from tosa_lite.dialects.onnx import OnnxOp
 from tosa_lite.dialects.tosa.builder import Builder, Term
 from tosa_lite.ir.constants import Constant
-from tosa_lite.ir.op import Op, constant_of, splat_of
+from tosa_lite.ir.op import Op, constant_of, producer, splat_of
 from tosa_lite.ir.types import Shape, type_of
 from tosa_lite.ir.xdsl_internals import value_at
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import I32, I64, SHAPE, Element
-from tosa_lite.passes.from_onnx.operands import MAX_LISTED, Value, dims, element, need, rank
+from tosa_lite.passes.from_onnx.operands import (
+    MAX_LISTED,
+    MAX_RANK,
+    Value,
+    dims,
+    element,
+    need,
+    rank,
+)
 
 MAX_FOLDED_GROWTH = 1 << 18  # elements that a folded constant may have beyond its operands'
 _MOVES = tosa.Reverse, tosa.Slice, tosa.Tile, tosa.Transpose
@@ -169,6 +177,29 @@ class NodeBuilder(Builder):
         return result if choice is None else self.expand(x if choice else y, dims(result))
 
     # Layout
+
+    def reshape(self, x: Value, shape: Sequence[int]) -> Value:
+        """Of a tensor whose rank TOSA lacks, it reads the one that was reshaped to that."""
+        source = producer(x, tosa.Reshape) if rank(x) > MAX_RANK else None
+        return super().reshape(x if source is None else source.input1, shape)
+
+    def transpose(self, x: Value, perms: Sequence[int]) -> Value:
+        """Past TOSA's rank, one axis at a time moves ahead of those that it must precede."""
+        if rank(x) <= MAX_RANK or constant_of(x) is not None:
+            return super().transpose(x, perms)
+        shape, order = dims(x), list(range(rank(x)))
+        for place, axis in enumerate(perms):
+            at, sizes = order.index(axis), [shape[n] for n in order]
+            passed = prod(sizes[place:at])
+            if passed > 1 and shape[axis] > 1:
+                blocks = self.reshape(x, (prod(sizes[:place]), passed, shape[axis], -1))
+                x = super().transpose(blocks, (0, 2, 1, 3))
+            order.insert(place, order.pop(at))
+        return self.reshape(x, [shape[axis] for axis in perms])
+
+    def tile(self, x: Value, multiples: Sequence[int]) -> Value:
+        shape = [count * size for count, size in zip(multiples, dims(x))]
+        return self.splat(0, element(x), shape) if 0 in shape else super().tile(x, multiples)
 
     def reverse(self, x: Value, axis: int) -> Value:
         return x if dims(x)[axis] == 1 else self.op(tosa.Reverse, x, axis=axis)

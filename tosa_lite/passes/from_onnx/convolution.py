@@ -140,6 +140,7 @@ def _window(
     need(1 <= count <= 3, f"it needs 1 to 3 spatial axes, but the input has rank {rank(x)}")
     need(rank(weight) == rank(x), "the weights must have the input's rank")
     need(tuple(kernel_shape or kernel) == kernel, "'kernel_shape' is not that of the weights")
+    auto_pad = auto_pad or "NOTSET"
     need_one_of("auto_pad", auto_pad, "NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER")
     pads = _per_axis("pads", pads, 2 * count, 0)
     need(auto_pad == "NOTSET" or not any(pads), "'pads' cannot go with 'auto_pad'")

@@ -19,6 +19,7 @@ from tosa_lite.ir.xdsl_internals import (
     operands_of,
     ops_of,
     replace_uses,
+    users_of,
     walk,
 )
 from tosa_lite.numerics import Undefined, np
@@ -152,8 +153,9 @@ def _replace(op: onnx.OnnxOp, b: NodeBuilder, values: Sequence[SSAValue | None])
         else:
             live.append(new)
     b.ops = live[::-1]
+    for_nodes = {value for result, value in pairs if all(map(_is_node, users_of(result)))}
     for new in b.ops:
-        check_fits_tosa(new)
+        check_fits_tosa(new, for_nodes)
     assert op.parent is not None
     for new in b.ops:
         insert(op.parent, new, before=op)

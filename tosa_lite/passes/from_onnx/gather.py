@@ -15,6 +15,7 @@ from tosa_lite.passes.from_onnx.operands import (
     array,
     axis_in,
     dims,
+    is_empty,
     known,
     need,
     need_one_of,
@@ -77,12 +78,14 @@ def gather_nd(b: NodeBuilder, x: Value, indices: Value, *, batch_dims: int = 0) 
     return b.reshape(b.gather(values, b.reshape(rows, dims(rows)[:2])), shape)
 
 
-@converts("ScatterND")
+@converts("ScatterND", takes_empty=True)
 def scatter_nd(
     b: NodeBuilder, x: Value, indices: Value, updates: Value, *, reduction: str = "none"
 ) -> Value:
     """scatter_elements at the coordinates' row-major position."""
     need_one_of("reduction", reduction, "none", "add", "mul", "max", "min")
+    if is_empty(updates):
+        return x
     values, rows = _rows(b, x, indices, 0)
     shape = dims(indices)[:-1] + dims(x)[dims(indices)[-1] :]
     need(dims(updates) == shape, f"the updates must have the shape {list(shape)}")

@@ -44,11 +44,13 @@ def dropout(
     *,
     seed: int = 0,
 ) -> list[Value]:
-    """x, and a mask that keeps everything."""
+    """x, and a mask that keeps everything. Before opset 12 ONNX leaves the mask open."""
     is_off = training_mode is None or splat_of(training_mode) == 0
     drops_nothing = isinstance(ratio, Value) and splat_of(ratio) == 0
     need(is_off or drops_nothing, "'training_mode' must be constant and false")
-    return [x, b.splat(1, BOOL if b.node.opset >= 10 else element(x), dims(x))]
+    opset = b.node.opset
+    kept = int(opset >= 12)  # ONNX Runtime's older masks are zeros
+    return [x, b.splat(kept, BOOL if opset >= 10 else element(x), dims(x))]
 
 
 @converts("Reshape", takes_empty=True)
@@ -229,8 +231,6 @@ def tile(b: NodeBuilder, x: Value, repeats: Value) -> Value:
     """tile"""
     counts = ints(repeats, "repeats")
     need(len(counts) == rank(x) and min(counts, default=0) >= 0, f"{counts} are no repeats")
-    if 0 in counts:
-        return b.splat(0, element(x), [count * size for count, size in zip(counts, dims(x))])
     return b.tile(x, counts)
 
 

@@ -53,8 +53,12 @@ def converted(op: onnx.OnnxOp, b: NodeBuilder) -> Sequence[Value | None]:
     for x in present:
         need(type_of(x).is_static, f"TOSA needs static shapes, but an input is {type_of(x)}")
         if constant_of(x) is None:
-            check_value(x)
-        need(converter.takes_empty or not is_empty(x), f"an input is empty: {type_of(x)}")
+            check_value(x, any_rank=True)
+    if (empty := next(filter(is_empty, present), None)) is not None and not converter.takes_empty:
+        declared = [type_of(result) for result in op.results]
+        gives_nothing = all(tensor.is_static and not tensor.size for tensor in declared)
+        need(gives_nothing, f"an input is empty: {type_of(empty)}")
+        return [b.splat(0, tensor.element, tensor.dims) for tensor in declared]
     is_half = converter.in_float32 and any(element(x) is F16 for x in present)
     if is_half:
         inputs = [b.cast(x, F32) if x and element(x) is F16 else x for x in inputs]

@@ -14,6 +14,7 @@ from tosa_lite.numerics import Array
 from tosa_lite.numerics.elements import Element
 from tosa_lite.rewriting import Decline
 
+MAX_RANK = 6  # at level 8K
 MAX_LISTED = 1 << 24  # entries of a table that a converter makes up
 
 Value: TypeAlias = SSAValue

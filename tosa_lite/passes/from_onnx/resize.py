@@ -106,7 +106,8 @@ def resize(
     changed = []
     for (axis, (count, scale)), *ends in zip(targets.items(), box, box[len(chosen) :]):
         size = dims(x)[axis]
-        if crops or coordinate_transformation_mode == "align_corners":
+        # ONNX's own tests of shrinking contradict its formula, ONNX Runtime and PyTorch.
+        if crops or (coordinate_transformation_mode == "align_corners" and scale < 1):
             is_whole = scales is None or isclose(size * scale, count, rel_tol=_SAME_POINT)
             need(is_whole, f"runtimes differ where {size} * {scale:g} is not whole: use 'sizes'")
         if scale != 1 or ends != [0, 1]:
@@ -135,8 +136,8 @@ def _scaled_sizes(x: Value, axes: Sequence[int], scales: Sequence[float]) -> Tar
     need(len(scales) == len(axes), f"'scales' must have {len(axes)} values")
     need(all(0 < scale <= MAX_LISTED for scale in scales), f"{list(scales)} are no scales")
     targets = {n: (int(np.float32(s) * np.float32(dims(x)[n])), s) for n, s in zip(axes, scales)}
-    keeps_shape = all(count == dims(x)[axis] for axis, (count, _) in targets.items())
-    need(not keeps_shape or set(scales) <= {1}, "runtimes differ on scales that change no size")
+    if all(count == dims(x)[axis] for axis, (count, _) in targets.items()):
+        return {axis: (dims(x)[axis], 1.0) for axis in axes}  # ONNX Runtime then copies the input
     return targets
 
 

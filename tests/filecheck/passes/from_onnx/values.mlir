@@ -90,3 +90,17 @@ func.func @boundary(%x: tensor<5x2xui8>, %rows: tensor<3xi64>) -> tensor<3xi64> 
   %y = "onnx.ArgMax"(%picked) {axis = 1 : si64, keepdims = 0 : si64} : (tensor<3x2xui8>) -> tensor<3xi64>
   return %y : tensor<3xi64>
 }
+
+// -----
+
+// CHECK-LABEL: @rank_seven
+// CHECK: tosa.transpose {{.*}} : (tensor<4x2x3x8xf32>) -> tensor<4x3x2x8xf32>
+// CHECK-NEXT: tosa.reshape {{.*}} -> tensor<192xf32>
+func.func @rank_seven(%x: tensor<192xf32>) -> tensor<192xf32> {
+  %blocks = onnx.Constant dense<[2, 2, 2, 3, 2, 2, 2]> : tensor<7xi64>
+  %flat = onnx.Constant dense<-1> : tensor<1xi64>
+  %a = "onnx.Reshape"(%x, %blocks) : (tensor<192xf32>, tensor<7xi64>) -> tensor<*xf32>
+  %b = "onnx.Transpose"(%a) {perm = [0, 1, 3, 2, 4, 5, 6]} : (tensor<*xf32>) -> tensor<*xf32>
+  %c = "onnx.Reshape"(%b, %flat) : (tensor<*xf32>, tensor<1xi64>) -> tensor<192xf32>
+  return %c : tensor<192xf32>
+}
