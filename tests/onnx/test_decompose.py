@@ -235,3 +235,98 @@ def test_a_node_behind_a_foreign_one_needs_its_type_stated():
     assert "value_info" in str(remark)
     proto.graph.value_info.append(helper.make_tensor_value_info("g", 1, [1, 1, 4]))
     assert "MaxPool" not in op_types(rewritten(proto))
+
+
+@pytest.mark.parametrize("passes", ["decompose,canonicalize,cse", "tosa-infer-shapes"])
+def test_what_the_model_never_read_stays(passes):
+    text = """(float[1,2,8,10] x) => (float[4,2,2,2] y) {
+        probe = Relu(x)
+        unread = Add(probe, bias)
+        y = MaxRoiPool<pooled_shape = [2, 2]>(x, rois)
+    }"""
+    rois = ROIS * np.float32([0, 1, 1, 1, 1])
+    before = model(text, bias=floats(1), spare=floats(3), rois=rois)
+    after, inputs = rewritten(before, passes), [floats(1, 2, 8, 10)]
+    assert after.graph.node[:2] == before.graph.node[:2]
+    assert after.graph.initializer[:2] == before.graph.initializer[:2]
+    assert_same(native(after, inputs), native(before, inputs))
+    names = [tensor.name for tensor in after.graph.initializer]
+    assert ("rois" in names) == ("MaxRoiPool" in op_types(after))
+
+
+@pytest.mark.parametrize("opset", [11, 18])
+@pytest.mark.parametrize("order", [0, 1])
+def test_indices_of_a_dynamic_batch(opset, order):
+    text = f"""(float[n,2,4,6] x) => (float[n,2,2,3] y, int64[n,2,2,3] i) {{
+        y, i = MaxPool<kernel_shape = [2, 2], strides = [2, 2], storage_order = {order}>(x)
+    }}"""
+    before = model(text, opset)
+    after = rewritten(before)
+    assert all(len(node.output) == 1 for node in after.graph.node)
+    assert (after.graph.output, after.opset_import) == (before.graph.output, before.opset_import)
+    for inputs in ([floats(1, 2, 4, 6)], [floats(3, 2, 4, 6)]):
+        assert_same(native(after, inputs), native(before, inputs))
+
+
+def test_constant_rois_on_a_dynamic_batch():
+    text = """(float[n,3,8,10] x) => (float[4,3,2,2] y) {
+        y = MaxRoiPool<pooled_shape = [2, 2]>(x, rois)
+    }"""
+    before = model(text, rois=ROIS)
+    after = rewritten(before, "canonicalize")
+    assert "MaxRoiPool" not in op_types(after)
+    for inputs in ([floats(2, 3, 8, 10)], [floats(5, 3, 8, 10)]):
+        assert_same(native(after, inputs), native(before, inputs))
+
+
+# ONNX's shape rule gives this pool 4 outputs, and ONNX Runtime drops some NaNs in it.
+POOL = "MaxPool<kernel_shape = [2], strides = [2], pads = [1, 1], ceil_mode = 1>"
+LOOPS = {
+    "Loop": f"""y = Loop(three, yes)<body = step (int64 i, bool c) => (bool d, float[?,?,?] o) {{
+        d = Identity(c) v = Gather(x, i) o = {POOL}(v) }}>""",
+    "Scan": """s, y = Scan(start, x)<num_scan_inputs = 1, scan_input_directions = [1],
+        scan_input_axes = [-3], scan_output_axes = [2], scan_output_directions = [1],
+        body = step (float[3,2,5] a, float[3,2,5] v) => (float[3,2,5] b, float[?,?,?] o) {
+          b = Sub(v, a) o = MaxPool<kernel_shape = [2], dilations = [2]>(b) }>""",
+    "SequenceMap": f"""parts = SplitToSequence<keepdims = 0, axis = 1>(x)
+        pooled = SequenceMap(parts, start)<body = step (float[3,2,5] v, float[3,2,5] a)
+          => (float[?,?,?] o) {{ b = Sub(v, a) o = {POOL}(b) }}>
+        y = ConcatFromSequence<axis = 0, new_axis = 1>(pooled)""",
+}
+
+
+@pytest.mark.parametrize("kind", LOOPS)
+def test_a_pool_in_a_loop_passes_the_check(kind):
+    text = f"(float[3,4,2,5] x) => (float[?,?,?,?] y) {{ {LOOPS[kind]} }}"
+    before, inputs = model(text, three=3, yes=True, start=floats(3, 2, 5)), [floats(3, 4, 2, 5)]
+    expected = native(before, inputs)
+    assert_same(tosa_lite.evaluate(from_model(before), inputs), expected)
+    after = rewritten(before)
+    assert "ceil_mode" not in str(after)
+    assert "dilations" not in str(after)
+    assert_same(native(after, inputs), expected)
+
+
+SQUEEZED = """size = Shape<start = 3>(x)
+    is_one = Equal(size, one)
+    v = If(is_one)<then_branch = a () => (float[] t) { t = Squeeze(x, last) },
+                   else_branch = b () => (float[] e) { e = Identity(x) }>"""
+RESHAPED = """shape = Shape(x)
+    product = ReduceProd(shape)
+    total = Size(x)
+    size = Min(product, total)
+    ones = Expand(one, two)
+    target = Concat<axis = 0>(ones, size)
+    v = Reshape(x, target)"""
+
+
+@pytest.mark.parametrize("nodes", [SQUEEZED, RESHAPED], ids=["If", "arithmetic"])
+def test_sizes_that_the_model_computes_are_static(nodes):
+    text = f"""(float[1,1,6,1] x) => (float[1,1,4] y) {{
+        {nodes}
+        y = MaxPool<kernel_shape = [2], dilations = [2]>(v)
+    }}"""
+    before, inputs = model(text, one=[1], two=[2], last=[3]), [floats(1, 1, 6, 1)]
+    after = rewritten(before)
+    assert "MaxPool" not in op_types(after)
+    assert_same(native(after, inputs), native(before, inputs))

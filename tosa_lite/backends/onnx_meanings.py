@@ -86,16 +86,56 @@ def _pool(op: onnx.Pool, x: Array) -> list[Array | None]:
 def loop(op: onnx.OnnxOp, arguments: Sequence[Any], machine: Machine) -> list[Any]:
     """Loop, run here so that it is bounded and the nodes of its body have our meanings."""
     trips, goes_on, *carried = arguments
-    scanned: list[list[Array]] = [[] for _ in range(len(op.results) - len(carried))]
+    steps = []
     condition = np.array(True) if goes_on is None else goes_on
     for trip in count() if trips is None else range(trips.item()):
         if not condition.item():
             break
         machine.count_iteration()
-        outcome, *values = machine.run(op.regions[0], [np.array(trip), condition, *carried])
-        condition, carried = outcome, values[: len(carried)]
-        for parts, part in zip(scanned, values[len(carried) :]):
-            parts.append(part)
-    types = [type_of(result) for result in op.results][len(carried) :]
-    empty = [(0, *(max(size, 0) for size in (tensor.shape or ())[1:])) for tensor in types]
-    return [*carried, *(np.stack(p) if p else np.zeros(shape) for p, shape in zip(scanned, empty))]
+        condition, *values = machine.run(op.regions[0], [np.array(trip), condition, *carried])
+        carried = values[: len(carried)]
+        steps.append(values[len(carried) :])
+    return [*carried, *_scan_outputs(op, steps, len(op.results) - len(carried))]
+
+
+def scan(op: onnx.OnnxOp, arguments: Sequence[Any], machine: Machine) -> list[Any]:
+    """Scan, likewise."""
+    states = len(arguments) - op.attrs.get("num_scan_inputs", 0)
+    carried, inputs = arguments[:states], arguments[states:]
+    rows = [
+        np.moveaxis(x, axis, 0)[::step]
+        for x, (axis, step) in zip(inputs, _scan_orders(op, "input", len(inputs)), strict=True)
+    ]
+    steps = []
+    for slices in zip(*rows, strict=True):
+        values = machine.run(op.regions[0], [*carried, *map(np.asarray, slices)])
+        carried = values[:states]
+        steps.append(values[states:])
+    return [*carried, *_scan_outputs(op, steps, len(op.results) - states)]
+
+
+def sequence_map(op: onnx.OnnxOp, arguments: Sequence[Any], machine: Machine) -> list[Any]:
+    """SequenceMap, likewise. An operand that is no sequence goes to every step."""
+    lists = [x if isinstance(x, list) else [x] * len(arguments[0]) for x in arguments]
+    steps = [machine.run(op.regions[0], members) for members in zip(*lists, strict=True)]
+    return [[values[n] for values in steps] for n in range(len(op.results))]
+
+
+def _scan_orders(op: onnx.OnnxOp, role: str, number: int) -> list[tuple[int, int]]:
+    """For each scanned input or output: its axis, and 1 for forwards or -1 for backwards."""
+    axes = op.attrs.get(f"scan_{role}_axes") or [0] * number
+    directions = op.attrs.get(f"scan_{role}_directions") or [0] * number
+    return [(axis, -1 if is_reversed else 1) for axis, is_reversed in zip(axes, directions)]
+
+
+def _scan_outputs(op: onnx.OnnxOp, steps: Sequence[Sequence[Array]], number: int) -> list[Array]:
+    """The node's last `number` results, each stacked from what the steps gave."""
+    outputs = []
+    for n, (axis, step) in enumerate(_scan_orders(op, "output", number)):
+        if steps:
+            outputs.append(np.stack([values[n] for values in steps][::step], axis))
+        else:
+            shape = [max(size, 0) for size in type_of(op.results[n - number]).shape or (0,)]
+            shape[axis] = 0
+            outputs.append(np.zeros(shape))
+    return outputs

@@ -102,8 +102,8 @@ def _runnable(module: ModuleOp) -> ModuleOp:
 def run_node(op: Operation, arguments: Sequence[Any], machine: Machine) -> list[Any]:
     """A value for each result: an array, a list for a sequence, or None if it is absent."""
     assert isinstance(op, onnx.OnnxOp)
-    if isinstance(op, onnx.NoValue):
-        return [None]
+    if isinstance(op, onnx.NoValue | onnx.Unused):
+        return [None] * len(op.results)
     if isinstance(op, onnx.Initializer):
         return [_initializer(op)]
     if isinstance(op, onnx.Selection) and onnx_meanings.has_meaning(op, arguments):
@@ -114,6 +114,10 @@ def run_node(op: Operation, arguments: Sequence[Any], machine: Machine) -> list[
         return machine.run(op.regions[0 if arguments[0].item() else 1], ())
     if op.name == "onnx.Loop" and len(op.regions) == 1:
         return onnx_meanings.loop(op, arguments, machine)
+    if op.name == "onnx.Scan" and len(op.regions) == 1 and op.opset >= 9:
+        return onnx_meanings.scan(op, arguments, machine)
+    if op.name == "onnx.SequenceMap" and len(op.regions) == 1:
+        return onnx_meanings.sequence_map(op, arguments, machine)
     if op.name == "onnx.GlobalMaxPool":
         return [arguments[0].max(tuple(range(2, arguments[0].ndim)), keepdims=True)]
     results = _in_runtime(op, arguments, machine)

@@ -34,6 +34,7 @@ from tosa_lite.dialects.onnx.structure import (
     NoValue,
     PureNode,
     Return,
+    Unused,
     Yield,
     to_plain_functions,
 )
@@ -120,6 +121,7 @@ __all__ = [
     "Return",
     "ScatterElements",
     "Selection",
+    "Unused",
     "Yield",
     "build_node",
     "element_code",

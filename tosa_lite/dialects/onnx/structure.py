@@ -125,6 +125,16 @@ class NoValue(PureNode):
             raise Invalid(f"expects no operands, and one result of type {NONE}")
 
 
+class Unused(OnnxOp):
+    """Holds the nodes and initializers that a model never reads, so that passes keep them."""
+
+    name = "onnx.Unused"
+
+    def check_node(self, attrs: dict[str, Any]) -> None:
+        if self.results or self.regions:
+            raise Invalid("expects no results and no regions")
+
+
 class Custom(OnnxOp):
     """The node `function_name` of the domain `domain_name`.
 
@@ -210,7 +220,7 @@ def to_plain_functions(module: ModuleOp) -> None:
     """Takes out what only a model has, before it is compiled for a target.
 
     Its own functions are inlined, inputs with defaults become constants, `onnx.Return` becomes
-    `func.return`, and entry points go.
+    `func.return`, and entry points and `onnx.Unused` go.
     """
     for op in walk(module):
         block = op.parent
@@ -231,6 +241,6 @@ def to_plain_functions(module: ModuleOp) -> None:
                 insert(block, body.detach_op(member), before=op)
             for result, value in zip(op.results, operands_of(last)):
                 replace_uses(result, value)
-        elif type(op) is not EntryPoint:
+        elif type(op) not in (EntryPoint, Unused):
             continue
         erase(op)

@@ -257,8 +257,8 @@ class Exporter:
         return from_tosa.write(op, g, self)
 
     def _carried(self, g: GraphWriter, op: OnnxOp) -> Sequence[str]:
-        if isinstance(op, dialect.NoValue):
-            return [""]
+        if isinstance(op, dialect.NoValue | dialect.Unused):
+            return [""] * len(op.results)
         if op.note(base.INITIALIZER):
             return [carried.write_initializer(op, g)]
         body = op.expansion if isinstance(op, dialect.Custom) else None

@@ -28,14 +28,13 @@ from tosa_lite.formats.onnx.value_types import notes_on, read_type
 from tosa_lite.ir.assembly import UNIT
 from tosa_lite.ir.diagnostics import Diagnostic, Invalid, ParseError
 from tosa_lite.ir.locations import Origin, Source, location_at
-from tosa_lite.ir.op import defining_op
+from tosa_lite.ir.op import defining_op, is_pure
 from tosa_lite.ir.types import Shape, type_from, type_of
 from tosa_lite.ir.xdsl_internals import insert, new_op, operands_of, ops_of, set_type
 
 _PLAIN_NAME = re.compile(r"[A-Za-z]\w*", re.ASCII)
-_NOT_OPERATORS = {*VERSIONED, *RENAMED} | {
-    *("Custom", "EntryPoint", "Initializer", "MaxPoolSingleOut", "NoValue", "Return", "Yield")
-}
+_OWN_OPS = "Custom EntryPoint Initializer MaxPoolSingleOut NoValue Return Unused Yield"
+_NOT_OPERATORS = {*VERSIONED, *RENAMED, *_OWN_OPS.split()}
 _CONSTANT_FORMS = {"value", "value_int", "value_ints", "value_float", "value_floats"}
 _MAX_DEPTH = 48  # of subgraphs and expanded functions in one another
 _MAX_EXPANDED_NODES = 200_000
@@ -134,6 +133,7 @@ class Importer:
         scope.stored = {i.name: fixed.applied(i) for i in (*graph.value_info, *graph.output)}
         self._nodes(graph.node, scope)
         results, outputs = [scope.value(info.name) for info in graph.output], []
+        self._hold_unused(scope.block, results)
         for info, value in zip(graph.output, results):
             outputs.append(notes_on(fixed.applied(info, type_of(value).shape), value.type))
         parts = ("node", "initializer", "sparse_initializer", "input", "output", "value_info")
@@ -145,6 +145,17 @@ class Importer:
             read_type(info.type)  # refuses now what the exporter would refuse later
             rest.value_info.append(fixed.applied(info, type_of(known).shape if known else None))
         return results, {"inputs": inputs, "outputs": outputs, base.PROTO: packed(rest)}
+
+    def _hold_unused(self, block: Block, outputs: Sequence[SSAValue]) -> None:
+        returned = set(outputs)
+        unused = [
+            op.results[0]
+            for op in ops_of(block)
+            if is_pure(op) and op.results
+            if not any(result.first_use or result in returned for result in op.results)
+        ]
+        if unused:
+            insert(block, new_op(dialect.Unused, unused, (), {}, {}, self._location(None)))
 
     def _initializers(self, graph: onnx.GraphProto, scope: _Scope) -> None:
         # Before IR 4 every initializer had to be an input, and none could be overridden.
@@ -273,9 +284,7 @@ class Importer:
 
     def _subgraphs(self, node: onnx.NodeProto, scope: _Scope) -> tuple[list[Region], list[Any]]:
         attributes = [attribute for attribute in node.attribute if attribute.type in GRAPH_KINDS]
-        attributes.sort(
-            key=lambda attribute: attribute.name != "then_branch"
-        )  # as onnx-mlir has it
+        attributes.sort(key=lambda each: each.name != "then_branch")  # onnx-mlir's order
         regions, graphs = [], []
         for attribute in attributes:
             is_list = attribute.type == onnx.AttributeProto.GRAPHS

@@ -6,14 +6,14 @@ wrong sizes that some versions of those rules give to pools.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import onnx
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import Attribute, Region, SSAValue
 
 from tosa_lite.dialects.onnx import OnnxOp, Selection, is_absent
-from tosa_lite.dialects.onnx.types import UNKNOWN
+from tosa_lite.dialects.onnx.types import UNKNOWN, SequenceType
 from tosa_lite.formats.onnx.isolation import Failure, Isolated
 from tosa_lite.formats.onnx.protos import domain_of, first_line, names_read, schema_of
 from tosa_lite.formats.onnx.shape_values import ShapeValues, is_partial
@@ -23,7 +23,7 @@ from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.limits import MAX_RANK
 from tosa_lite.ir.types import DYNAMIC, Tensor, merge_shapes, type_from, type_of, view_of
-from tosa_lite.ir.xdsl_internals import operands_of
+from tosa_lite.ir.xdsl_internals import operands_of, ops_of
 
 _STURDY_NAMES = """
     Abs Add And ArgMax ArgMin BatchNormalization Cast Ceil Clip Concat ConstantOfShape Conv Cos
@@ -63,10 +63,7 @@ class Inference:
         if op.constant is not None:
             return [type_from(op.constant.type)]
         if op.name == "onnx.If" and len(op.regions) == 2:
-            branches = [operands_of(region.block.last_op or op) for region in op.regions]
-            if {len(values) for values in branches} != {len(node.output)}:
-                raise Invalid(f"has {len(node.output)} outputs, but its branches do not")
-            return [_either(one.type, other.type) for one, other in zip(*branches)]
+            return self._branched(op)
         inputs = {name: scope[name] for name in names_read(node) if name in scope}
         if schema is None or any(value.type == UNKNOWN for value in inputs.values()):
             return unknown
@@ -77,6 +74,10 @@ class Inference:
                 raise Invalid(f"is not valid: {_reason(error)}") from None
             return unknown
         types = [read_type(inferred[name]) if name in inferred else UNKNOWN for name in node.output]
+        if op.name in ("onnx.Loop", "onnx.Scan") and len(op.regions) == 1:
+            return _stacked(op, types)
+        if op.name == "onnx.SequenceMap" and len(op.regions) == 1:
+            return [SequenceType(value.type) for value in _yielded(op.regions[0])]
         if op.name == "onnx.ConvTranspose":
             return [_transposed(op, types[0])]
         return [self._reshaped(op, types[0])] if op.name == "onnx.Reshape" else types
@@ -128,6 +129,16 @@ class Inference:
             schema, node, types, data, opset_imports=self._imports, ir_version=self._ir_version
         )
 
+    def _branched(self, op: OnnxOp) -> list[Attribute]:
+        """PyTorch writes `squeeze` as an If on a size, with branches of different ranks."""
+        branches = list(map(_yielded, op.regions))
+        if {len(values) for values in branches} != {len(op.results)}:
+            raise Invalid(f"has {len(op.results)} outputs, but its branches do not")
+        condition = self.values.of(op.operands[0]) if op.operands else None
+        if condition is not None and condition.size == 1:
+            return [value.type for value in branches[0 if condition.item() else 1]]
+        return [_either(one.type, other.type) for one, other in zip(*branches)]
+
     def _reshaped(self, op: OnnxOp, inferred: Attribute) -> Attribute:
         """What a shape tells of which only some entries are known."""
         target, view = op.input(1), view_of(inferred)
@@ -167,6 +178,26 @@ def _transposed(op: OnnxOp, inferred: Attribute) -> Attribute:
         sizes = (DYNAMIC,) * len(sizes)
     shape = (*view.shape[:2], *(max(size, DYNAMIC) for size in sizes))
     return type_from(checked(Tensor(shape, view.element)))
+
+
+def _yielded(region: Region) -> Sequence[SSAValue]:
+    return operands_of(ops_of(region.block)[-1])
+
+
+def _stacked(op: OnnxOp, inferred: list[Attribute]) -> list[Attribute]:
+    """What a loop stacks has the sizes that we found in its body, which may hold a pool."""
+    yielded = _yielded(op.regions[0])[-len(inferred) :]
+    others = 2 if op.name == "onnx.Loop" else op.attrs.get("num_scan_inputs", 0)
+    carried = max(len(op.operands) - others, 0)
+    axes = op.attrs.get("scan_output_axes") or [0] * len(inferred)
+    types = list(inferred)
+    for n, axis in zip(range(carried, len(yielded)), axes):
+        view, part = view_of(types[n]), type_of(yielded[n])
+        if view.shape and part.shape is not None and view.rank == part.rank + 1:
+            axis %= view.rank
+            shape = (*part.shape[:axis], view.shape[axis], *part.shape[axis:])
+            types[n] = type_from(Tensor(shape, view.element))
+    return types
 
 
 def _reason(error: Exception) -> str:

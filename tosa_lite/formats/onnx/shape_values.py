@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -49,10 +50,18 @@ _ARITHMETIC: dict[str, Callable[..., Array]] = {
     "ConstantOfShape": lambda attrs, shape: np.full(shape, attrs["value"].array().item()),
     "Div": _divide,
     "Equal": lambda _, a, b: a == b,
+    "Expand": lambda _, x, shape: x * np.ones(shape, x.dtype),
     "Floor": lambda _, x: np.floor(x),
+    "Greater": lambda _, a, b: a > b,
+    "Less": lambda _, a, b: a < b,
+    "Max": lambda _, *terms: reduce(np.maximum, terms),
+    "Min": lambda _, *terms: reduce(np.minimum, terms),
     "Mod": lambda attrs, a, b: np.fmod(a, b) if attrs.get("fmod") else np.mod(a, b),
     "Mul": lambda _, a, b: a * b,
     "Neg": lambda _, x: -x,
+    "Not": lambda _, x: ~x,
+    "Range": lambda _, *bounds: np.arange(*(bound.item() for bound in bounds)),
+    "ReduceProd": lambda _, x, axes=None: x.prod(),  # of any other size, it is not noted
     "Sub": lambda _, a, b: a - b,
     "Where": lambda _, condition, a, b: np.where(condition, a, b),
 }
@@ -93,6 +102,8 @@ class ShapeValues:
         if kind == "Shape" and inputs[0] and (shape := type_of(inputs[0]).shape) is not None:
             shape = shape[op.attrs.get("start") : op.attrs.get("end")]
             return np.array([UNKNOWN_SIZE if size == DYNAMIC else size for size in shape], np.int64)
+        if kind == "Size" and inputs[0] and type_of(inputs[0]).is_static:
+            return np.array(type_of(inputs[0]).size)
         function = _MOVES.get(kind) or _ARITHMETIC.get(kind)
         if function is None:
             return None

@@ -12,18 +12,21 @@ from tosa_lite.dialects import lite, onnx
 from tosa_lite.dialects.onnx.quantization import known_values
 from tosa_lite.dialects.onnx.types import UnknownType
 from tosa_lite.ir.diagnostics import about, report
-from tosa_lite.ir.types import DYNAMIC, Shape, type_of
+from tosa_lite.ir.types import DYNAMIC, Shape, Tensor, type_of
 from tosa_lite.ir.xdsl_internals import operands_of
 from tosa_lite.numerics import np
-from tosa_lite.numerics.elements import F32, I32
+from tosa_lite.numerics.elements import F32, I32, I64
 from tosa_lite.rewriting import Builder, Decline
+
+_FIRST_OPSET_WITH_RANGE = 11
 
 
 def to_lite(
     op: onnx.Selection, b: Builder, operands: Sequence[SSAValue] | None = None, zero_point: int = 0
 ) -> list[SSAValue | None]:
-    """A value for each result. Indices are i32, in ONNX's numbering, and None if unused.
+    """A value for each result. Indices are in ONNX's numbering, and None if unused.
 
+    They are i32, or i64 for a dynamic batch, whose numbering takes `onnx` nodes.
     `operands` stand in for the node's own, and `zero_point` is what an empty bin gives.
     Raises `Decline` or `Invalid`.
     """
@@ -68,7 +71,9 @@ def _channels_first(b: Builder, x: SSAValue) -> SSAValue:
 def _max_roi_pool(
     op: onnx.MaxRoiPool, b: Builder, x: SSAValue, rois: SSAValue, zero_point: int
 ) -> SSAValue:
-    known = known_values(rois)
+    known, shape = known_values(rois), type_of(x).dims
+    if known is not None and known.size and shape[0] == DYNAMIC:  # it has at least these images
+        x = b.slice_axis(x, 0, 0, int(known[:, 0].max()) + 1)
     pooled = b.op(
         lite.MaxRoiPool,
         _channels_last(b, x),
@@ -101,9 +106,9 @@ def _pool(op: onnx.Pool, b: Builder, x: SSAValue) -> list[SSAValue | None]:
         pooled = b.op(lite.MaxPool, x, **fields)
     else:
         assert isinstance(op, onnx.MaxPool)
-        if DYNAMIC in shape:
+        if DYNAMIC in shape[1:] or (shape[0] == DYNAMIC and op.opset < _FIRST_OPSET_WITH_RANGE):
             raise Decline("Indices need static sizes: see --input-shape")
-        if prod(shape) > I32.highest + 1:
+        if abs(prod(shape)) > I32.highest + 1:
             raise Decline("Indices need an input of at most 2^31 elements")
         pooled, places = b.build(lite.MaxPool, x, results=2, **fields).results
         results[1] = _numbered(b, _channels_first(b, places), shape, op.column_major)
@@ -126,7 +131,21 @@ def _numbered(b: Builder, places: SSAValue, shape: Shape, column_major: bool) ->
             rest = ahead
         assert total is not None
         places = b.add(b.mul(total, sizes[0]), rest)
-    if prod(shape[:2]) == 1:
+    images, channels = max(shape[0], 1), shape[1]
+    if images * channels > 1:
+        planes = np.arange(images * channels).reshape(images, channels, *[1] * len(sizes))
+        places = b.add(places, b.const(planes * prod(sizes), I32))
+    if shape[0] != DYNAMIC:
         return places
-    planes = np.arange(prod(shape[:2])).reshape(*shape[:2], *[1] * len(sizes))
-    return b.add(places, b.const(planes * prod(sizes), I32))
+    return b.add(b.cast(places, I64), b.mul(_image_numbers(b, places), prod(shape[1:])))
+
+
+def _image_numbers(b: Builder, x: SSAValue) -> SSAValue:
+    """0, 1, 2... along the first axis of `x`, as i64. TOSA cannot count to a dynamic size."""
+
+    def node(op_type: str, shape: Shape, *inputs: SSAValue) -> SSAValue:
+        return onnx.build_node(b, op_type, inputs, [Tensor(shape, I64)]).results[0]
+
+    rank, zero, one = type_of(x).rank, b.splat(0, I64, ()), b.splat(1, I64, ())
+    count = node("Gather", (), node("Shape", (rank,), x), zero)
+    return b.reshape(node("Range", (DYNAMIC,), zero, count, one), (DYNAMIC, *[1] * (rank - 1)))

@@ -50,6 +50,36 @@ func.func @column_major_indices(%x: tensor<1x2x3x4xf32>) -> tensor<1x2x2x3xi64> 
   return %i : tensor<1x2x2x3xi64>
 }
 
+// CHECK-LABEL: @indices_of_a_dynamic_batch
+// CHECK-NOT: onnx.MaxPool
+// CHECK: "onnx.Range"
+// CHECK: tosa.add %{{.*}} : (tensor<?x2x2xi64>, tensor<?x1x1xi64>)
+func.func @indices_of_a_dynamic_batch(%x: tensor<?x2x3xf32>) -> tensor<?x2x2xi64> {
+  %y, %i = "onnx.MaxPool"(%x) {kernel_shape = [2]} : (tensor<?x2x3xf32>) -> (tensor<?x2x2xf32>, tensor<?x2x2xi64>)
+  return %i : tensor<?x2x2xi64>
+}
+
+// STATIC-LABEL: @constant_rois_on_a_dynamic_batch
+// STATIC: tosa.slice {{.*}} -> tensor<2x2x6x6xf32>
+// STATIC-NOT: onnx.
+// STATIC: return
+func.func @constant_rois_on_a_dynamic_batch(%x: tensor<?x2x6x6xf32>) -> tensor<2x2x2x2xf32> {
+  %rois = onnx.Constant dense<[[0.0, 0.0, 0.0, 4.0, 4.0], [1.0, 3.0, 1.0, 9.0, 3.0]]> : tensor<2x5xf32>
+  %y = "onnx.MaxRoiPool"(%x, %rois) {pooled_shape = [2, 2]} : (tensor<?x2x6x6xf32>, tensor<2x5xf32>) -> tensor<2x2x2x2xf32>
+  return %y : tensor<2x2x2x2xf32>
+}
+
+// CHECK-LABEL: @unused
+// CHECK-NEXT: %[[HELD:.*]] = "onnx.Relu"
+// CHECK-NEXT: "onnx.Unused"(%[[HELD]])
+// CHECK-NEXT: return
+func.func @unused(%x: tensor<2xf32>) -> tensor<2xf32> {
+  %held = "onnx.Relu"(%x) : (tensor<2xf32>) -> tensor<2xf32>
+  %dead = "onnx.Exp"(%x) : (tensor<2xf32>) -> tensor<2xf32>
+  "onnx.Unused"(%held) : (tensor<2xf32>) -> ()
+  return %x : tensor<2xf32>
+}
+
 // CHECK-LABEL: @scatter
 // CHECK-NOT: onnx.
 // CHECK-NOT: tosa_lite
