@@ -293,3 +293,11 @@ def test_the_mask_of_dropout(opset):
     model = parsed(f"drop (float[3] x) => (float[3] y, {mask}[3] m) {{ y, m = Dropout(x) }}")
     model.opset_import[0].version = opset
     ops_after_check(model)
+
+
+def test_a_sparse_initializer_is_named_as_the_cause():
+    model = parsed("sparse (float[4] x) => (float[4] y) { y = Add(x, w) }")
+    parts = numpy_helper.from_array(np.float32([2]), "w"), numpy_helper.from_array(np.int64([1]))
+    model.graph.sparse_initializer.append(helper.make_sparse_tensor(*parts, [4]))
+    with pytest.raises(tosa_lite.VerifyError, match=r"w: error: .* it is sparse"):
+        to_tosa(model)

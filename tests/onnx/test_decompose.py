@@ -330,3 +330,14 @@ def test_sizes_that_the_model_computes_are_static(nodes):
     after = rewritten(before)
     assert "MaxPool" not in op_types(after)
     assert_same(native(after, inputs), native(before, inputs))
+
+
+def test_a_graph_of_calls_need_not_import_onnx_s_own_domain():
+    function = """<domain: "local", opset_import: ["" : 18]>
+        Pool (a) => (b) { b = MaxPool<kernel_shape = [2], dilations = [2]>(a) }"""
+    before = model("(float[1,1,6] x) => (float[1,1,4] y) { y = local.Pool(x) }", functions=function)
+    del before.opset_import[0]
+    assert to_model(from_model(before)) == before
+    after, inputs = rewritten(before), [floats(1, 1, 6)]
+    assert "Max" in op_types(after)
+    assert_same(native(after, inputs), native(before, inputs))

@@ -80,7 +80,9 @@ class Importer:
             self._functions = {key_of(function): function for function in model.functions}
             self._opsets = {domain_of(entry): entry.version for entry in model.opset_import}
             inner = {domain_of(e): e.version for f in model.functions for e in f.opset_import}
-            opsets = {domain: v for domain, v in inner.items() if domain} | self._opsets
+            opsets = inner | self._opsets
+            if "" in opsets:  # a graph of nothing but calls need not import it
+                self._opsets[""] = opsets[""]
             if not all(0 <= version < 1 << 31 for version in opsets.values()):
                 raise Invalid("imports an opset whose version is out of range")
             self._inference = Inference(opsets, model.ir_version)
@@ -306,7 +308,7 @@ class Importer:
         if len(call.input) > len(function.input) or len(call.output) > len(function.output):
             raise Invalid("has more inputs or outputs than its function")
         self._expansion_left -= len(function.node) + 1
-        if self._expansion_left < 0 or scope.depth > _MAX_DEPTH // 2 or "" not in self._opsets:
+        if self._expansion_left < 0 or scope.depth > _MAX_DEPTH // 2:
             return None
         inner = _Scope(scope, is_function=True)
         inner.prefix = f"{label}/"

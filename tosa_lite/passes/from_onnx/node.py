@@ -37,6 +37,7 @@ def converter_of(op: onnx.OnnxOp) -> Converter:
     domain, op_type = op.op_domain, op.op_type
     is_onnx = not domain or (domain, op_type) in _SAME_AS_ONNX
     need(is_onnx, f"'{op_type}' of the domain '{domain}' is not one of ONNX's own operators")
+    need(not isinstance(op, onnx.Initializer), "it is sparse, or holds strings or complex numbers")
     need(op_type != "If", "its condition must be constant")
     need(op_type in CONVERTERS, f"{op_type} is not among the operators that are converted")
     if not domain and not op.VERSION and op.opset < _OLDEST_OPSET:
