@@ -1,5 +1,7 @@
 """A seeded sample of `tools/conformance lowerings`."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -34,6 +36,21 @@ def test_keep_types_needs_no_rescale(kind):
         tosa_lite.optimize(module, f"decompose{{keep-types=true {case.options}}}")
         assert not {"rescale", f"tosa_lite.{case.op}"} & set(op_names(module))
         for ours, theirs in zip(tosa_lite.evaluate(module, case.inputs), wanted, strict=True):
+            np.testing.assert_array_equal(ours, theirs)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_integers_may_be_spelt_with_a_sign(kind):
+    cases = (random_case(kind, seed) for seed in range(200, 260))
+    cases = [c for c in cases if c.operands[0].dtype in ("int8", "int16") and c.zero_point is None]
+    assert cases
+    for case in cases[:3]:
+        wanted = by_loop(case)
+        module = tosa_lite.parse(re.sub(r"xi(8|16)>", r"xsi\1>", case.text(wanted)))
+        tosa_lite.optimize(module, "target=tosa")
+        inputs = [x.astype(np.int32) if x.dtype == np.int64 else x for x in case.inputs]
+        results = tosa_lite.evaluate(module, inputs, backend="arm")
+        for ours, theirs in zip(results, wanted, strict=True):
             np.testing.assert_array_equal(ours, theirs)
 
 

@@ -28,6 +28,10 @@ _BLOCK = 32
 _SCALE = BY_NAME["f8E8M0FNU"]
 
 
+def holds_whole_blocks(size: int) -> bool:
+    return size == DYNAMIC or size % _BLOCK == 0
+
+
 class BlockScaled(TosaOp):
     block_size = Enum(BlockSize)
 
@@ -37,7 +41,7 @@ class BlockScaled(TosaOp):
             raise Invalid("cannot have scales with BLOCK_SIZE_1")
         if data.shape is None:
             return Tensor(None, _SCALE)
-        if not data.shape or (data.shape[-1] != DYNAMIC and data.shape[-1] % _BLOCK):
+        if not data.shape or not holds_whole_blocks(data.shape[-1]):
             raise Invalid(f"needs whole blocks of {_BLOCK} in the last axis of {data}")
         return Tensor((*data.shape[:-1], data.shape[-1] // _BLOCK), _SCALE)  # -1 stays -1
 

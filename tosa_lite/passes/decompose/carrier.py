@@ -14,7 +14,7 @@ from tosa_lite.dialects import tosa
 from tosa_lite.dialects.lite.base import stored_zero
 from tosa_lite.ir.op import constant_of
 from tosa_lite.ir.types import Tensor, type_of
-from tosa_lite.numerics.elements import BOOL, BY_NAME, I8, I16, I32, I64, U8, U16, Element
+from tosa_lite.numerics.elements import BOOL, BY_NAME, I8, I16, I32, U8, U16, Element
 from tosa_lite.passes.decompose.options import PoolType
 from tosa_lite.rewriting import Builder, Decline
 
@@ -33,11 +33,12 @@ class Carrier(NamedTuple):
         storage = declared.storage
         if declared.quantization is not None and declared.quantization.axis is not None:
             raise Decline("its lowering would move the axis along which its type is quantized")
-        if storage in (I8, I32, I64) or (storage.is_float and storage.bits >= 16):
+        signed_bits = storage.bits if storage.kind == "int" else None
+        if signed_bits in (8, 32, 64) or (storage.is_float and storage.bits >= 16):
             return Carrier(declared, declared)
         if storage is BOOL:
             return Carrier(declared, I8)
-        if storage not in (U8, I16, U16):
+        if signed_bits != 16 and storage not in _SIGNED:
             raise Decline(f"TOSA has no operators for {storage}")
         if keep_types:
             return Carrier(declared, declared)

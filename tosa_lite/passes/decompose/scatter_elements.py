@@ -28,7 +28,7 @@ def lower_scatter_elements(
 ) -> Rewrite:
     """scatter_elements(data, i, updates) = each cell, reduced with the updates that name it"""
     if 0 in (type_of(op.indices).shape or ()):
-        return op.data
+        return op.data if op.data.type == op.output.type else b.op(tosa.Identity, op.data)
     shape, *_ = map(static_shape, (op.data, op.indices, op.updates))
     check_addressable(type_of(op.data).size + type_of(op.updates).size)
     budget, carrier = Budget(max_bytes, max_bins), Carrier.of(op.data, keep_types)

@@ -11,14 +11,11 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
 from tosa_lite.dialects import tosa
+from tosa_lite.dialects.tosa.block_scaled import holds_whole_blocks
 from tosa_lite.ir.diagnostics import Diagnostic, VerifyError, about
 from tosa_lite.ir.types import Tensor, type_of, view_of
 from tosa_lite.ir.xdsl_internals import walk
-from tosa_lite.passes.validation.conditions import (
-    broken_conditions,
-    holds_whole_blocks,
-    is_in_blocks,
-)
+from tosa_lite.passes.validation.conditions import broken_conditions, is_in_blocks
 from tosa_lite.passes.validation.levels import exceeded_limits, tensor_beyond
 from tosa_lite.passes.validation.target import DRAFT, Target, TargetedPass
 from tosa_lite.passes.validation.type_support import NEEDS_OF_TYPE, is_microscaling, unsupported

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import tosa
+from tosa_lite.dialects.tosa.block_scaled import holds_whole_blocks
 from tosa_lite.ir.op import constant_of, ints_of, splat_of
 from tosa_lite.ir.types import DYNAMIC, Tensor, shapes_agree, type_of
 from tosa_lite.ir.xdsl_internals import operands_of, walk
@@ -20,7 +21,6 @@ _COMPILE_TIME_CONSTANTS = {
     *("input_zp", "input1_zp", "weight_zp", "output_zp", "a_zp", "b_zp"),
     *("shift", "multiplier", "table", "pad_const", "row_count", "start", "size"),
 }
-_BLOCK = 32
 _MAX_RESIZE_EXTENT = 16383
 _MAX_RESIZE_NUMERATOR = 2048
 _ROUNDING_EXTENSIONS = {"DOUBLE_ROUND": ["doubleround"], "INEXACT_ROUND": ["inexactround"]}
@@ -63,10 +63,6 @@ def misfit_constant(op: tosa.Const) -> Iterator[str]:
 
 def is_in_blocks(tensor: Tensor) -> bool:
     return tensor.element.name.startswith("!tosa.block_scaled")
-
-
-def holds_whole_blocks(size: int) -> bool:
-    return size == DYNAMIC or size % _BLOCK == 0
 
 
 def _blocks(op: tosa.Slice | tosa.Transpose | tosa.Resize) -> Iterator[str]:

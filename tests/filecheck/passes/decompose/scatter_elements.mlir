@@ -89,3 +89,12 @@ func.func @no_updates(%data: tensor<3xf32>, %indices: tensor<0xi32>, %updates: t
   %0 = tosa_lite.scatter_elements %data, %indices, %updates : (tensor<3xf32>, tensor<0xi32>, tensor<0xf32>) -> tensor<3xf32>
   return %0 : tensor<3xf32>
 }
+
+// -----
+
+// CHECK-LABEL: @no_updates_and_a_dynamic_result
+// CHECK-NEXT: tosa.identity %arg0
+func.func @no_updates_and_a_dynamic_result(%data: tensor<3xf32>, %indices: tensor<0xi32>, %updates: tensor<0xf32>) -> tensor<?xf32> {
+  %0 = tosa_lite.scatter_elements %data, %indices, %updates : (tensor<3xf32>, tensor<0xi32>, tensor<0xf32>) -> tensor<?xf32>
+  return %0 : tensor<?xf32>
+}
