@@ -301,3 +301,16 @@ def test_a_sparse_initializer_is_named_as_the_cause():
     model.graph.sparse_initializer.append(helper.make_sparse_tensor(*parts, [4]))
     with pytest.raises(tosa_lite.VerifyError, match=r"w: error: .* it is sparse"):
         to_tosa(model)
+
+
+def test_arithmetic_on_a_symbolic_size_adds_no_errors():
+    text = """batched (float[N,3] image, float[6] table) => (float[?,?] y, float[3] z) {
+        n = Shape <end = 1> (image)
+        target = Concat <axis = 0> (n, rest)
+        y = Reshape(table, target)
+        top = ReduceMax <keepdims = 0> (image, first)
+        [own] z = Mod <fmod = 1> (top, top)
+    }"""
+    with pytest.raises(tosa_lite.VerifyError, match="--input-shape") as raised:
+        to_tosa(parsed(text, rest=[-1], first=[0]), "onnx-to-tosa")
+    assert [d.origin.node for d in raised.value.diagnostics] == [None, "own"]

@@ -66,6 +66,7 @@ class _Conversion:
     def __init__(self) -> None:
         self.problems: list[Diagnostic] = []
         self._reported: set[SSAValue] = set()  # values whose unknown shape has been explained
+        self._sizes: set[SSAValue] = set()  # those that would be constant if such shapes were known
 
     def function(self, function: func.FuncOp) -> None:
         for index, argument in enumerate(function.args):
@@ -110,8 +111,7 @@ class _Conversion:
         b = NodeBuilder(op)
         try:
             converter_of(op)
-            unknown = [x for x in op.inputs if x is not None and not type_of(x).is_static]
-            if self._reported.isdisjoint(unknown):
+            if not self._waits_for_shapes(op):
                 _replace(op, b, converted(op, b))
                 return []
         except (Decline, Invalid, Undefined) as error:
@@ -120,6 +120,17 @@ class _Conversion:
             self.problems.append(about(op, f"cannot be converted to TOSA: {reason}"))
         self._reported.update(op.results)
         return []
+
+    def _waits_for_shapes(self, op: onnx.OnnxOp) -> bool:
+        """Whether the node could only repeat an error about an unknown shape."""
+        inputs = [x for x in op.inputs if x is not None and constant_of(x) is None]
+        if not any(
+            x in self._sizes or (x in self._reported and not type_of(x).is_static) for x in inputs
+        ):
+            return False
+        if op.op_type in ("Shape", "Size") or self._sizes.issuperset(inputs):
+            self._sizes.update(op.results)
+        return True
 
 
 def _unfixed_input(function: func.FuncOp, index: int) -> str:
