@@ -61,8 +61,61 @@ def test_long_scatters_rank_their_values(emulator, type_name):
     assert not faults(emulator, graph)
 
 
-def residual_network():
+def test_run_time_rois_in_an_old_opset(emulator):
+    graph = Graph("float", opset=13)
+    qnn_cases.roi_pool(graph, (2, 2, 9, 9), 3, "run-time", bins=(2, 2))
+    assert not faults(emulator, graph)
+
+
+@pytest.mark.parametrize("type_name", ["u8", "i8"])
+def test_padding_where_other_ops_have_used_the_memory(emulator, type_name):
+    graph = Graph(type_name)
+    for _ in range(6):
+        RANDOM["window"](graph)
+    assert not faults(emulator, graph)
+
+
+def test_windows_of_floats_that_look_usual(emulator):
     graph = Graph("float")
+    qnn_cases.pool(graph, "AveragePool", (1, 2, 40, 40), kernel_shape=(3, 3), pads=(1, 1, 1, 1))
+    window = {"kernel_shape": (4, 4), "strides": (2, 2), "pads": (1, 1, 1, 1)}
+    qnn_cases.pool(graph, "MaxPool", (2, 8, 12, 18), **window)
+    assert not faults(emulator, graph)
+
+
+@pytest.mark.parametrize("type_name", ["u8", "i8", "u16"])
+def test_outputs_that_no_op_computes(emulator, type_name):
+    graph = Graph(type_name)
+    graph.output(graph.node("Flatten", graph.x(3, 4)), "an input")
+    graph.output(graph.node("Transpose", graph.x(1, 4, 2), perm=(0, 2, 1)), "a transposed input")
+    pooled = graph.node("MaxPool", graph.x(2, 2, 9, 3), kernel_shape=(2, 2))
+    pooled = graph.linear("DequantizeLinear", graph.linear("QuantizeLinear", pooled))
+    graph.output(graph.node("Neg", pooled), "an op that i8 lacks", qnn_cases.ONE_STEP)
+    assert not faults(emulator, graph)
+
+
+def test_a_3d_pool_of_one_channel(emulator):
+    graph = Graph("i8")
+    qnn_cases.pool(graph, "MaxPool", (3, 1, 7, 4, 6), kernel_shape=(2, 1, 2), strides=(1, 3, 3))
+    pooled = graph.node("MaxPool", graph.x(3, 1, 5, 7), kernel_shape=(2, 2))
+    pooled = graph.linear("DequantizeLinear", graph.linear("QuantizeLinear", pooled))
+    graph.output(graph.node("Reshape", pooled, graph.const([3, 1, 4, 2, 3])), "split columns")
+    assert not faults(emulator, graph)
+
+
+def test_the_check_allows_for_a_finer_scale():
+    """Where the HTP's Quantize is one step off, that is three steps of the result."""
+    coarse, fine = (f"tensor<4000x!quant.uniform<u8:f32, {s}:120>>" for s in (0.0171, 0.0057))
+    module = tosa_lite.parse(f"""func.func @main(%x: tensor<4000xf32>) -> {fine} {{
+      %0 = qnn.Quantize %x : (tensor<4000xf32>) -> {coarse}
+      %1 = qnn.ElementWiseMaximum %0, %0 : ({coarse}, {coarse}) -> {fine}
+      return %1 : {fine}
+    }}""")
+    tosa_lite.optimize(module, STRICT, check="qnn-htp")
+
+
+def residual_network():
+    graph = Graph("float", opset=17)
 
     def convolved(x, inputs, outputs, **attrs):
         weight = graph.random.normal(0, (9 * inputs) ** -0.5, (outputs, inputs, 3, 3))
@@ -77,7 +130,7 @@ def residual_network():
     x = graph.node("Flatten", graph.node("GlobalAveragePool", graph.node("Relu", x)))
     weight = graph.const(graph.random.normal(size=(5, 8)), np.float32)
     graph.output(graph.node("Gemm", x, weight, transB=1), "scores")
-    return graph.model(17), graph.inputs
+    return graph.model(), graph.inputs
 
 
 def quantized_by_onnx_runtime(model, inputs, folder, **options):

@@ -28,8 +28,10 @@ class Graph:
     With `mixed`, each quantized tensor has a scale of its own, as a quantizer would give it.
     """
 
-    def __init__(self, type_name: str, seed: int = 0, *, mixed: bool = False) -> None:
-        self.dtype, self.mixed = np.dtype(TYPES[type_name]), mixed
+    def __init__(
+        self, type_name: str, seed: int = 0, *, mixed: bool = False, opset: int = 21
+    ) -> None:
+        self.dtype, self.mixed, self._opset = np.dtype(TYPES[type_name]), mixed, opset
         self.random = np.random.default_rng(seed)
         self.inputs: list[Array] = []
         self.checks: list[tuple[str, Tolerance]] = []
@@ -82,9 +84,9 @@ class Graph:
         self._graph.output.add(name=self.linear("QuantizeLinear", name) if real else name)
         self.checks.append((label, ONE_STEP if self.mixed and tolerance is EXACT else tolerance))
 
-    def model(self, opset: int = 21) -> onnx.ModelProto:
+    def model(self) -> onnx.ModelProto:
         model = helper.make_model(
-            self._graph, opset_imports=[helper.make_opsetid("", opset)], ir_version=10
+            self._graph, opset_imports=[helper.make_opsetid("", self._opset)], ir_version=10
         )
         model = onnx.shape_inference.infer_shapes(model)
         for info, array in zip(
@@ -248,6 +250,28 @@ def _random_pool(g: Graph) -> None:
     )
 
 
+def _random_windows(g: Graph) -> None:
+    """Padded windows with a pool after each, side by side, so that they share the HTP's memory."""
+    tolerance = FP16._replace(steps=3 * g.dtype.itemsize)  # up to three scales, one after another
+    for op_type in ("MaxPool", "AveragePool", "Pad"):
+        kernel, strides, dilations = g.random.integers(
+            ((2,), (1,), (1,)), ((5,), (3,), (4,)), (3, 2)
+        )
+        pads = g.random.integers(0, kernel, (2, 2))
+        sizes = kernel * dilations + g.random.integers(2, 20, 2)
+        shape = (*g.random.integers(1, (3, 34)).tolist(), *sizes.tolist())
+        attrs = {"kernel_shape": kernel, "strides": strides, "pads": pads.ravel()}
+        if op_type == "Pad":
+            y = g.node("Pad", g.x(*shape), g.const(np.pad(pads, ((0, 0), (2, 0))).ravel()))
+        elif op_type == "MaxPool":
+            y = g.node(op_type, g.x(*shape), dilations=dilations, **attrs)
+        else:
+            y = g.node(op_type, g.x(*shape), count_include_pad=1, **attrs)
+        y = g.linear("DequantizeLinear", g.linear("QuantizeLinear", y))
+        label = f"{op_type} {list(shape)} {attrs} {dilations}"
+        g.output(g.node("MaxPool", y, kernel_shape=(2, 2)), label, tolerance)
+
+
 def _random_scatter(g: Graph) -> None:
     shape = g.random.integers(1, 7, g.random.integers(1, 6))
     axis, written = int(g.random.integers(-len(shape), len(shape))), g.random.integers(1, shape + 1)
@@ -263,4 +287,9 @@ def _random_roi_pool(g: Graph) -> None:
     roi_pool(g, shape, int(g.random.integers(1, 30)), str(source), scale, bins)
 
 
-RANDOM = {"pool": _random_pool, "scatter": _random_scatter, "roi": _random_roi_pool}
+RANDOM = {
+    "pool": _random_pool,
+    "window": _random_windows,
+    "scatter": _random_scatter,
+    "roi": _random_roi_pool,
+}

@@ -85,6 +85,12 @@ def _single_padding(p: Program) -> Any:
     return p.g.bordered(single, [(0, 0), (0, 0), (0, 0), (0, 1)], 0)
 
 
+def _select_of_a_column(p: Program) -> Any:
+    is_first, others = p.g.const(np.arange(6) == 0), p.g.real(np.ones((2, 3, 3, 6)), p.element)
+    image = p.g.move_axis(p.g.op(qnn.Select, is_first, p.x(2, 3, 3, 1), others), 1, -1)
+    return p.g.op(qnn.PoolMax2d, image, filter_size=(2, 2))
+
+
 def _stored(p: Program) -> Any:
     return p.g.cast(p.g.op(qnn.Abs, p.x(4, 5)), U8)
 
@@ -127,14 +133,22 @@ PROBES: dict[str, Probe] = {
         "float", qnn.PoolMax2d, 2, 6, 8, 4, filter_size=(3, 2), pad_amount=(0, 0, 1, 0), **_CEIL
     ),
     "maximum-padding": _on("float", qnn.PoolMax2d, 2, 6, 6, 3, pad_amount=(1, 0, 1, 1), **_TWO),
+    "maximum-of-one": _on("u8", qnn.PoolMax2d, 2, 11, 4, 1, filter_size=(1, 1), stride=(3, 2)),
     "maximum-column": _on("float", qnn.PoolMax2d, *_IMAGE, filter_size=(3, 1), stride=(2, 2)),
     "average-overhang": _on("float", qnn.PoolAvg2d, *_IMAGE, filter_size=(3, 3), **_CEIL),
     "average-padding": _on(
         "u8", qnn.PoolAvg2d, *_IMAGE, pad_amount=(1, 1, 1, 0), count_pad_for_edges=True, **_TWO
     ),
+    "average-narrow": _on("float", qnn.PoolAvg2d, 1, 20, 8, 2, filter_size=(1, 4)),
     "convolution-padding": _convolution(qnn.Conv2d, 3, 2, 4, 4, pad_amount=(3, 3, 2, 2)),
     "depthwise-stride": _convolution(
         qnn.DepthWiseConv2d, 3, 2, 1, 4, stride=(2, 2), dilation=(2, 2)
+    ),
+    "depthwise-step": (
+        "u8",
+        lambda p: p.g.op(
+            qnn.DepthWiseConv2d, p.x(1, 13, 14, 2), p.weights(2, 2, 1, 2), stride=(2, 2)
+        ),
     ),
     "output-padding": (
         "float",
@@ -153,9 +167,21 @@ PROBES: dict[str, Probe] = {
     "end-padding": _on(
         "float", qnn.Pad, 2, 3, 4, 6, scheme="CONSTANT", pad_amount=(0, 0, 0, 0, 0, 1, 0, 1)
     ),
+    "quantized-padding": _on(
+        "i8", qnn.Pad, 2, 5, 33, 4, scheme="CONSTANT", pad_amount=(0, 0, 0, 0, 0, 3, 0, 3)
+    ),
+    "select-i8": ("i8", _select_of_a_column),
     "first-of-four": ("float", lambda p: p.g.slice_axis(p.x(17, 4), 1, range(1))),
     "stepped-i32": ("i32", lambda p: p.g.slice_axis(p.x(3, 11, 6), 2, range(0, 6, 2))),
     "fixed-scale": _on("u16", qnn.Sigmoid, 4, 5),
+    "signed-weights": (
+        "u8",
+        lambda p: p.g.op(qnn.RmsNorm, p.x(1, 5, 8), p.weights(8), axes=(2,), epsilon=1e-3),
+    ),
+    "wide-weights": (
+        "u8",
+        lambda p: p.g.op(qnn.MatMul, p.x(2, 5, 2), p.x(2, 2, 4, element=ELEMENTS["u16"])),
+    ),
     "rms-axes": (
         "float",
         lambda p: p.g.op(qnn.RmsNorm, p.x(2, 3, 4), p.weights(3, 4), axes=(1, 2), epsilon=1e-3),

@@ -60,14 +60,23 @@ def run_on(
         return emulator.run(path, runs)
 
 
-def _rounds(op: Operation) -> bool:
-    elements = [type_of(result).element for result in op.results]
-    if not any(e.is_float or e.quantization for e in elements):
-        return False
+def _step(value: SSAValue) -> float:
+    """Of a quantized type; else 0."""
+    quantization = type_of(value).element.quantization
+    return 0 if quantization is None else max(quantization.scales)
+
+
+def _moves(op: Operation) -> bool:
     if isinstance(op, qnn.ScatterElements | qnn.ScatterNd):
-        return op.reduction in ("ADD", "MUL")
-    moves = isinstance(op, qnn.Cast | qnn.Pad | qnn.Relu) or getattr(op, "SELECTS", False)
-    return not moves
+        return op.reduction in ("NONE", "MAX")
+    return isinstance(op, qnn.Cast | qnn.Pad | qnn.Relu) or getattr(op, "SELECTS", False)
+
+
+def _rounds(op: Operation) -> bool:
+    result = op.results[0]
+    if not _step(result):
+        return type_of(result).element.is_float and not _moves(op)
+    return not _moves(op) or not {*map(_step, op.operands)} <= {0, _step(result)}
 
 
 class _Chain(NamedTuple):
@@ -76,20 +85,28 @@ class _Chain(NamedTuple):
     roundings: int = 0
     layers: int = 0  # quantized convolutions and matrix products, each good to about 8 bits
     bits: int = 8  # of the last quantized type
+    coarsest: float = 0  # step that was rounded to, since the values were last computed anew
+    magnified: int = 0  # what that step is worth in the last type's steps, less one
 
     def after(self, op: Operation) -> _Chain:
-        element = type_of(op.results[0]).element
-        if element.quantization is None:
-            return self._replace(roundings=self.roundings + _rounds(op))
+        roundings, step = self.roundings + _rounds(op), _step(op.results[0])
+        if not step:
+            return self._replace(roundings=roundings)
         is_layer = isinstance(op, qnn.Convolution | qnn.FullyConnected | qnn.MatMul)
-        return _Chain(self.roundings + _rounds(op), self.layers + is_layer, element.bits)
+        keeps_errors = _moves(op) or isinstance(op, qnn.Convert | qnn.PoolAvg2d)
+        coarsest = max(self.coarsest * keeps_errors, step * _rounds(op))
+        bits, magnified = type_of(op.results[0]).element.bits, max(ceil(coarsest / step) - 1, 0)
+        return _Chain(roundings, self.layers + is_layer, bits, coarsest, magnified)
 
     @property
     def tolerance(self) -> Tolerance:
         growth = sqrt(self.roundings)
-        each, by_layer = (4, 512) if self.bits == 16 else (1, 1)
-        steps = max(each * ceil(growth / 2), 1) + by_layer * self.layers
-        return Tolerance(_FP16_STEP, 2 * _FP16_STEP * growth, _FP16_LEAST_NORMAL, steps)
+        if self.bits == 16:
+            steps = max(4 * ceil(growth / 2), 1) + 512 * self.layers
+        else:
+            steps = max(ceil(growth / 2), 1) + self.layers + ceil(sqrt(self.layers))
+        floats = _FP16_STEP, 2 * _FP16_STEP * growth, _FP16_LEAST_NORMAL
+        return Tolerance(*floats, steps + self.magnified)
 
 
 def _joined(chains: Iterable[_Chain]) -> _Chain:

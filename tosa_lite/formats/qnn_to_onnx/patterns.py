@@ -31,7 +31,14 @@ _RENAMED = {
     "SquareRoot": "Sqrt",
     "Subtract": "Sub",
 }
-_SINCE_OPSET = {"HardSwish": 14, "LayerNormalization": 17, "Gelu": 20, "RMSNormalization": 23}
+_SINCE_OPSET = {
+    "HardSwish": 14,
+    "GreaterOrEqual": 16,  # until then these two have no shape inference, which the provider needs
+    "LessOrEqual": 16,
+    "LayerNormalization": 17,
+    "Gelu": 20,
+    "RMSNormalization": 23,
+}
 _BEFORE_THE_FIRST = -(1 << 63)
 
 
@@ -125,7 +132,11 @@ def _softmax(op: qnn.Exponentials, t: Tensors) -> None:
 def _reshape(op: qnn.Reshaping, t: Tensors) -> None:
     layout = t.layout(op.input)
     x = t.real(op.input, layout if qnn.keeps_order(type_of(op.input).dims, layout) else None)
-    t.define(op.output, _node(t, *_reshaped(t, x, op.result_type.dims)))
+    result = op.result_type
+    if result.element.quantization and result.rank > 4 >= type_of(op.input).rank > 1:
+        # ONNX Runtime would move an image op's Transpose to rank 5, but cannot pass a flat tensor.
+        x = t.step(result.element, *_reshaped(t, x, (-1,)))
+    t.define(op.output, _node(t, *_reshaped(t, x, result.dims)))
 
 
 @pattern.register

@@ -219,7 +219,7 @@ class QnnBuilder:
             return x
         element = element_of(x)
         if not element.is_float and element.quantization is None:
-            return self.bordered(x, pads, value)  # the parameter is an f32
+            return self.padded(x, pads, value)  # the parameter is an f32
         if element.quantization is not None:
             scale, zero = scale_and_zero(element)
             value = min(
@@ -230,7 +230,7 @@ class QnnBuilder:
         )
 
     def bordered(self, x: SSAValue, pads: Sequence[tuple[int, int]], value: float) -> SSAValue:
-        """`pad` by concatenation, which has fewer faults on the HTP and takes every type."""
+        """Concatenates constants, which works in every type."""
         fill = stored_values(np.array(value), element_of(x))
         for axis, counts in enumerate(pads):
             shapes = [with_size(shape_of(x), axis, count) for count in counts]
@@ -241,10 +241,17 @@ class QnnBuilder:
             x = self.concat([*before, x, *after], axis)
         return x
 
-    def framed(self, x: SSAValue, window: Sequence[Slide], value: float) -> SSAValue:
-        """x with a window's padding. An idle op keeps the HTP from folding it into the window."""
-        padded = self.bordered(x, [(0, 0), *(slide[3:] for slide in window), (0, 0)], value)
-        return x if padded is x else self.op(qnn.Maximum, padded, padded)
+    def padded(self, x: SSAValue, pads: Sequence[tuple[int, int]], value: float) -> SSAValue:
+        """The HTP may leave a border unwritten, or fold it into a window, so a Select fills it."""
+        if not any(map(any, pads)):
+            return x
+        inside = np.ones([size if any(pad) else 1 for size, pad in zip(shape_of(x), pads)], bool)
+        is_inside = self.const(np.pad(inside, pads))
+        return self.op(qnn.Select, is_inside, self.bordered(x, pads, value), value)
+
+    def framed(self, x: SSAValue, window: Sequence[Slide]) -> SSAValue:
+        """An image with the zeros that a window's padding stands for."""
+        return self.padded(x, [(0, 0), *((s.before, s.after) for s in window), (0, 0)], 0)
 
     def tile_to(self, x: SSAValue, shape: Shape) -> SSAValue:
         x = self.aligned(x, len(shape))

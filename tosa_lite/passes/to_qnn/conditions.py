@@ -60,21 +60,34 @@ def overhangs(op: qnn.Pool) -> bool:
     return any(count > slide.outputs(size) for slide, size, count in _axes(op))
 
 
-def pads_a_narrow_window(op: qnn.PoolMax2d) -> bool:
+def starts_on_odd_columns(op: qnn.PoolMax2d) -> bool:
     columns = op.window[1]
-    return (columns.kernel, columns.stride, columns.before) == (2, 2, 1)
+    return columns.stride == 2 and columns.kernel % 2 == 0 and columns.before % 2 == 1
+
+
+def only_skips(op: qnn.PoolMax2d) -> bool:
+    return op.filter_size == (1, 1)
 
 
 def skips_columns(op: qnn.PoolMax2d) -> bool:
     return op.stride == (2, 2) and op.filter_size[0] > op.filter_size[1] == 1
 
 
+def is_tall_and_narrow(op: qnn.PoolAvg2d) -> bool:
+    _, height, width, _ = op.result_type.dims
+    return op.stride == (1, 1) and height > 12 and 1 < width <= 8
+
+
 def has_unusual_padding(op: qnn.PoolAvg2d) -> bool:
-    """Only a 3 by 3 window, padded by 1 on a larger image, was right in every trial."""
+    """Only a 3 by 3 window, padded by 1 on a larger image, was right in every trial.
+
+    In float it must also count the padding.
+    """
     _, height, width, channels = shape_of(op.input)
     is_usual = (
         op.filter_size == (3, 3) and set(op.pad_amount) == {1} and op.stride in ((1, 1), (2, 2))
     )
+    is_usual &= op.count_pad_for_edges or not op.result_type.element.is_float
     return any(op.pad_amount) and not (is_usual and min(height, width) > 3 and channels > 1)
 
 
@@ -89,12 +102,21 @@ def strides_and_dilates(op: qnn.DepthWiseConv2d) -> bool:
     return max(op.stride) > 1 and max(op.dilation) > 1
 
 
+def has_an_unusual_stride(op: qnn.DepthWiseConv2d) -> bool:
+    is_halving = op.stride == (2, 2) and min(slide.kernel for slide in op.window) >= 3
+    return op.stride != (1, 1) and not is_halving
+
+
 def grows_its_output(op: qnn.TransposeConv2d) -> bool:
     return any(extra > slide.after for extra, slide in zip(op.output_padding, op.window))
 
 
 def pads_with_edges(op: qnn.Pad) -> bool:
     return op.scheme == "EDGE"
+
+
+def pads_with_a_constant(op: qnn.Pad) -> bool:
+    return op.scheme == "CONSTANT"
 
 
 def pads_after_one_element(op: qnn.Pad | qnn.Concat) -> bool:
@@ -150,6 +172,20 @@ def own_scale(op: qnn.QnnOp) -> Element:
     return quantized(storage, 2.0**-16 if storage == U16 else 2.0**-15, 0)
 
 
+def has_signed_weights(op: qnn.OfLastAxes) -> bool:
+    return element_of(op.weight).storage == I8
+
+
+def has_wide_weights(op: qnn.QnnOp) -> bool:
+    """In 16 bits they need an input of 16 bits, and if they are signed, the zero point 0."""
+    x, weight = map(element_of, op.operands[:2])
+    if weight.quantization is None or weight.bits != 16:
+        return False
+    if x.bits == 16 and weight.storage == I16:
+        return any(weight.quantization.zero_points)
+    return x.bits == 8 or not isinstance(op, qnn.Convolution | qnn.MatMul)
+
+
 def has_several_axes(op: qnn.RmsNorm) -> bool:
     return len(op.axes) > 1
 
@@ -195,6 +231,11 @@ def gathers_very_many(op: qnn.Gather) -> bool:
 # Types and ranks
 
 
+def broadcasts_an_input(op: qnn.Select) -> bool:
+    varying = [value for value in op.data(op.operands) if constant_of(value) is None]
+    return any(shape_of(value) != op.result_type.dims for value in varying)
+
+
 def has_rank_above_4(op: Operation) -> bool:
     return len(shape_of(op.operands[0])) > 4
 
@@ -218,7 +259,8 @@ def ignores_scale(op: qnn.QnnOp) -> bool:
 
 
 def sums_more_than_flags(op: qnn.ReduceSum) -> bool:
-    cast = producer(op.input, qnn.Cast)
+    transpose = producer(op.input, qnn.Transpose)
+    cast = producer((transpose or op).input, qnn.Cast)
     return cast is None or element_of(cast.input) != BOOL
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from xdsl.dialects.builtin import FunctionType, ModuleOp
-from xdsl.dialects.func import CallOp, FuncOp
+from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
@@ -25,6 +25,7 @@ from tosa_lite.passes.to_qnn import (
     simplify,
 )
 from tosa_lite.passes.to_qnn.builder import QnnBuilder
+from tosa_lite.passes.to_qnn.outputs import copy_outputs
 from tosa_lite.passes.to_qnn.report import Report, why
 from tosa_lite.passes.to_qnn.table import UNKNOWN, verdict
 from tosa_lite.rewriting import Builder, Decline, Rewrite, Rule, apply_rules, rule, rules_in
@@ -108,6 +109,9 @@ class QnnHtpTarget(LoweringOptions):
             apply_rules(op, _TIDYING)
             mend = self._mending(findings, set(walk(op)))
             apply_rules(op, [*_TRANSLATING, mend])
+            for ending in walk(op):
+                if isinstance(ending, ReturnOp):
+                    copy_outputs(ending)
             # Once more, since some rows look at an op's users, and a cast may yet cancel.
             obstacles = dict(apply_rules(op, [*_TRANSLATING, mend.with_options(is_last=True)]))
         _finish(op)

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import reduce
 from math import prod
 
 from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import qnn
 from tosa_lite.dialects.lite.pooling import NO_INDEX
+from tosa_lite.dialects.qnn.base import with_size
 from tosa_lite.ir.types import Shape
 from tosa_lite.numerics import Array, np, require
-from tosa_lite.numerics.elements import I32, Element
+from tosa_lite.numerics.elements import Element
 from tosa_lite.numerics.windows import Ranges, Slide, outer_product
 from tosa_lite.passes.decompose.guards import Budget
 from tosa_lite.passes.to_qnn.builder import QnnBuilder, element_of, shape_of
@@ -34,34 +34,31 @@ def native_pool(
     return pooled if len(sizes) == 2 else g.reshape(pooled, (images, -1, channels))
 
 
-def max_by_slices(g: QnnBuilder, x: SSAValue, window: Sequence[Slide], outputs: Shape) -> SSAValue:
-    """A maximum is separable. Three axes are the last two and then the first, in rank 4."""
-    images, *sizes, channels = shape_of(x)
-    if len(sizes) == 3:
-        planes = max_by_slices(g, g.reshape(x, (-1, *sizes[1:], channels)), window[1:], outputs[1:])
-        columns = g.reshape(planes, (images, sizes[0], -1, channels))
-        x = max_by_slices(g, columns, [window[0], Slide(1)], (outputs[0], prod(outputs[1:])))
-        return g.reshape(x, (images, *outputs, channels))
-    window, element = list(map(qnn.reaching, window, sizes, outputs)), element_of(x)
-    if all(map(is_plain, window)) and element != I32:
-        return native_pool(g, qnn.PoolMax2d, x, window)
-    is_real = outer_product(
-        [s.inside(size, n).length > 0 for s, size, n in zip(window, sizes, outputs)]
-    )
-    lowest = -np.inf if element.quantization else element.lowest
-    # The HTP can leave padding unwritten if there is none before it, so one element is added there.
-    pads = [(slide.before or min(slide.after, 1), slide.after) for slide in window]
-    x = g.bordered(x, [(0, 0), *pads, (0, 0)], lowest)
-    for axis, (slide, size, count) in enumerate(zip(window, sizes, outputs), start=1):
-        before = pads[axis - 1][0]
-        firsts = range(before - slide.before, before - slide.before + slide.span, slide.dilation)
-        taps = [range(first, first + count * slide.stride, slide.stride) for first in firsts]
-        useful = [tap for tap in taps if any(0 <= place - before < size for place in tap)]
-        parts = [g.slice_axis(x, axis, tap) for tap in useful or taps[:1]]
-        x = reduce(lambda a, b: g.op(qnn.Maximum, a, b), parts)
-    if element.is_float and not is_real.all():
-        return g.op(qnn.Select, g.const(is_real), x, -element.largest_finite)
-    return x
+def maximum(
+    g: QnnBuilder, x: SSAValue, window: Sequence[Slide], outputs: Shape, budget: Budget
+) -> SSAValue:
+    """A maximum is separable, so it gathers and reduces one axis at a time.
+
+    Maxima of padded slices would take fewer ops, but the HTP often gets those wrong in 8 bits.
+    """
+    element, ranges = element_of(x), list(map(Slide.inside, window, shape_of(x)[1:-1], outputs))
+    for axis, own in enumerate(ranges, start=1):
+        shape, members = shape_of(x), own.members()
+        if np.array_equal(members, np.arange(shape[axis])[:, None]):
+            continue
+        budget.tensor("its windows", prod(shape) // shape[axis] * members.size, element)
+        outer = prod(shape[:axis])
+        rows = g.reshape(
+            g.move_axis(g.reshape(x, (outer, shape[axis], -1)), 1, 0), (shape[axis], -1)
+        )
+        windows = g.reshape(g.take(rows, members.ravel()), (*members.shape, -1))
+        maxima = g.reshape(g.reduce(qnn.ReduceMax, windows, 1), (len(members), outer, -1))
+        x = g.reshape(g.move_axis(maxima, 0, 1), with_size(shape, axis, len(members)))
+    is_real = outer_product([own.length > 0 for own in ranges])
+    if is_real.all():
+        return x
+    lowest = -element.largest_finite if element.is_float else element.lowest
+    return g.op(qnn.Select, g.const(is_real), x, g.const(np.array([lowest]), element))
 
 
 def _as_rows(g: QnnBuilder, x: SSAValue) -> SSAValue:
@@ -164,11 +161,12 @@ def average(
     counts = [slide.counts(size, n, include_pad) for slide, size, n in zip(window, sizes, outputs)]
     excess = prod(slide.kernel for slide in window) / np.maximum(outer_product(counts), 1)
     is_dense = len(window) < 3 and all(slide.dilation == 1 for slide in window)
-    if not is_dense or (element.quantization and (excess != 1).any()):
+    covering = list(map(qnn.reaching, window, sizes, outputs))
+    is_padded = any(slide.before or slide.after for slide in covering)
+    if not (is_dense and is_padded) or (element.quantization and (excess != 1).any()):
         ranges = list(map(Slide.inside, window, sizes, outputs))
         return average_by_gather(g, x, ranges, counts, element, budget)
-    window = list(map(qnn.reaching, window, sizes, outputs))
-    x = g.framed(x, window, 0)
+    x = g.framed(x, covering)
     unpadded = [Slide(slide.kernel, slide.stride) for slide in window]
     mean = native_pool(g, qnn.PoolAvg2d, x, unpadded, element=element)
     return mean if (excess == 1).all() else g.op(qnn.Multiply, mean, g.real(excess, element))

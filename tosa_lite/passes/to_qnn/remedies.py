@@ -25,6 +25,7 @@ from tosa_lite.passes.to_qnn.builder import (
     shape_of,
 )
 from tosa_lite.passes.to_qnn.conditions import MAX_GATHERED_ROWS, SPARE_ROW, first_scale, own_scale
+from tosa_lite.passes.to_qnn.images import window_fields
 from tosa_lite.passes.to_qnn.node import real_constant
 from tosa_lite.passes.to_qnn.ranks import merge_axes
 from tosa_lite.rewriting import Decline, Rewrite
@@ -58,6 +59,13 @@ def _in_other_types(
 
 def unsigned(op: qnn.QnnOp, g: QnnBuilder) -> Rewrite:
     return _in_other_types(op, g, as_unsigned, g.convert)
+
+
+def in_float(op: qnn.QnnOp, g: QnnBuilder) -> Rewrite:
+    """An idle op keeps the provider from making a quantized group of it again."""
+    x, *others = (g.convert(value, F32) for value in op.operands)
+    (y,) = g.clone(op, [g.op(qnn.Maximum, x, x), *others], Tensor(op.result_type.shape, F32))
+    return g.convert(y, op.result_type.element)
 
 
 def give_a_scale(op: qnn.QnnOp, g: QnnBuilder) -> Rewrite:
@@ -167,7 +175,7 @@ def _pairs(pad_amount: Sequence[int]) -> list[tuple[int, int]]:
 
 def pad_by_concat(op: qnn.Pad, g: QnnBuilder) -> Rewrite:
     if op.scheme == "CONSTANT":
-        return g.bordered(op.input, _pairs(op.pad_amount), op.pad_constant_value)
+        return g.padded(op.input, _pairs(op.pad_amount), op.pad_constant_value)
     x = op.input
     for axis, (size, pad) in enumerate(zip(shape_of(x), _pairs(op.pad_amount))):
         x = g.take(x, np.pad(np.arange(size), pad, op.numpy_mode), axis) if any(pad) else x  # type: ignore[call-overload]
@@ -195,21 +203,21 @@ def repeat_edges(op: qnn.Pad, g: QnnBuilder) -> Rewrite:
     return x
 
 
-def pad_first(op: qnn.Convolution | qnn.PoolMax2d, g: QnnBuilder) -> Rewrite:
-    fill = -np.inf if isinstance(op, qnn.PoolMax2d) else 0
-    x = g.framed(op.input, op.window, fill)
+def pad_first(op: qnn.Convolution, g: QnnBuilder) -> Rewrite:
+    x = g.framed(op.input, op.window)
     return g.clone(op, [x, *op.operands[1:]], pad_amount=(0, 0, 0, 0))
 
 
-def slice_columns_first(op: qnn.PoolMax2d, g: QnnBuilder) -> Rewrite:
-    columns = g.slice_axis(op.input, 2, range(0, shape_of(op.input)[2], op.stride[1]))
-    return g.clone(op, [columns], stride=(op.stride[0], 1))
+def pad_to_the_end(op: qnn.PoolMax2d, g: QnnBuilder) -> Rewrite:
+    """Enough padding that rounding down gives as many windows."""
+    fields = window_fields(op.covering(shape_of(op.input)))
+    return g.clone(op, op.operands, rounding_mode="FLOOR", **fields)
 
 
 def grow_the_input(op: qnn.TransposeConv2d, g: QnnBuilder) -> Rewrite:
     """Zeros after the input reach at least as far as `output_padding`, and the rest is cropped."""
     more = [-(-extra // stride) for extra, stride in zip(op.output_padding, op.stride)]
-    x = g.bordered(op.input, [(0, 0), *((0, count) for count in more), (0, 0)], 0)
+    x = g.padded(op.input, [(0, 0), *((0, count) for count in more), (0, 0)], 0)
     pads = [
         (slide.before, slide.after + count * slide.stride - extra)
         for slide, count, extra in zip(op.window, more, op.output_padding)

@@ -62,7 +62,7 @@ class Pooling(NamedTuple):
                 pools.average(g, x, self.window, self.outputs, self.include_pad, element, budget)
             ]
         if self.index_order is None:
-            return [pools.max_by_slices(g, x, self.window, self.outputs)]
+            return [pools.maximum(g, x, self.window, self.outputs, budget)]
         ranges = list(map(Slide.inside, self.window, shape_of(x)[1:-1], self.outputs))
         return pools.max_by_gather(g, x, ranges, budget, self.index_order)
 

@@ -116,6 +116,10 @@ _MAX_POOLS = "onnx.MaxPool onnx.MaxPoolSingleOut"
 _POOLS = f"{_MAX_POOLS} onnx.AveragePool"
 _SCATTERS = "onnx.ScatterElements onnx.Scatter"
 _INDEXED = f"{_SCATTERS} onnx.Gather onnx.GatherElements onnx.GatherND onnx.ScatterND"
+_WEIGHTED = (
+    "qnn.Conv2d qnn.DepthWiseConv2d qnn.TransposeConv2d qnn.FullyConnected qnn.MatMul qnn.Prelu "
+    "qnn.LayerNorm qnn.RmsNorm"
+)
 _INTEGERS = "u8 i8 u16 i16 i32"
 
 # fmt: off
@@ -154,21 +158,28 @@ ROWS = (
         "ceil_mode where a last window would start in the padding",
         "decompose", when.drops_a_window),
     Row("maximum-overhang", "miscomputed", "qnn.PoolMax2d", "some maxima with ceil_mode",
-        "decompose", when.overhangs),
-    Row("maximum-padding", "miscomputed", "qnn.PoolMax2d", "some narrow maxima with padding",
-        "pad_first", when.pads_a_narrow_window, "float"),
+        "pad_to_the_end", when.overhangs),
+    Row("maximum-padding", "miscomputed", "qnn.PoolMax2d", "some maxima with odd padding",
+        "decompose", when.starts_on_odd_columns, "float"),
+    Row("maximum-of-one", "miscomputed", "qnn.PoolMax2d", "some maxima of one element",
+        "decompose", when.only_skips),
     Row("maximum-column", "refused", "qnn.PoolMax2d", "a maximum over one column with stride 2",
-        "slice_columns_first", when.skips_columns, "float"),
+        "decompose", when.skips_columns, "float"),
     Row("average-overhang", "miscomputed", "qnn.PoolAvg2d", "an average whose window overhangs",
         "decompose", when.overhangs),
     Row("average-padding", "miscomputed", "qnn.PoolAvg2d", "many averages with padding",
         "decompose", when.has_unusual_padding),
+    Row("average-narrow", "miscomputed", "qnn.PoolAvg2d", "an average of a tall and narrow image",
+        "decompose", when.is_tall_and_narrow, "float"),
     Row("convolution-padding", "miscomputed", "qnn.Conv2d qnn.DepthWiseConv2d",
         "a convolution with pads as large as its kernel",
         "pad_first", when.pads_a_whole_window),
     Row("depthwise-stride", "refused", "qnn.DepthWiseConv2d",
         "a depthwise convolution with both stride and dilation",
         "stride_afterwards", when.strides_and_dilates),
+    Row("depthwise-step", "miscomputed", "qnn.DepthWiseConv2d",
+        "depthwise convolutions at some strides",
+        "stride_afterwards", when.has_an_unusual_stride),
     Row("output-padding", "miscomputed", "qnn.TransposeConv2d", "output_padding beyond the pads",
         "grow_the_input", when.grows_its_output),
     Row("edge-padding", "miscomputed", "qnn.Pad", "padding with the edge",
@@ -176,7 +187,11 @@ ROWS = (
     Row("single-padding", "miscomputed", "qnn.Pad qnn.Concat", "constants after an axis of size 1",
         "select_in_place", when.pads_after_one_element),
     Row("end-padding", "miscomputed", "qnn.Pad", "padding of several axes, one only at its end",
-        "pad_by_concat", when.pads_only_an_end, "float i8"),
+        "pad_by_concat", when.pads_only_an_end, "float"),
+    Row("quantized-padding", "miscomputed", "qnn.Pad", "some padding of quantized tensors",
+        "pad_by_concat", when.pads_with_a_constant, "u8 i8 u16"),
+    Row("select-i8", "refused", "qnn.ElementWiseSelect", "some broadcasts of signed bytes",
+        "unsigned", when.broadcasts_an_input, "i8"),
     Row("stepped-i32", "refused", "qnn.StridedSlice", "some slices of integers with a step",
         "slice_by_gather", when.steps_within_rows, "i32"),
     Row("first-of-four", "miscomputed", "qnn.StridedSlice", "some slices of one column in four",
@@ -184,6 +199,10 @@ ROWS = (
     Row("fixed-scale", "miscomputed", "qnn.Sigmoid qnn.Tanh qnn.ElementWiseNeuron qnn.Softmax",
         "this activation at any output scale but its own",
         "at_its_own_scale", when.has_a_foreign_scale),
+    Row("signed-weights", "refused", "qnn.LayerNorm qnn.RmsNorm", "signed weights in a norm",
+        "unsigned", when.has_signed_weights),
+    Row("wide-weights", "refused", _WEIGHTED, "some weights of 16 bits",
+        "in_float", when.has_wide_weights),
     Row("rms-axes", "refused", "qnn.RmsNorm", "RmsNorm over several axes",
         "normalize_rows", when.has_several_axes),
     Row("scatter-rank", "refused", "qnn.ScatterElements qnn.GatherElements", "indices of rank 5",

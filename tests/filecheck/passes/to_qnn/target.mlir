@@ -11,18 +11,17 @@
 // STRICT: error: 'onnx.Hardmax' op falls to the CPU
 
 // CHECK-LABEL: @dilated
-// CHECK-NEXT:  tosa.const{{.*}}0xFF800000
-// CHECK-NEXT:  qnn.Concat
-// CHECK-NEXT:  qnn.StridedSlice {{.*}} 0, 5, 2>}
-// CHECK-NEXT:  qnn.StridedSlice {{.*}} 3, 8, 2>}
-// CHECK-NEXT:  qnn.ElementWiseMaximum
-// CHECK-NEXT:  return
+// CHECK-NEXT:  tosa.const{{.*}}[2, 2, 1, 4, 3, 6]
+// CHECK:       qnn.Gather {{.*}} -> tensor<6x2xf32>
+// CHECK:       qnn.ReduceMax {{.*}} -> tensor<3x1x2xf32>
+// CHECK-NOT:   onnx.MaxPool
 func.func @dilated(%x: tensor<1x2x7xf32>) -> tensor<1x2x3xf32> {
   %0 = "onnx.MaxPool"(%x) {kernel_shape = [2], dilations = [3], strides = [2], pads = [1, 0]} : (tensor<1x2x7xf32>) -> tensor<1x2x3xf32>
   return %0 : tensor<1x2x3xf32>
 }
 
 // CHECK-LABEL: @overhang
+// CHECK:       qnn.ElementWiseSelect
 // CHECK:       qnn.PoolAvg2d {{.*}} {filter_size = array<i64: 3, 3>, stride = array<i64: 2, 2>} : (tensor<1x7x7x2xf32>)
 // CHECK-NEXT:  qnn.ElementWiseMultiply
 func.func @overhang(%x: tensor<1x2x6x6xf32>) -> tensor<1x2x3x3xf32> {
@@ -52,6 +51,13 @@ func.func @lite(%x: tensor<2x7x5x3xi8>, %f: tensor<1x7x5x2xf32>, %r: tensor<4x5x
   %3 = tosa_lite.max_roi_pool %x, %r {pooled_shape = array<i64: 2, 2>, spatial_scale = 0.3 : f32, zero_point = -5 : i32} : (tensor<2x7x5x3xi8>, tensor<4x5xf32>) -> tensor<4x2x2x3xi8>
   %4 = tosa_lite.scatter_elements %x, %i, %u {axis = 1 : i32, reduction = MIN} : (tensor<2x7x5x3xi8>, tensor<2x9x5x3xi32>, tensor<2x9x5x3xi8>) -> tensor<2x7x5x3xi8>
   return %0#0, %0#1, %1, %2, %3, %4 : tensor<2x6x4x3xi8>, tensor<2x6x4x3xi32>, tensor<2x3x2x3xi8>, tensor<1x3x7x2xf32>, tensor<4x2x2x3xi8>, tensor<2x7x5x3xi8>
+}
+
+// CHECK-LABEL: @passed_on
+// CHECK-NEXT:  %[[SCALED:.*]] = qnn.Cast %arg0
+// CHECK-NEXT:  qnn.ElementWiseMaximum %[[SCALED]], %[[SCALED]]
+func.func @passed_on(%x: tensor<3xi8>) -> tensor<3xi8> {
+  return %x : tensor<3xi8>
 }
 
 // CHECK-LABEL: @left
