@@ -39,6 +39,8 @@ RANDOM = frozenset(_RANDOM.split())
 IMPURE = RANDOM | {"If", "Loop", "Scan", "SequenceMap"}  # as their subgraphs may be
 VERSIONED = frozenset(_VERSIONED.split())
 RENAMED = {"BatchNormalizationInferenceMode": "BatchNormalization"}  # onnx-mlir's name: ONNX's
+# ONNX Runtime's quantizer writes these for 16-bit types, which ONNX's own lack before opset 21.
+SAME_AS_ONNX = {("com.microsoft", "QuantizeLinear"): 21, ("com.microsoft", "DequantizeLinear"): 21}
 
 # Operands that say how large a result is, or how long it takes. Generated inputs keep them small.
 SIZE_OPERANDS = {

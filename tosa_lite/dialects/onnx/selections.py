@@ -74,9 +74,9 @@ class Selection(PureNode):
 class Pool(Selection):
     @property
     def auto_pad(self) -> str:
-        return (
-            "NOTSET" if self.attrs.get("auto_pad") == "" else self._choice("auto_pad", _AUTO_PADS)
-        )
+        if self.attrs.get("auto_pad") == "":
+            return "NOTSET"
+        return self._choice("auto_pad", _AUTO_PADS)
 
     @property
     def ceil_mode(self) -> bool:
@@ -89,14 +89,18 @@ class Pool(Selection):
             raise Invalid("requires attribute 'kernel_shape', a list of integers")
         return len(kernel)
 
+    @property
+    def input_sizes(self) -> Shape:
+        """Of the spatial axes."""
+        shape = type_of(self.operands[0]).shape
+        return (DYNAMIC,) * self.axes if shape is None else shape[2:]
+
     def window(self, sizes: Sequence[int]) -> list[Slide]:
         """The window on spatial axes of these sizes. SAME pads nothing along a dynamic one."""
         count, auto_pad = self.axes, self.auto_pad
         kernel, pads = self._ints("kernel_shape", count, 1), self._ints("pads", 2 * count, 0, 0)
-        strides, dilations = (
-            self._ints("strides", count, 1, 1),
-            self._ints("dilations", count, 1, 1),
-        )
+        strides = self._ints("strides", count, 1, 1)
+        dilations = self._ints("dilations", count, 1, 1)
         if auto_pad != "NOTSET" and any(pads):
             raise Invalid(f"has both pads and auto_pad {auto_pad}")
         window = list(map(Slide, kernel, strides, dilations, pads[:count], pads[count:]))
@@ -172,6 +176,7 @@ class MaxRoiPool(Selection):
     name = "onnx.MaxRoiPool"
     OP_TYPE = "MaxRoiPool"
     ARITY = 2
+    LAST_OPSET_IN_RUNTIME: ClassVar[int] = 21  # after it, ONNX Runtime has no kernel
 
     @property
     def pooled_shape(self) -> Shape:

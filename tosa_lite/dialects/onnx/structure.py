@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 from xdsl import irdl
 from xdsl.dialects import func
 from xdsl.dialects.builtin import UNKNOWN_LOC, ModuleOp
-from xdsl.ir import Block
+from xdsl.ir import Block, Operation
 from xdsl.traits import IsTerminator, Pure
 
 from tosa_lite.dialects.onnx.attributes import to_python
@@ -216,6 +216,17 @@ class EntryPoint(OnnxOp):
     RESERVED = (NODE_NAME, "func")
 
 
+def inline(op: OnnxOp, body: Block) -> list[Operation]:
+    """Moves one of a node's blocks ahead of it, which leaves the node unused. Returns those ops."""
+    assert op.parent is not None
+    *inner, ending = ops_of(body)
+    for member in inner:
+        insert(op.parent, body.detach_op(member), before=op)
+    for result, value in zip(op.results, operands_of(ending)):
+        replace_uses(result, value)
+    return inner
+
+
 def to_plain_functions(module: ModuleOp) -> None:
     """Takes out what only a model has, before it is compiled for a target.
 
@@ -236,11 +247,7 @@ def to_plain_functions(module: ModuleOp) -> None:
             message = f"is the default of input '{op.note(INITIALIZER)}', and is now a constant"
             report(about(op, message, "remark", on_request=True))
         elif type(op) is Custom and (body := op.expansion) is not None:
-            *inner, last = ops_of(body)
-            for member in inner:
-                insert(block, body.detach_op(member), before=op)
-            for result, value in zip(op.results, operands_of(last)):
-                replace_uses(result, value)
+            inline(op, body)
         elif type(op) not in (EntryPoint, Unused):
             continue
         erase(op)

@@ -227,7 +227,7 @@ class Importer:
         operands = [scope.value(name) if name else self._absent(scope) for name in node.input]
         values, rest = self._attributes(node)
         cls = self._class_for(node, values)
-        stated = {base.ESCAPE * cls.is_reserved(name) + name: v for name, v in values.items()}
+        stated = {base.ESCAPE + n if cls.is_reserved(n) else n: v for n, v in values.items()}
         if cls is dialect.Custom:
             stated |= {"function_name": node.op_type, "domain_name": domain_of(node)}
         if node.name:

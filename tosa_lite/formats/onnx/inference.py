@@ -13,6 +13,7 @@ import onnx
 from xdsl.ir import Attribute, Region, SSAValue
 
 from tosa_lite.dialects.onnx import OnnxOp, Selection, is_absent
+from tosa_lite.dialects.onnx.operators import SAME_AS_ONNX
 from tosa_lite.dialects.onnx.types import UNKNOWN, SequenceType
 from tosa_lite.formats.onnx.isolation import Failure, Isolated
 from tosa_lite.formats.onnx.protos import domain_of, first_line, names_read, schema_of
@@ -36,8 +37,6 @@ _STURDY_NAMES = """
 """
 _STURDY = frozenset(_STURDY_NAMES.split())
 _POSITIVE = ("strides", "dilations", "kernel_shape", "blocksize", "group", "num_outputs")
-# ONNX Runtime's quantizer writes these for 16-bit types before opset 21.
-_ALIASES = {("com.microsoft", name): 21 for name in ("QuantizeLinear", "DequantizeLinear")}
 
 
 class Inference:
@@ -84,8 +83,8 @@ class Inference:
 
     def _schema(self, node: onnx.NodeProto) -> onnx.defs.OpSchema | None:
         domain = domain_of(node)
-        if (domain, node.op_type) in _ALIASES:
-            return schema_of(node.op_type, "", _ALIASES[domain, node.op_type])
+        if (domain, node.op_type) in SAME_AS_ONNX:
+            return schema_of(node.op_type, "", SAME_AS_ONNX[domain, node.op_type])
         return schema_of(node.op_type, domain, self.opsets[domain])
 
     def _is_authority(self, schema: onnx.defs.OpSchema, node: onnx.NodeProto) -> bool:
@@ -188,8 +187,8 @@ def _stacked(op: OnnxOp, inferred: list[Attribute]) -> list[Attribute]:
     """What a loop stacks has the sizes that we found in its body, which may hold a pool."""
     yielded = _yielded(op.regions[0])[-len(inferred) :]
     others = 2 if op.name == "onnx.Loop" else op.attrs.get("num_scan_inputs", 0)
+    axes = op.attrs.get("scan_output_axes") or (0,) * len(inferred)
     carried = max(len(op.operands) - others, 0)
-    axes = op.attrs.get("scan_output_axes") or [0] * len(inferred)
     types = list(inferred)
     for n, axis in zip(range(carried, len(yielded)), axes):
         view, part = view_of(types[n]), type_of(yielded[n])

@@ -32,9 +32,6 @@ class FixedShapes:
         # Some exporters give one name to sizes that have nothing to do with each other.
         self._symbols = {symbol: min(found) for symbol, found in sizes.items() if len(found) == 1}
 
-    def __bool__(self) -> bool:
-        return bool(self._shapes)
-
     def applied(self, info: ValueInfoProto, shape: Shape | None = None) -> ValueInfoProto:
         """A copy with the symbols replaced, and the sizes that `shape` knows."""
         if not self._shapes or not info.type.HasField("tensor_type"):

@@ -21,6 +21,7 @@ from tosa_lite.passes.from_onnx.operands import (
     replaced,
 )
 from tosa_lite.passes.from_onnx.table import converts
+from tosa_lite.passes.onnx_decompose.nodes import channels_first, channels_last
 
 Sizes = Sequence[int] | None
 
@@ -32,14 +33,6 @@ class Filter(NamedTuple):
     bias: Value
     groups: int
     zero_points: tuple[int, int] = (0, 0)
-
-
-def channels_last(b: NodeBuilder, x: Value) -> Value:
-    return b.transpose(x, (0, *range(2, rank(x)), 1))
-
-
-def channels_first(b: NodeBuilder, x: Value) -> Value:
-    return b.transpose(x, (0, rank(x) - 1, *range(1, rank(x) - 1)))
 
 
 @converts("Conv")

@@ -10,6 +10,7 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from tosa_lite.dialects import onnx
 from tosa_lite.dialects.onnx.base import VALUE_NAME
+from tosa_lite.dialects.onnx.structure import inline
 from tosa_lite.ir.diagnostics import Diagnostic, Invalid, about
 from tosa_lite.ir.op import constant_of, defining_op, is_pure, splat_of
 from tosa_lite.ir.types import shapes_agree, type_of
@@ -107,7 +108,9 @@ class _Conversion:
             erase(op)
             return []
         if (body := _taken_branch(op)) is not None:
-            return _inline(op, body)
+            inner = inline(op, body)
+            erase(op)
+            return inner
         b = NodeBuilder(op)
         try:
             converter_of(op)
@@ -187,14 +190,3 @@ def _taken_branch(op: onnx.OnnxOp) -> Block | None:
     ending = body.last_op
     fits = isinstance(ending, onnx.Yield) and len(ending.operands) == len(op.results)
     return body if fits and not body.args else None
-
-
-def _inline(op: onnx.OnnxOp, body: Block) -> list[Operation]:
-    assert op.parent is not None
-    *inner, ending = ops_of(body)
-    for node in inner:
-        insert(op.parent, body.detach_op(node), before=op)
-    for result, value in zip(op.results, operands_of(ending)):
-        replace_uses(result, value)
-    erase(op)
-    return inner

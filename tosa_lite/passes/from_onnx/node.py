@@ -8,6 +8,7 @@ from inspect import Parameter
 from typing import Any
 
 from tosa_lite.dialects import onnx
+from tosa_lite.dialects.onnx.operators import SAME_AS_ONNX
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.op import constant_of
 from tosa_lite.ir.types import type_of
@@ -26,8 +27,6 @@ for _theme in _THEMES.split():
     import_module(f"{__package__}.{_theme}")
 
 _OLDEST_OPSET = 7
-# ONNX Runtime's quantizer writes these for 16-bit types, which ONNX's own lack before opset 21.
-_SAME_AS_ONNX = {("com.microsoft", "QuantizeLinear"), ("com.microsoft", "DequantizeLinear")}
 # What an attribute may hold, by a word in its parameter's annotation.
 _SCALAR_KINDS = {"int": (int,), "float": (int, float), "str": (str,), "Constant": (Constant,)}
 _LIST_KINDS = {"Sequence[int]": int, "Sizes": int, "Ints": int, "Floats": float}
@@ -35,7 +34,7 @@ _LIST_KINDS = {"Sequence[int]": int, "Sizes": int, "Ints": int, "Floats": float}
 
 def converter_of(op: onnx.OnnxOp) -> Converter:
     domain, op_type = op.op_domain, op.op_type
-    is_onnx = not domain or (domain, op_type) in _SAME_AS_ONNX
+    is_onnx = not domain or (domain, op_type) in SAME_AS_ONNX
     need(is_onnx, f"'{op_type}' of the domain '{domain}' is not one of ONNX's own operators")
     need(not isinstance(op, onnx.Initializer), "it is sparse, or holds strings or complex numbers")
     need(op_type != "If", "its condition must be constant")

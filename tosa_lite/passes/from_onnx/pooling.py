@@ -7,7 +7,7 @@ from tosa_lite.numerics.elements import I64
 from tosa_lite.passes.from_onnx.builder import NodeBuilder
 from tosa_lite.passes.from_onnx.operands import Value
 from tosa_lite.passes.from_onnx.table import converts
-from tosa_lite.passes.onnx_decompose import to_lite
+from tosa_lite.passes.onnx_decompose.nodes import to_lite
 from tosa_lite.rewriting import Builder, Decline
 
 

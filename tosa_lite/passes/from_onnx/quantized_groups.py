@@ -8,8 +8,7 @@ from tosa_lite.ir.op import defining_op
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import new_op
 from tosa_lite.numerics.elements import F32
-from tosa_lite.passes.onnx_decompose import group_to_lite, quantized_group
-from tosa_lite.passes.onnx_decompose.groups import linear
+from tosa_lite.passes.onnx_decompose.groups import group_to_lite, linear, quantized_group
 from tosa_lite.rewriting import Builder, Rewrite, rule
 
 _MOVES = {

@@ -5,8 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 from tosa_lite.passes import decompose
-from tosa_lite.passes.onnx_decompose.groups import Group, group_to_lite, quantized_group
-from tosa_lite.passes.onnx_decompose.nodes import is_plain, to_lite
 from tosa_lite.passes.onnx_decompose.rules import (
     cancel_requantization,
     decompose_constant_rois,
@@ -14,15 +12,7 @@ from tosa_lite.passes.onnx_decompose.rules import (
 )
 from tosa_lite.rewriting import Rule
 
-__all__ = [
-    "Group",
-    "all_rules",
-    "group_to_lite",
-    "is_plain",
-    "quantized_group",
-    "static_rules",
-    "to_lite",
-]
+__all__ = ["all_rules", "static_rules"]
 
 _AMONG_NODES = {"keep_types": True}  # ONNX has the unsigned and 16-bit forms that TOSA lacks
 

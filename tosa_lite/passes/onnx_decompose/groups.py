@@ -13,6 +13,7 @@ from xdsl.ir import SSAValue
 from tosa_lite.dialects import onnx
 from tosa_lite.dialects.onnx.base import INPUT_NAMES, NODE_NAME, OUTPUT_NAMES, PROTO
 from tosa_lite.dialects.onnx.quantization import DEQUANTIZE, QUANTIZE, Scale, as_linear, scale_of
+from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.op import constant_of, defining_op
 from tosa_lite.ir.types import DYNAMIC, Tensor, type_from, type_of
 from tosa_lite.ir.xdsl_internals import new_op, operands_of, users_of
@@ -29,11 +30,11 @@ class Linear(NamedTuple):
     def apply(self, b: Builder, kind: str, x: SSAValue) -> SSAValue:
         """A new node of either kind, with this one's parameters."""
         node, scale = self
-        constants = [constant_of(value) for value in node.inputs[1:] if value is not None]
-        if len(constants) == 1 and constants[0] is not None:
-            constants.append(constants[0].of_values([0], scale.stored, constants[0].type.dims))
+        constants = [c for value in node.inputs[1:] if value and (c := constant_of(value))]
+        if len(constants) == 1:  # the zero point tells QuantizeLinear its type
+            constants.append(Constant.of_values([0], scale.stored, constants[0].type.dims))
         parameters = [
-            onnx.build_node(b, "Constant", (), [c.type], value=c).results[0] for c in constants if c
+            onnx.build_node(b, "Constant", (), [c.type], value=c).results[0] for c in constants
         ]
         result = Tensor(type_of(x).shape, scale.stored if kind == QUANTIZE else scale.real)
         attributes = node.attributes | node.properties
@@ -83,11 +84,10 @@ def group_of(op: onnx.Selection) -> Group | None:
 
 
 def _may_see_only_padding(op: onnx.MaxPool) -> bool:
-    shape = type_of(op.operands[0]).shape
-    if shape is None or DYNAMIC in shape[2:]:
+    sizes = op.input_sizes
+    if DYNAMIC in sizes:
         return True
-    outputs = op.computed_types()[0].dims[2:]
-    axes = zip(op.window(shape[2:]), shape[2:], outputs)
+    axes = zip(op.window(sizes), sizes, op.computed_types()[0].dims[2:])
     return not all(slide.inside(size, count).length.all() for slide, size, count in axes)
 
 

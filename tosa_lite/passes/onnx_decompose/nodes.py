@@ -47,10 +47,9 @@ def to_lite(
 
 def is_plain(op: onnx.Pool) -> bool:
     """Whether a pool is one that NPUs have."""
-    sizes = (type_of(op.operands[0]).shape or (DYNAMIC,) * (op.axes + 2))[2:]
     if op.axes > 2 or any(op.outputs[1:]):
         return False
-    for slide, size in zip(op.window(sizes), sizes):
+    for slide, size in zip(op.window(op.input_sizes), op.input_sizes):
         if slide.dilation != 1 or max(slide.before, slide.after) >= slide.kernel:
             return False
         may_overhang = op.ceil_mode and slide.stride > 1 and not op.auto_pad.startswith("SAME")
@@ -59,11 +58,11 @@ def is_plain(op: onnx.Pool) -> bool:
     return True
 
 
-def _channels_last(b: Builder, x: SSAValue) -> SSAValue:
+def channels_last(b: Builder, x: SSAValue) -> SSAValue:
     return b.transpose(x, (0, *range(2, type_of(x).rank), 1))
 
 
-def _channels_first(b: Builder, x: SSAValue) -> SSAValue:
+def channels_first(b: Builder, x: SSAValue) -> SSAValue:
     last = type_of(x).rank - 1
     return b.transpose(x, (0, last, *range(1, last)))
 
@@ -76,14 +75,14 @@ def _max_roi_pool(
         x = b.slice_axis(x, 0, 0, int(known[:, 0].max()) + 1)
     pooled = b.op(
         lite.MaxRoiPool,
-        _channels_last(b, x),
+        channels_last(b, x),
         b.cast(rois, F32) if known is None else b.const(known, F32),
         pooled_shape=op.pooled_shape,
         spatial_scale=op.spatial_scale,
         bin_edges="FLOAT32",
         zero_point=zero_point,
     )
-    return _channels_first(b, pooled)
+    return channels_first(b, pooled)
 
 
 def _pool(op: onnx.Pool, b: Builder, x: SSAValue) -> list[SSAValue | None]:
@@ -99,7 +98,7 @@ def _pool(op: onnx.Pool, b: Builder, x: SSAValue) -> list[SSAValue | None]:
         "ceil_mode": op.ceil_mode and not is_same,
     }
     results: list[SSAValue | None] = [None] * len(op.results)
-    x = _channels_last(b, x)
+    x = channels_last(b, x)
     if isinstance(op, onnx.AveragePool):
         pooled = b.op(lite.AvgPool, x, count_include_pad=op.count_include_pad, **fields)
     elif len(results) == 1 or op.results[1].first_use is None:
@@ -111,8 +110,8 @@ def _pool(op: onnx.Pool, b: Builder, x: SSAValue) -> list[SSAValue | None]:
         if abs(prod(shape)) > I32.highest + 1:
             raise Decline("Indices need an input of at most 2^31 elements")
         pooled, places = b.build(lite.MaxPool, x, results=2, **fields).results
-        results[1] = _numbered(b, _channels_first(b, places), shape, op.column_major)
-    results[0] = _channels_first(b, pooled)
+        results[1] = _numbered(b, channels_first(b, places), shape, op.column_major)
+    results[0] = channels_first(b, pooled)
     if is_same and any(slide.span != slide.kernel for slide in window):
         message = "pads for its dilated kernel, as ONNX specifies; ONNX Runtime pads less"
         report(about(op, message, "warning"))

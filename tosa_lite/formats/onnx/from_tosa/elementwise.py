@@ -91,7 +91,8 @@ def bitwise(op: tosa.Elementwise, k: Kernels, *operands: Value) -> Value:
     is_early = k.graph.opset < 18 and x.element in (I32, I64)
     if isinstance(op, tosa.BitwiseAnd) and is_early and mask is not None and _is_low_bits(mask):
         return k.apply("Mod", x, k.const(mask + 1, x.element))  # spares the model a new opset
-    return k.apply("Bitwise" * (operands[0].element is not BOOL) + _BITWISE[type(op)], *operands)
+    logical = _BITWISE[type(op)]
+    return k.apply(logical if x.element is BOOL else f"Bitwise{logical}", *operands)
 
 
 @writes(tosa.Identity, "tensor.cast")

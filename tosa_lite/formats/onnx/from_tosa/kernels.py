@@ -193,8 +193,10 @@ class Kernels:
         if self.graph.opset < 10 and step == 1:
             return self.apply("Slice", x, starts=starts, ends=ends, axes=tuple(cuts))
         self.graph.require_opset(10)
-        lists = [starts, ends, cuts, *[[step] * len(cuts)] * (step != 1)]
-        return self.apply("Slice", x, extra=list(map(self.graph.ints, lists)))
+        extra = [self.graph.ints(values) for values in (starts, ends, cuts)]
+        if step != 1:
+            extra.append(self.graph.ints([step] * len(cuts)))
+        return self.apply("Slice", x, extra=extra)
 
     def pad(self, x: Value, padding: Sequence[int], fill: Term) -> Value:
         """`padding` is (before, after) for each axis in turn."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from tosa_lite.dialects import lite
+from tosa_lite.dialects import lite, onnx
 from tosa_lite.formats.onnx.from_tosa.kernels import Value
 from tosa_lite.formats.onnx.from_tosa.pooling import window_attributes
 from tosa_lite.formats.onnx.from_tosa.table import Context, channels_first, channels_last, writes
@@ -16,7 +16,6 @@ from tosa_lite.passes import decompose
 from tosa_lite.passes.onnx_decompose.rules import first_that_applies
 from tosa_lite.rewriting import Builder, Decline
 
-_LAST_OPSET_WITH_MAX_ROI_POOL = 21  # in ONNX Runtime
 _REDUCTION_OPSETS = {"NONE": 11, "ADD": 16, "MUL": 16, "MAX": 18, "MIN": 18}
 
 
@@ -37,8 +36,8 @@ def lowered(op: lite.LiteOp, k: Context, *_: Value) -> list[Value]:
 
 @writes(lite.MaxRoiPool)
 def max_roi_pool(op: lite.MaxRoiPool, k: Context, x: Value, rois: Value) -> list[Value]:
-    is_native = op.bin_edges == "FLOAT32" and k.graph.opset <= _LAST_OPSET_WITH_MAX_ROI_POOL
-    if not is_native or x.element is not F32:
+    has_kernel = k.graph.opset <= onnx.MaxRoiPool.LAST_OPSET_IN_RUNTIME and x.element is F32
+    if not has_kernel or op.bin_edges != "FLOAT32":
         return lowered(op, k)
     attrs: dict[str, Any] = {"pooled_shape": op.pooled_shape, "spatial_scale": op.spatial_scale}
     return [channels_last(k, k.apply("MaxRoiPool", channels_first(k, x), rois, **attrs))]
