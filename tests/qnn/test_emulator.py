@@ -49,3 +49,8 @@ def test_without_the_extra(monkeypatch):
     monkeypatch.setattr(qnn_htp_emulator, "find_spec", lambda name: None)
     with pytest.raises(tosa_lite.MissingExtraError, match="'qnn' extra"):
         Emulator()
+
+
+def test_a_function_without_results():
+    module = tosa_lite.parse("func.func @main(%x: tensor<2xf32>) { return }")
+    assert tosa_lite.evaluate(module, [np.ones(2, np.float32)], backend="qnn-htp") == []

@@ -30,6 +30,8 @@ _FP16_LEAST_NORMAL = 2.0**-14
 
 def run(module: ModuleOp, inputs: Sequence[Array], function: str | None = None) -> list[Array]:
     entry = entry_function(module, function)
+    if not entry.function_type.outputs:
+        return []  # ONNX Runtime refuses such a graph
     with Emulator() as emulator:
         (outputs,) = run_on(emulator, module, [inputs], function).outputs
     try:

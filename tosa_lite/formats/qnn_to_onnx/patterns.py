@@ -317,17 +317,11 @@ def _image_node(op: qnn.OnImage, t: Tensors, op_type: str, *others: str, **attrs
 @pattern.register
 def _convolution(op: qnn.Convolution, t: Tensors) -> None:
     if isinstance(op, qnn.TransposeConv2d):
-        op_type, layout, attrs = (
-            "ConvTranspose",
-            (2, 3, 0, 1),
-            {"output_padding": list(op.output_padding)},
-        )
+        op_type, layout = "ConvTranspose", (2, 3, 0, 1)
+        attrs = {"output_padding": list(op.output_padding)}
     else:
-        op_type, layout, attrs = (
-            "Conv",
-            (3, 2, 0, 1),
-            {"dilations": [s.dilation for s in op.window]},
-        )
+        op_type, layout = "Conv", (3, 2, 0, 1)
+        attrs = {"dilations": [slide.dilation for slide in op.window]}
     others = t.real(op.weight, layout), *map(t.real, op.bias)
     _image_node(op, t, op_type, *others, group=op.groups, **attrs)
 
@@ -347,13 +341,8 @@ def _pool(op: qnn.Pool, t: Tensors) -> None:
 
 @pattern.register
 def _resize(op: qnn.Resize, t: Tensors) -> None:
-    mapping = (
-        "align_corners"
-        if op.align_corners
-        else "half_pixel"
-        if op.half_pixel_centers
-        else "asymmetric"
-    )
+    mapping = "half_pixel" if op.half_pixel_centers else "asymmetric"
+    mapping = "align_corners" if op.align_corners else mapping
     attrs = {"coordinate_transformation_mode": mapping, "mode": "linear"}
     if isinstance(op, qnn.ResizeNearestNeighbor):
         rounding = "floor" if mapping == "asymmetric" else "round_prefer_ceil"

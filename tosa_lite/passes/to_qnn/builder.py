@@ -10,6 +10,7 @@ from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import qnn, tosa
 from tosa_lite.dialects.qnn.base import stored_values, with_size
+from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.op import constant_of, producer
 from tosa_lite.ir.quantized import quantized_element
 from tosa_lite.ir.types import Shape, Tensor, type_from, type_of
@@ -21,6 +22,8 @@ from tosa_lite.rewriting import Builder, Decline
 
 Term = SSAValue | float
 
+_MAX_EXPANDED_SPLAT = 1 << 24  # elements
+
 
 def shape_of(value: SSAValue) -> Shape:
     if not type_of(value).is_static:
@@ -30,6 +33,13 @@ def shape_of(value: SSAValue) -> Shape:
 
 def element_of(value: SSAValue) -> Element:
     return type_of(value).element
+
+
+def array_of(constant: Constant) -> Array:
+    """For arithmetic, which would give each element of a splat memory of its own."""
+    if constant.type.size > _MAX_EXPANDED_SPLAT and constant.is_splat:
+        raise Decline(f"its constant {constant.type} is too large to write out")
+    return constant.array()
 
 
 def quantized(storage: Element, scale: float, zero_point: int) -> Element:
@@ -152,7 +162,7 @@ class QnnBuilder:
         """i32 indices, with those that count from the end made positive."""
         constant = constant_of(indices)
         if constant is not None:
-            values, ends = constant.array(), np.array(sizes)
+            values, ends = array_of(constant), np.array(sizes)
             if ((values < -ends) | (values >= ends)).any():
                 raise Decline("one of its indices is out of range")
             return self.indices(values % ends)
@@ -189,7 +199,7 @@ class QnnBuilder:
             if (axis := channel_axis(element)) is not None:
                 element = _along(element, perm.index(axis))
             if constant is not None:
-                return self.const(constant.array().transpose(perm), element)
+                return self.const(array_of(constant).transpose(perm), element)
         return self.op(qnn.Transpose, x, perm=perm, element=element)
 
     def move_axis(self, x: SSAValue, source: int, target: int) -> SSAValue:
@@ -214,7 +224,7 @@ class QnnBuilder:
     def concat(self, parts: Sequence[SSAValue], axis: int) -> SSAValue:
         return parts[0] if len(parts) == 1 else self.op(qnn.Concat, *parts, axis=axis)
 
-    def pad(self, x: SSAValue, pads: Sequence[tuple[int, int]], value: float) -> SSAValue:
+    def pad(self, x: SSAValue, pads: Sequence[Shape], value: float) -> SSAValue:
         if not any(map(any, pads)):
             return x
         element = element_of(x)
@@ -229,7 +239,7 @@ class QnnBuilder:
             qnn.Pad, x, scheme="CONSTANT", pad_amount=sum(pads, ()), pad_constant_value=value
         )
 
-    def bordered(self, x: SSAValue, pads: Sequence[tuple[int, int]], value: float) -> SSAValue:
+    def bordered(self, x: SSAValue, pads: Sequence[Shape], value: float) -> SSAValue:
         """Concatenates constants, which works in every type."""
         fill = stored_values(np.array(value), element_of(x))
         for axis, counts in enumerate(pads):
@@ -241,7 +251,7 @@ class QnnBuilder:
             x = self.concat([*before, x, *after], axis)
         return x
 
-    def padded(self, x: SSAValue, pads: Sequence[tuple[int, int]], value: float) -> SSAValue:
+    def padded(self, x: SSAValue, pads: Sequence[Shape], value: float) -> SSAValue:
         """The HTP may leave a border unwritten, or fold it into a window, so a Select fills it."""
         if not any(map(any, pads)):
             return x

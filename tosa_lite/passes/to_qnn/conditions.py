@@ -14,7 +14,7 @@ from tosa_lite.ir.xdsl_internals import users_of
 from tosa_lite.numerics.elements import BOOL, F16, F32, I8, I16, I32, I64, U8, U16, U64, Element
 from tosa_lite.numerics.windows import Slide
 from tosa_lite.passes.to_qnn.builder import element_of, quantized, shape_of
-from tosa_lite.passes.to_qnn.node import real_constant
+from tosa_lite.passes.to_qnn.node import is_constant
 
 MAX_GATHERED_ROWS = 100_000
 SPARE_ROW = "tosa_lite.spare_row"  # marks a Gather that never reads the last row of its table
@@ -44,7 +44,7 @@ def has_wide_pads(op: onnx.Pool) -> bool:
 
 def has_many_or_run_time_rois(op: onnx.MaxRoiPool) -> bool:
     count, _, rows, columns = op.result_type.dims
-    return real_constant(op.operands[1]) is None or count * rows * columns > 4096
+    return not is_constant(op.operands[1]) or count * rows * columns > 4096
 
 
 def _axes(op: qnn.Pool) -> zip[tuple[Slide, int, int]]:

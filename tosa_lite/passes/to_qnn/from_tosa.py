@@ -134,7 +134,7 @@ def pad_to_qnn(op: tosa.Pad, b: Builder) -> Rewrite:
     g, fill = QnnBuilder(b), constant_of(op.pad_const)
     if fill is None:
         return Decline("QNN needs a constant to pad with")
-    pads = [(before, after) for before, after in rows_of(_ints(op.padding), 2)]
+    pads = rows_of(_ints(op.padding), 2)
     return g.pad(_data(op, g)[0], pads, real_values(fill.array(), op.result_type.element).item())
 
 

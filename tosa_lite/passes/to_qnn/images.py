@@ -107,16 +107,12 @@ def resized(
             for size, places in zip(sizes, sources)
         ):
             result = result if is_nearest else result._replace(element=element or result.element)
-            return g.declared(cls, [x], result, align_corners=corners, half_pixel_centers=centers)[
-                0
-            ]
+            (y,) = g.declared(cls, [x], result, align_corners=corners, half_pixel_centers=centers)
+            return y
     if is_nearest:
         return g.take(g.take(x, sources[0], 1), sources[1], 2)
-    real = (
-        result.element
-        if result.element.quantization is None
-        else result.element.quantization.expressed
-    )
+    quantization = result.element.quantization
+    real = result.element if quantization is None else quantization.expressed
     x = g.convert(x, real)
     for axis, places in enumerate(sources, start=1):
         low, high = (g.take(x, rounded(places), axis) for rounded in (np.floor, np.ceil))

@@ -15,7 +15,7 @@ from tosa_lite.ir.types import Shape, Tensor, shapes_agree, type_of
 from tosa_lite.ir.xdsl_internals import set_type, users_of
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import I32, Element
-from tosa_lite.passes.to_qnn.builder import QnnBuilder, channel_axis, element_of, shape_of
+from tosa_lite.passes.to_qnn.builder import QnnBuilder, array_of, channel_axis, element_of, shape_of
 from tosa_lite.rewriting import Builder, Decline, Rewrite, rule
 
 # An op that selects can run on quantized operands whatever follows it. One that computes needs a
@@ -102,12 +102,20 @@ class Node:
         return tuple(axis % rank for axis in axes)
 
 
+def before_dequantizing(value: SSAValue) -> SSAValue:
+    dequantize = producer(value, qnn.Dequantize)
+    return value if dequantize is None else dequantize.input
+
+
+def is_constant(value: SSAValue) -> bool:
+    return constant_of(before_dequantizing(value)) is not None
+
+
 def real_constant(value: SSAValue) -> Array | None:
     """The real numbers in a constant, which may be quantized or lie behind a `Dequantize`."""
-    dequantize = producer(value, qnn.Dequantize)
-    stored = value if dequantize is None else dequantize.input
+    stored = before_dequantizing(value)
     constant = constant_of(stored)
-    return None if constant is None else real_values(constant.array(), element_of(stored))
+    return None if constant is None else real_values(array_of(constant), element_of(stored))
 
 
 def _share_a_type(values: Sequence[SSAValue]) -> bool:
@@ -199,8 +207,10 @@ def translates(
 @rule
 def onnx_to_qnn(op: onnx.OnnxOp, b: Builder) -> Rewrite:
     """Quantize(node(Dequantize(x))) = qnn op(x), and node(x) = qnn op(x)"""
-    if op.IS_CONSTANT or not op.operands or not op.results or "uantizeLinear" in op.op_type:
+    if op.IS_CONSTANT or not op.operands or not op.results:
         return None
+    if op.op_type in ("QuantizeLinear", "DequantizeLinear"):
+        return None  # they have a rule of their own
     translator = None if op.op_domain else TRANSLATORS.get(op.op_type)
     if translator is None:
         return Decline(f"the qnn dialect has no op for {op.op_type}")

@@ -11,7 +11,7 @@ from tosa_lite.dialects import onnx, qnn
 from tosa_lite.numerics import np
 from tosa_lite.numerics.elements import U8
 from tosa_lite.passes.to_qnn.builder import QnnBuilder, element_of, quantized, shape_of
-from tosa_lite.passes.to_qnn.node import Node, Values, real_constant, translates
+from tosa_lite.passes.to_qnn.node import Node, Values, is_constant, translates
 from tosa_lite.rewriting import Decline
 
 _ONE_TO_ONE: dict[str, type[qnn.QnnOp]] = {
@@ -136,7 +136,7 @@ def clamped(g: QnnBuilder, x: SSAValue, low: float, high: float) -> SSAValue:
 def _clip(g: QnnBuilder, node: Node) -> Values:
     bounds = zip(map(node.optional, (1, 2)), (qnn.Maximum, qnn.Minimum))
     given = [(cls, bound) for bound, cls in bounds if bound is not None]
-    if any(real_constant(bound) is None for _, bound in given):
+    if any(not is_constant(bound) for _, bound in given):
         return reduce(lambda x, step: g.op(step[0], x, step[1]), given, node.op.operands[0])
     low, high = node.number("min", 1, -np.inf), node.number("max", 2, np.inf)
     if not node.is_quantized:
@@ -251,7 +251,7 @@ def _matmul(g: QnnBuilder, node: Node) -> Values:
     a, b = node[0], node[1]
     a_is_vector, b_is_vector = len(shape_of(a)) == 1, len(shape_of(b)) == 1
     a, b = g.aligned(a, 2), g.reshape(b, (-1, 1)) if b_is_vector else b
-    if len(shape_of(b)) == 2 and real_constant(b) is not None:
+    if len(shape_of(b)) == 2 and is_constant(b):
         keep, weight = len(shape_of(a)) > 2, g.transpose(b, (1, 0))
         product = g.op(qnn.FullyConnected, a, weight, keep_dims=keep, element=node.element)
     else:

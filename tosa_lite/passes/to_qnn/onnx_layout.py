@@ -11,7 +11,7 @@ from tosa_lite.ir.types import Shape
 from tosa_lite.numerics import np
 from tosa_lite.numerics.elements import I64
 from tosa_lite.passes.to_qnn.builder import QnnBuilder, shape_of
-from tosa_lite.passes.to_qnn.node import Node, Values, real_constant, translates
+from tosa_lite.passes.to_qnn.node import Node, Values, is_constant, translates
 from tosa_lite.rewriting import Decline
 
 
@@ -116,7 +116,7 @@ def _tile(g: QnnBuilder, node: Node) -> Values:
 
 @translates("Expand", "selects")
 def _expand(g: QnnBuilder, node: Node) -> Values:
-    if real_constant(node[1]) is None:
+    if not is_constant(node[1]):
         return g.tile_to(node[0], shape_of(node.op.results[0]))
     return g.tile_to(node[0], broadcast_shape(node.shape, node.parameter("shape", 1, ())))
 

@@ -15,6 +15,7 @@ from tosa_lite.ir.diagnostics import Diagnostic, UsageError, VerifyError, report
 from tosa_lite.ir.op import Op, constant_of, is_pure
 from tosa_lite.ir.xdsl_internals import walk
 from tosa_lite.passes.decompose import LoweringOptions
+from tosa_lite.passes.infer_shapes import InferShapesPass
 from tosa_lite.passes.to_qnn import (
     from_tosa,
     node,
@@ -41,6 +42,7 @@ _TRANSLATING = [*rules_in(quantization, node, selections, from_tosa), *_MERGING]
 def _prepare(module: ModuleOp) -> None:
     """Groups are easier to see once every scale is in a type."""
     onnx.to_plain_functions(module)
+    InferShapesPass().refine(module)  # a `qnn` op cannot have a dynamic result
     with reporting_to(None):
         apply_rules(module, [*rules_in(quantization), *_MERGING])
 
@@ -130,7 +132,7 @@ class QnnHtpTarget(LoweringOptions):
             if remedy in (None, "translate") or (remedy == "cast_on_the_cpu" and not is_last):
                 return None
             if remedy == "decompose":
-                outcome = selections.decompose(op, g, self.options())
+                outcome = selections.decompose(op, g, self)
             else:
                 outcome = getattr(remedies, str(remedy))(op, g)
             # What a remedy's own ops need is not worth a line.

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import prod
+from typing import Any, NamedTuple
 
 from xdsl.ir import SSAValue
 
-from tosa_lite.dialects import qnn
-from tosa_lite.dialects.lite.pooling import NO_INDEX
+from tosa_lite.dialects import lite, qnn
+from tosa_lite.dialects.lite.pooling import NO_INDEX, AdaptivePool
 from tosa_lite.dialects.qnn.base import with_size
 from tosa_lite.ir.types import Shape
 from tosa_lite.numerics import Array, np, require
@@ -17,6 +18,7 @@ from tosa_lite.numerics.windows import Ranges, Slide, outer_product
 from tosa_lite.passes.decompose.guards import Budget
 from tosa_lite.passes.to_qnn.builder import QnnBuilder, element_of, shape_of
 from tosa_lite.passes.to_qnn.images import window_fields
+from tosa_lite.rewriting import Decline
 
 
 def is_plain(slide: Slide) -> bool:
@@ -170,3 +172,52 @@ def average(
     unpadded = [Slide(slide.kernel, slide.stride) for slide in window]
     mean = native_pool(g, qnn.PoolAvg2d, x, unpadded, element=element)
     return mean if (excess == 1).all() else g.op(qnn.Multiply, mean, g.real(excess, element))
+
+
+class Pooling(NamedTuple):
+    """A sliding pool from any dialect, channels last."""
+
+    x: SSAValue
+    window: Sequence[Slide]
+    ceil_mode: bool
+    include_pad: bool | None  # None for a maximum
+    element: Element | None = None  # of an average, if not that of x
+    index_order: str | None = None
+
+    @property
+    def outputs(self) -> Shape:
+        sizes = zip(self.window, shape_of(self.x)[1:-1])
+        return tuple(slide.outputs(size, self.ceil_mode) for slide, size in sizes)
+
+    def native(self, g: QnnBuilder) -> list[SSAValue]:
+        if self.index_order or len(self.window) > 2 or not all(map(is_plain, self.window)):
+            raise Decline("QNN's pools have no indices, third axis, dilation or window of padding")
+        fields: dict[str, Any] = {"rounding_mode": "CEIL" if self.ceil_mode else "FLOOR"}
+        if self.include_pad is not None:
+            fields |= {"count_pad_for_edges": self.include_pad, "element": self.element}
+        cls = qnn.PoolMax2d if self.include_pad is None else qnn.PoolAvg2d
+        return [native_pool(g, cls, self.x, self.window, **fields)]
+
+    def decomposed(self, g: QnnBuilder, budget: Budget) -> list[SSAValue]:
+        x, sizes = self.x, zip(self.outputs, self.window)
+        budget.constant("its windows", sum(count * slide.kernel for count, slide in sizes))
+        if self.include_pad is not None:
+            element = self.element or element_of(x)
+            return [average(g, x, self.window, self.outputs, self.include_pad, element, budget)]
+        if self.index_order is None:
+            return [maximum(g, x, self.window, self.outputs, budget)]
+        ranges = list(map(Slide.inside, self.window, shape_of(x)[1:-1], self.outputs))
+        return max_by_gather(g, x, ranges, budget, self.index_order)
+
+
+def adaptive(g: QnnBuilder, op: AdaptivePool, x: SSAValue, budget: Budget) -> SSAValue:
+    is_max, sizes = isinstance(op, lite.AdaptiveMaxPool2d), shape_of(x)[1:3]
+    if not any(size % count for size, count in zip(sizes, op.output_size)):
+        window = [Slide(size // n, size // n) for size, n in zip(sizes, op.output_size)]
+        return Pooling(x, window, False, None if is_max else False).native(g)[0]
+    budget.constant("its bins", prod(op.output_size))
+    ranges = op.ranges(shape_of(x))
+    if is_max:
+        return max_by_gather(g, x, ranges, budget)[0]
+    counts = [axis.length for axis in ranges]
+    return average_by_gather(g, x, ranges, counts, element_of(x), budget)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import reduce
 from math import prod
 
@@ -30,7 +30,7 @@ from tosa_lite.passes.to_qnn.node import real_constant
 from tosa_lite.passes.to_qnn.ranks import merge_axes
 from tosa_lite.rewriting import Decline, Rewrite
 
-__all__ = ["merge_axes"]
+__all__ = ["merge_axes"]  # a remedy with a module of its own
 
 _ERF_LIMIT = 3.5
 _ERF_ODD_POWERS = (1.1281434, 0.1040812, -0.0017865)  # a minimax fit of atanh(erf(x))
@@ -169,15 +169,11 @@ def normalize_rows(op: qnn.RmsNorm, g: QnnBuilder) -> Rewrite:
 # Padding and convolutions
 
 
-def _pairs(pad_amount: Sequence[int]) -> list[tuple[int, int]]:
-    return [(before, after) for before, after in rows_of(pad_amount, 2)]
-
-
 def pad_by_concat(op: qnn.Pad, g: QnnBuilder) -> Rewrite:
     if op.scheme == "CONSTANT":
-        return g.padded(op.input, _pairs(op.pad_amount), op.pad_constant_value)
+        return g.padded(op.input, rows_of(op.pad_amount, 2), op.pad_constant_value)
     x = op.input
-    for axis, (size, pad) in enumerate(zip(shape_of(x), _pairs(op.pad_amount))):
+    for axis, (size, pad) in enumerate(zip(shape_of(x), rows_of(op.pad_amount, 2))):
         x = g.take(x, np.pad(np.arange(size), pad, op.numpy_mode), axis) if any(pad) else x  # type: ignore[call-overload]
     return x
 
@@ -197,7 +193,7 @@ def select_in_place(op: qnn.Pad | qnn.Concat, g: QnnBuilder) -> Rewrite:
 
 def repeat_edges(op: qnn.Pad, g: QnnBuilder) -> Rewrite:
     x = op.input
-    for axis, (size, (before, after)) in enumerate(zip(shape_of(x), _pairs(op.pad_amount))):
+    for axis, (size, (before, after)) in enumerate(zip(shape_of(x), rows_of(op.pad_amount, 2))):
         first, last = (g.slice_axis(x, axis, range(n, n + 1)) for n in (0, size - 1))
         x = g.concat([first] * before + [x] + [last] * after, axis)
     return x

@@ -40,9 +40,8 @@ class Report:
     def add(self, op: Operation, fate: Fate, reason: str) -> None:
         key = self._key(op)
         source = self._sources.get(key) or about(op, "")
-        self._entries.setdefault(fate, {}).setdefault(key, _Entry(source, {})).reasons[reason] = (
-            None
-        )
+        entry = self._entries.setdefault(fate, {}).setdefault(key, _Entry(source, {}))
+        entry.reasons[reason] = None
 
     def count(self, fate: Fate) -> int:
         return len(self._entries.get(fate, ()))

@@ -14,6 +14,7 @@ from tosa_lite.ir.xdsl_internals import users_of
 from tosa_lite.numerics.elements import BOOL, F32, F64, I32, I64
 from tosa_lite.passes.to_qnn.builder import (
     QnnBuilder,
+    array_of,
     as_unsigned,
     channel_axis,
     element_of,
@@ -38,7 +39,7 @@ def fold(op: qnn.QnnOp, b: Builder, *, groups_are_made: bool = False) -> Rewrite
     room = sum(constant.type.size for constant in constants) + _MAX_GROWTH_BY_FOLDING
     if sum(tensor.size for tensor in tensors) > room:
         return None
-    arrays = op.evaluate(*(constant.array() for constant in constants))
+    arrays = op.evaluate(*map(array_of, constants))
     arrays = arrays if isinstance(arrays, list) else [arrays]
     return [b.const(array, tensor.element) for array, tensor in zip(arrays, tensors)]
 

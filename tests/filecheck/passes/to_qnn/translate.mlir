@@ -42,6 +42,13 @@ func.func @scatter(%x: tensor<2x5xf32>, %i: tensor<2x7xi64>, %u: tensor<2x7xf32>
   return %0, %1 : tensor<2x5xf32>, tensor<2x5xf32>
 }
 
+// CHECK-LABEL: @declared_dynamic
+// CHECK-NEXT:  qnn.ElementWiseAbs %arg0 : (tensor<4xf32>) -> tensor<4xf32>
+func.func @declared_dynamic(%x: tensor<4xf32>) -> tensor<?xf32> {
+  %0 = tosa.abs %x : (tensor<4xf32>) -> tensor<?xf32>
+  return %0 : tensor<?xf32>
+}
+
 // CHECK-LABEL: @gelu
 // CHECK-NEXT:  qnn.Gelu %arg0
 // CHECK-NEXT:  return
