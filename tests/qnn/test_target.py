@@ -94,6 +94,32 @@ def test_outputs_that_no_op_computes(emulator, type_name):
     assert not faults(emulator, graph)
 
 
+@pytest.mark.parametrize("dtype", [np.uint8, np.int8, np.int16])
+def test_integers_without_a_scale_wrap(emulator, dtype):
+    graph, limits = Graph("float"), np.iinfo(dtype)
+
+    def given(*shape):
+        return graph.given(graph.random.integers(limits.min, limits.max, shape, dtype))
+
+    for reduction in ("add", "mul"):
+        operands = given(4, 6), graph.given(graph.random.integers(-6, 6, (4, 27))), given(4, 27)
+        graph.output(
+            graph.node("ScatterElements", *operands, axis=1, reduction=reduction), reduction
+        )
+    for op_type in ("Add", "Sub", "Mul"):
+        graph.output(graph.node(op_type, given(9, 6), given(6)), op_type)
+    assert not faults(emulator, graph)
+
+
+def test_only_the_casts_of_f64_are_left_to_the_cpu():
+    graph = Graph("float")
+    x = graph.given(graph.random.random((2, 3, 7, 8)))
+    graph.output(graph.node("MaxPool", x, kernel_shape=(2, 3), dilations=(2, 1)), "")
+    report = tosa_lite.optimize(from_model(graph.model()), "target=qnn-htp")
+    (warning,) = [line.message for line in report if line.severity == "warning"]
+    assert warning.endswith("the HTP refuses a cast between these types")
+
+
 def test_a_3d_pool_of_one_channel(emulator):
     graph = Graph("i8")
     qnn_cases.pool(graph, "MaxPool", (3, 1, 7, 4, 6), kernel_shape=(2, 1, 2), strides=(1, 3, 3))

@@ -182,6 +182,10 @@ PROBES: dict[str, Probe] = {
         "u8",
         lambda p: p.g.op(qnn.MatMul, p.x(2, 5, 2), p.x(2, 2, 4, element=ELEMENTS["u16"])),
     ),
+    "norm-group": (
+        "i8",
+        lambda p: p.g.convert(p.node("LRN", p.g.convert(p.x(2, 4, 3, 5), F32), size=3), p.element),
+    ),
     "rms-axes": (
         "float",
         lambda p: p.g.op(qnn.RmsNorm, p.x(2, 3, 4), p.weights(3, 4), axes=(1, 2), epsilon=1e-3),

@@ -10,7 +10,7 @@ from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.types import Shape, Tensor, type_of
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.arithmetic import convert
-from tosa_lite.numerics.elements import BOOL, I32, Element
+from tosa_lite.numerics.elements import BOOL, F16, F32, I32, Element
 
 
 class Cast(Unary):
@@ -32,7 +32,7 @@ class Cast(Unary):
     def fields_before(self, perm: Shape) -> Fields | None:
         """A transposition stays on the side where the HTP can do it."""
         ends = type_of(self.input).element, self.result_type.element
-        return {} if all(end.is_float or end in (I32, BOOL) for end in ends) else None
+        return {} if all(end in (F16, F32, I32, BOOL) for end in ends) else None
 
     def evaluate(self, *arrays: Array) -> Array:
         (x,), target = arrays, self.result_type.element

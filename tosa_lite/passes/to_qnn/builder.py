@@ -132,6 +132,10 @@ class QnnBuilder:
         results = results or tuple(map(type_of, op.results))
         return self.declared(type(op), operands, *results, **op.fields | changes)
 
+    def copy(self, x: SSAValue) -> SSAValue:
+        """An idle op, which keeps the provider from joining what lies before and after it."""
+        return self.op(qnn.Maximum, x, x)
+
     # Element types
 
     def cast(self, x: SSAValue, element: Element) -> SSAValue:

@@ -186,6 +186,11 @@ def has_wide_weights(op: qnn.QnnOp) -> bool:
     return x.bits == 8 or not isinstance(op, qnn.Convolution | qnn.MatMul)
 
 
+def feeds_a_normalization(op: qnn.Dequantize) -> bool:
+    users = [user for user in users_of(op.output) if user.operands[0] is op.output]
+    return any(user.name in ("onnx.BatchNormalization", "onnx.LRN") for user in users)
+
+
 def has_several_axes(op: qnn.RmsNorm) -> bool:
     return len(op.axes) > 1
 

@@ -30,7 +30,7 @@ def copy_outputs(ending: ReturnOp) -> None:
     """The provider refuses an Identity or a Transpose on such integers unless they have a scale.
 
     An input or a repeated output would be such an Identity. ONNX Runtime makes such a Transpose of
-    one that meets only QuantizeLinear and DequantizeLinear nodes. An idle maximum prevents both.
+    one that meets only QuantizeLinear and DequantizeLinear nodes. A copy prevents both.
     """
     assert ending.parent is not None
     g, values = QnnBuilder(Builder(ending.location)), list(ending.operands)
@@ -42,7 +42,7 @@ def copy_outputs(ending: ReturnOp) -> None:
             continue
         if _lacks_an_op(source) or source in sources[:n]:
             scaled = g.with_scale(g.cast(source, first_scale(source)))
-            values[n] = g.cast(g.op(qnn.Maximum, scaled, scaled), tensor.element)
+            values[n] = g.cast(g.copy(scaled), tensor.element)
     for op in g.base.ops:
         insert(ending.parent, op, before=ending)
     set_operands(ending, values)

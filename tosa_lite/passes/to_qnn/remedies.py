@@ -14,7 +14,7 @@ from tosa_lite.ir.assembly import UNIT
 from tosa_lite.ir.op import constant_of, defining_op
 from tosa_lite.ir.types import Tensor, type_of
 from tosa_lite.numerics import np
-from tosa_lite.numerics.elements import BOOL, F32, F64, I32, I64, U8, U64, Element
+from tosa_lite.numerics.elements import BOOL, F32, F64, I32, I64, U8, U16, U64, Element
 from tosa_lite.passes.to_qnn import scatter, staircase
 from tosa_lite.passes.to_qnn.builder import (
     QnnBuilder,
@@ -61,10 +61,13 @@ def unsigned(op: qnn.QnnOp, g: QnnBuilder) -> Rewrite:
     return _in_other_types(op, g, as_unsigned, g.convert)
 
 
+def end_the_group(op: qnn.Dequantize, g: QnnBuilder) -> Rewrite:
+    return g.copy(g.convert(op.input, op.result_type.element))
+
+
 def in_float(op: qnn.QnnOp, g: QnnBuilder) -> Rewrite:
-    """An idle op keeps the provider from making a quantized group of it again."""
     x, *others = (g.convert(value, F32) for value in op.operands)
-    (y,) = g.clone(op, [g.op(qnn.Maximum, x, x), *others], Tensor(op.result_type.shape, F32))
+    (y,) = g.clone(op, [g.copy(x), *others], Tensor(op.result_type.shape, F32))
     return g.convert(y, op.result_type.element)
 
 
@@ -87,6 +90,19 @@ def narrow(op: qnn.QnnOp, g: QnnBuilder) -> Rewrite:
 
 def count_flags(op: qnn.QnnOp, g: QnnBuilder) -> Rewrite:
     return _in_other_types(op, g, lambda e: I32 if e == BOOL else e, g.cast)
+
+
+def wrap_from_i32(op: qnn.QnnOp, g: QnnBuilder) -> Rewrite:
+    """Computes in i32, and looks up the narrow integer that has the same low bits."""
+    element = op.result_type.element
+    if isinstance(op, qnn.Multiply) and element == U16:
+        return Decline("its products do not fit i32")
+    count, scaled = 1 << element.bits, quantized(element, 1, 0)
+    operands = [g.cast(value, I32) for value in op.operands]
+    (wide,) = g.clone(op, operands, Tensor(op.result_type.shape, I32))
+    rest = g.op(qnn.Subtract, wide, g.op(qnn.Multiply, g.op(qnn.Divide, wide, count), count))
+    table = g.const(np.arange(-count, count), scaled)
+    return g.cast(g.take(table, g.op(qnn.Add, rest, count)), element)
 
 
 def cast_through_i32(op: qnn.Cast, g: QnnBuilder) -> Rewrite:

@@ -203,6 +203,8 @@ ROWS = (
         "unsigned", when.has_signed_weights),
     Row("wide-weights", "refused", _WEIGHTED, "some weights of 16 bits",
         "in_float", when.has_wide_weights),
+    Row("norm-group", "refused", "qnn.Dequantize", "some quantized normalizations",
+        "end_the_group", when.feeds_a_normalization, "i8 u16 i16"),
     Row("rms-axes", "refused", "qnn.RmsNorm", "RmsNorm over several axes",
         "normalize_rows", when.has_several_axes),
     Row("scatter-rank", "refused", "qnn.ScatterElements qnn.GatherElements", "indices of rank 5",
@@ -268,9 +270,11 @@ def _for_its_type(op: qnn.QnnOp) -> Row | None:
         return None
     if own in ("i64", "f64"):
         return WIDE if own == "i64" else DOUBLE
-    remedy = _INTEGER_FORMS.get(op.name) if own in ("i32", "bool") else None
+    remedy = _INTEGER_FORMS.get(op.name) if own in ("i32", "bool", "bare") else None
     if own == "bare" and when.ignores_scale(op):
         remedy = "give_a_scale"
+    elif own == "bare" and "i32" in accepted:
+        remedy = "wrap_from_i32"
     elif _STAND_INS.get(own) in accepted:
         remedy = "count_flags" if own == "bool" else "unsigned"
     return OTHER_TYPE._replace(reason=f"{op.qnn_name} on {own} tensors", remedy=remedy)

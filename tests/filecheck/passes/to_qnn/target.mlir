@@ -7,7 +7,7 @@
 // REPORT: remark: 'onnx.ScatterElements' op was rewritten: the HTP refuses the reduction min
 // REPORT: warning: 'onnx.Hardmax' op falls to the CPU: the qnn dialect has no op for Hardmax
 // REPORT: warning: 'onnx.Relu' op falls to the CPU: the HTP refuses dynamic shapes
-// REPORT: remark: qnn-htp: 8 rewritten, 2 left on the CPU
+// REPORT: remark: qnn-htp: 9 rewritten, 2 left on the CPU
 // STRICT: error: 'onnx.Hardmax' op falls to the CPU
 
 // CHECK-LABEL: @dilated
@@ -58,6 +58,14 @@ func.func @lite(%x: tensor<2x7x5x3xi8>, %f: tensor<1x7x5x2xf32>, %r: tensor<4x5x
 // CHECK-NEXT:  qnn.ElementWiseMaximum %[[SCALED]], %[[SCALED]]
 func.func @passed_on(%x: tensor<3xi8>) -> tensor<3xi8> {
   return %x : tensor<3xi8>
+}
+
+// CHECK-LABEL: @wraps
+// CHECK:       qnn.ElementWiseAdd {{.*}} -> tensor<3xi32>
+// CHECK:       qnn.Gather {{.*}} (tensor<513x!quant.uniform<u8:f32
+func.func @wraps(%x: tensor<3xui8>) -> tensor<3xui8> {
+  %0 = "onnx.Add"(%x, %x) : (tensor<3xui8>, tensor<3xui8>) -> tensor<3xui8>
+  return %0 : tensor<3xui8>
 }
 
 // CHECK-LABEL: @left
