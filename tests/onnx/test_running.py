@@ -13,6 +13,7 @@ from tools.suites import onnx_samples
 from tools.suites.onnx_samples import model
 from tosa_lite.dialects.onnx import to_attribute
 from tosa_lite.formats.onnx import from_model
+from tosa_lite.passes.from_onnx import OnnxToTosaPass
 
 
 @dataclass(frozen=True)
@@ -129,3 +130,38 @@ def test_sign_keeps_nan_in_float16():
     (result,) = tosa_lite.evaluate(module, [np.float16([-3, np.nan, 2])])
     np.testing.assert_array_equal(result, [-1, np.nan, 1])
     tosa_lite.optimize(module, "target=tosa", check=True)
+
+
+def near_ties():
+    """The two rows are one function written in two ways, so rounding alone picks the winner."""
+    text = """(float[1,500] x) => (int64[1,500] y) {
+        halved = Mul(x, half)
+        t = Tanh(halved)
+        scaled = Mul(t, half)
+        moved = Add(scaled, half)
+        s = Sigmoid(x)
+        both = Concat<axis = 0>(s, moved)
+        y = ArgMax(both)
+    }"""
+    return model(text, half=np.float32(0.5))
+
+
+def deep_quantized():
+    layers = [
+        f"c{n} = Conv<pads = [1, 1, 1, 1]>(x{n}, w) q{n} = QuantizeLinear(c{n}, s, z) "
+        f"x{n + 1} = DequantizeLinear(q{n}, s, z)"
+        for n in range(12)
+    ]
+    text = f"(float[1,32,24,24] x0) => (float[1,32,24,24] x12) {{ {' '.join(layers)} }}"
+    return model(text, w=floats(32, 32, 3, 3) / 17, s=np.float32(0.03), z=np.int8(0))
+
+
+@pytest.mark.parametrize("make", [near_ties, deep_quantized])
+def test_a_rounding_that_grows_to_whole_steps_passes_the_check(make):
+    tosa_lite.optimize(from_model(make()), "target=tosa", check=True)
+
+
+def test_a_wrong_conversion_is_more_than_noise():
+    passes = [SetAttribute("Conv", "pads", [0, 1, 2, 1]), OnnxToTosaPass()]
+    with pytest.raises(tosa_lite.CheckError):
+        tosa_lite.optimize(from_model(deep_quantized()), passes, check=True)

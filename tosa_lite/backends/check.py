@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 from xdsl.context import Context
@@ -13,6 +14,7 @@ from xdsl.dialects.func import FuncOp
 from xdsl.passes import ModulePass
 
 from tosa_lite.backends import DEFAULT, backend
+from tosa_lite.backends.onnx_noise import is_within_noise, noisy_runs
 from tosa_lite.backends.trials import Runner, Trial, fair_styles, first_trial, further_trials
 from tosa_lite.evaluation.comparison import (
     Tolerance,
@@ -161,6 +163,7 @@ class _FunctionCheck:
             return f"@{self._name} no longer runs ({error.diagnostics[0].message})"
         if len(outputs) != len(trial.outputs):
             return f"@{self._name} has {len(outputs)} outputs instead of {len(trial.outputs)}"
+        noisy = cache(partial(noisy_runs, self._check.original, module, self._name, trial.inputs))
         returned = self._function.body.block.last_op.operands  # type: ignore[union-attr]
         for index, (history, before, after) in enumerate(
             zip(self._histories, trial.outputs, outputs)
@@ -173,7 +176,9 @@ class _FunctionCheck:
             step = tolerance.steps * quantization_step(returned[index])
             tolerance = tolerance._replace(absolute=max(tolerance.absolute, step))
             for a, b in _arrays(before, after):
-                if (difference := first_difference(a, b, tolerance)) is not None:
+                if (difference := first_difference(a, b, tolerance)) is None:
+                    continue
+                if a is not before or not is_within_noise(a, b, [run[index] for run in noisy()]):
                     return f"output {index} of @{self._name} {difference}"
         return None
 
