@@ -140,6 +140,18 @@ def test_the_check_allows_for_a_finer_scale():
     tosa_lite.optimize(module, STRICT, check="qnn-htp")
 
 
+def test_the_check_allows_for_a_layers_gain():
+    coarse, fine = (f"tensor<4000x1x!quant.uniform<u8:f32, {s}:120>>" for s in (0.0171, 0.0057))
+    weight = "tensor<1x1x!quant.uniform<i8:f32, 0.02>>"
+    module = tosa_lite.parse(f"""func.func @main(%x: tensor<4000x1xf32>) -> {fine} {{
+      %w = "tosa.const"() <{{values = dense<100> : tensor<1x1xi8>}}> : () -> {weight}
+      %0 = qnn.Quantize %x : (tensor<4000x1xf32>) -> {coarse}
+      %1 = qnn.FullyConnected %0, %w : ({coarse}, {weight}) -> {fine}
+      return %1 : {fine}
+    }}""")
+    tosa_lite.optimize(module, STRICT, check="qnn-htp")
+
+
 def residual_network():
     graph = Graph("float", opset=17)
 

@@ -85,6 +85,11 @@ def _single_padding(p: Program) -> Any:
     return p.g.bordered(single, [(0, 0), (0, 0), (0, 0), (0, 1)], 0)
 
 
+def _concat_of_a_transpose(p: Program) -> Any:
+    parts = p.g.transpose(p.x(1, 13, 14, 24), (0, 3, 2, 1)), p.x(1, 24, 14, 13)
+    return p.g.op(qnn.Concat, *parts, axis=1, element=quantized(U8, 0.05, 160))
+
+
 def _select_of_a_column(p: Program) -> Any:
     is_first, others = p.g.const(np.arange(6) == 0), p.g.real(np.ones((2, 3, 3, 6)), p.element)
     image = p.g.move_axis(p.g.op(qnn.Select, is_first, p.x(2, 3, 3, 1), others), 1, -1)
@@ -163,6 +168,7 @@ PROBES: dict[str, Probe] = {
     "edge-padding": _on(
         "float", qnn.Pad, 1, 4, 5, 3, scheme="EDGE", pad_amount=(0, 0, 0, 0, 1, 1, 2, 1)
     ),
+    "concat-scales": ("u8", _concat_of_a_transpose),
     "single-padding": ("u8", _single_padding),
     "end-padding": _on(
         "float", qnn.Pad, 2, 3, 4, 6, scheme="CONSTANT", pad_amount=(0, 0, 0, 0, 0, 1, 0, 1)

@@ -14,11 +14,13 @@ from xdsl.ir import Operation, SSAValue
 
 from tosa_lite.backends.qnn_htp_emulator import Emulator, Outcome
 from tosa_lite.dialects import qnn
+from tosa_lite.dialects.qnn.base import real_values
 from tosa_lite.evaluation import entry_function
 from tosa_lite.evaluation.comparison import Tolerance
 from tosa_lite.evaluation.signature import functions_of
 from tosa_lite.evaluation.walker import as_declared
 from tosa_lite.ir.diagnostics import EvaluationError, VerifyError, about, reporting_to
+from tosa_lite.ir.op import constant_of
 from tosa_lite.ir.types import type_of, view_of
 from tosa_lite.numerics import Array, Undefined
 
@@ -81,22 +83,35 @@ def _rounds(op: Operation) -> bool:
     return not _moves(op) or not {*map(_step, op.operands)} <= {0, _step(result)}
 
 
+def _gain(layer: Operation) -> float:
+    """Twice the spread of a sum in which each input is off by one."""
+    weight = constant_of(layer.operands[1])
+    if weight is None:
+        return 0
+    reals = real_values(weight.array(), type_of(layer.operands[1]).element)
+    channels = type_of(layer.results[0]).dims[-1]
+    return 2 * sqrt(float((reals * reals).sum()) / channels)
+
+
 class _Chain(NamedTuple):
     """The most that lies on any path to a value."""
 
     roundings: int = 0
     layers: int = 0  # quantized convolutions and matrix products, each good to about 8 bits
     bits: int = 8  # of the last quantized type
-    coarsest: float = 0  # step that was rounded to, since the values were last computed anew
-    magnified: int = 0  # what that step is worth in the last type's steps, less one
+    coarsest: float = 0  # the largest real error that one earlier rounding may have left
+    magnified: int = 0  # that error in the last type's steps, less one
 
     def after(self, op: Operation) -> _Chain:
         roundings, step = self.roundings + _rounds(op), _step(op.results[0])
         if not step:
             return self._replace(roundings=roundings)
         is_layer = isinstance(op, qnn.Convolution | qnn.FullyConnected | qnn.MatMul)
-        keeps_errors = _moves(op) or isinstance(op, qnn.Convert | qnn.PoolAvg2d)
-        coarsest = max(self.coarsest * keeps_errors, step * _rounds(op))
+        if _moves(op) or isinstance(op, qnn.Convert | qnn.PoolAvg2d):
+            inherited = self.coarsest
+        else:  # only the last step counts, or the bound would grow with each layer by a factor
+            inherited = _step(op.operands[0]) * _gain(op) if is_layer and self.roundings else 0
+        coarsest = max(inherited, step * _rounds(op))
         bits, magnified = type_of(op.results[0]).element.bits, max(ceil(coarsest / step) - 1, 0)
         return _Chain(roundings, self.layers + is_layer, bits, coarsest, magnified)
 

@@ -210,8 +210,8 @@ def has_run_time_indices(op: onnx.OnnxOp) -> bool:
     return len(op.operands) > 1 and constant_of(op.operands[1]) is None
 
 
-def mixes_scales(op: qnn.ScatterElements) -> bool:
-    return len({element_of(value) for value in (op.input, op.updates, op.output)}) > 1
+def mixes_scales(op: qnn.ScatterElements | qnn.Concat) -> bool:
+    return len({element_of(value) for value in (*op.data(op.operands), op.output)}) > 1
 
 
 def has_a_batch(op: qnn.GatherNd) -> bool:

@@ -126,6 +126,10 @@ def convert_by_maximum(op: qnn.Convert, g: QnnBuilder) -> Rewrite:
     return g.op(qnn.Maximum, op.input, op.input, element=op.result_type.element)
 
 
+def rescale_first(op: qnn.Concat, g: QnnBuilder) -> Rewrite:
+    return g.concat([g.convert(part, op.result_type.element) for part in op.inputs], op.axis)
+
+
 def rescale_by_table(op: qnn.Cast, g: QnnBuilder) -> Rewrite:
     target = op.result_type.element
     if channel_axis(target) is not None or target.bits > 16:

@@ -184,6 +184,8 @@ ROWS = (
         "grow_the_input", when.grows_its_output),
     Row("edge-padding", "miscomputed", "qnn.Pad", "padding with the edge",
         "repeat_edges", when.pads_with_edges, "float"),
+    Row("concat-scales", "miscomputed", "qnn.Concat", "some concatenations between two scales",
+        "rescale_first", when.mixes_scales),
     Row("single-padding", "miscomputed", "qnn.Pad qnn.Concat", "constants after an axis of size 1",
         "select_in_place", when.pads_after_one_element),
     Row("end-padding", "miscomputed", "qnn.Pad", "padding of several axes, one only at its end",
