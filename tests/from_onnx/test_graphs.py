@@ -314,3 +314,12 @@ def test_arithmetic_on_a_symbolic_size_adds_no_errors():
     with pytest.raises(tosa_lite.VerifyError, match="--input-shape") as raised:
         to_tosa(parsed(text, rest=[-1], first=[0]), "onnx-to-tosa")
     assert [d.origin.node for d in raised.value.diagnostics] == [None, "own"]
+
+
+def test_a_symbolic_size_is_one_error_also_for_a_pool_that_could_be_decomposed():
+    text = """batched (float[N,1,6] x) => (float[N,1,4] y) {
+        y = MaxPool <kernel_shape = [2], dilations = [2]> (x)
+    }"""
+    with pytest.raises(tosa_lite.VerifyError, match="--input-shape") as raised:
+        to_tosa(parsed(text))
+    assert len(raised.value.diagnostics) == 1

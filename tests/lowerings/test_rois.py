@@ -90,3 +90,28 @@ def test_no_roi_value_gathers_out_of_range(edges, backend):
     module = lower(case, (2000, 7, 3, 1))
     (pooled,) = tosa_lite.evaluate(module, case.inputs, backend=backend)
     assert np.isin(pooled, [0, *case.operands[0].ravel()]).all()
+
+
+def of_any_count_and_batch(element):
+    x, rois, y = f"tensor<?x4x4x2x{element}>", "tensor<?x5xf32>", f"tensor<?x2x2x2x{element}>"
+    return tosa_lite.parse(f"""func.func @main(%x: {x}, %r: {rois}) -> {y} {{
+      %y = tosa_lite.max_roi_pool %x, %r {{pooled_shape = array<i64: 2, 2>}} : ({x}, {rois}) -> {y}
+      return %y : {y}
+    }}""")
+
+
+@pytest.mark.parametrize("backend", ["numpy", "onnxruntime"])
+@pytest.mark.parametrize(("element", "dtype"), [("f32", np.float32), ("i8", np.int8)])
+def test_a_dynamic_batch_also_takes_the_nearest_image(element, dtype, backend):
+    module = of_any_count_and_batch(element)
+    tosa_lite.optimize(module, "decompose,canonicalize")
+    x = np.arange(3, dtype=dtype).repeat(32).reshape(3, 4, 4, 2)
+    rois = np.float32([[image, 0, 0, 3, 3] for image in (np.nan, -1, 1, 2, 3, 1e30)])
+    (pooled,) = tosa_lite.evaluate(module, [x, rois], backend=backend)
+    assert pooled[:, 0, 0, 0].tolist() == [0, 0, 1, 2, 2, 2]
+
+
+def test_a_dynamic_count_is_one_error_for_tosa_besides_the_signature():
+    with pytest.raises(tosa_lite.VerifyError) as raised:
+        tosa_lite.optimize(of_any_count_and_batch("f32"), "target=tosa")
+    assert sum("'func.func'" not in d.message for d in raised.value.diagnostics) == 1

@@ -341,3 +341,21 @@ def test_a_graph_of_calls_need_not_import_onnx_s_own_domain():
     after, inputs = rewritten(before), [floats(1, 1, 6)]
     assert "Max" in op_types(after)
     assert_same(native(after, inputs), native(before, inputs))
+
+
+@pytest.mark.parametrize("sizes", ["n r", "2 r", "n 4"])
+@pytest.mark.parametrize("element", ["float", "int8", "uint8"])
+def test_run_time_rois_of_a_dynamic_count_or_batch(sizes, element):
+    images, count = sizes.split()
+    source = "Identity(x)" if element == "float" else "DequantizeLinear(x, scale)"
+    text = f"""({element}[{images},3,8,10] x, float[{count},5] rois) => (float[{count},3,2,3] y) {{
+        real = {source}
+        y = MaxRoiPool<pooled_shape = [2, 3], spatial_scale = 0.75>(real, rois)
+    }}"""
+    before = model(text, scale=np.float32(0.3))
+    after = rewritten(before)
+    assert "MaxRoiPool" not in op_types(after)
+    x = (floats(3 if images == "n" else 2, 3, 8, 10) * 30).astype(np.int8)
+    x = x.astype("float32" if element == "float" else element)
+    for rois in (ROIS, ROIS[:1], ROIS[:0]) if count == "r" else (ROIS,):
+        assert_same(native(after, [x, rois]), native(before, [x, rois]))

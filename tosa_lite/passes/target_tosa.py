@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
-from tosa_lite.ir.diagnostics import VerifyError, about, reporting_to
+from tosa_lite.ir.diagnostics import Diagnostic, VerifyError, about, reporting_to
+from tosa_lite.ir.locations import origin_of
+from tosa_lite.ir.op import constant_of, defining_op
+from tosa_lite.ir.xdsl_internals import walk
 from tosa_lite.passes import decompose
 from tosa_lite.passes.canonicalize import CanonicalizePass
 from tosa_lite.passes.cse import CsePass
@@ -69,12 +73,17 @@ class _Convert(ModulePass):
         problems = convert_onnx(op)
         if not problems:
             return
+        # The pieces that the rest may make of a node that stays are no news, nor are its constants.
+        nodes = [node for node in walk(op) if node.name.startswith("onnx.")]
+        constants = [defining_op(x) for node in nodes for x in node.operands if constant_of(x)]
+        known = {origin_of(each.location) for each in (*nodes, *constants) if each is not None}
         try:
             with reporting_to(None):
                 for step in self.rest:
                     step.apply(ctx, op)
         except VerifyError as error:  # the nodes, and the signature that they force, are known
-            problems += [d for d in error.diagnostics if not d.message.startswith(_SPOKEN_FOR)]
+            news = (d for d in error.diagnostics if d.origin not in known)
+            problems += [d for d in news if not d.message.startswith(_SPOKEN_FOR)]
         raise VerifyError(*problems)
 
 
@@ -103,4 +112,15 @@ class _Validate(ValidatePass):
         reasons = {
             about(o, foreign): about(o, f"{foreign}, and was left: {why}") for o, why in left
         }
-        raise VerifyError(*dict.fromkeys(reasons.get(each, each) for each in violations))
+        distinct = dict.fromkeys(reasons.get(each, each) for each in violations)
+        raise VerifyError(*_once_for_a_dynamic_size(distinct))
+
+
+def _once_for_a_dynamic_size(violations: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
+    """All the pieces of a lowered op have its position, and share its dynamic size."""
+    dynamic = set()
+    for each in violations:
+        if each.origin is None or each.origin not in dynamic:
+            yield each
+        if each.message.startswith("'tosa.") and each.message.endswith("needs static shapes"):
+            dynamic.add(each.origin)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import tosa
-from tosa_lite.ir.types import type_of
+from tosa_lite.ir.types import DYNAMIC, type_of
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.windows import Slide
 from tosa_lite.passes.decompose.axes import MAX_POOL_EXTENT, STILL, flat_pixels, largest
@@ -70,13 +70,19 @@ class Levels(NamedTuple):
 def build_table(
     b: Builder, x: SSAValue, heights: Levels, widths: Levels, empty: float | None, budget: Budget
 ) -> SSAValue:
-    """From [N, H, W, C], its images below one another. One more row holds `empty`, if given."""
-    channels, element = type_of(x).dims[3], type_of(x).element
+    """From [N, H, W, C], its images below one another. One more row holds `empty`, if given.
+
+    For a dynamic N, `heights` is of one image, and their tables follow one another.
+    """
+    (images, *_, channels), element = type_of(x).dims, type_of(x).element
     rows = heights.total * widths.total + 1
     budget.tensor("its table of range maxima", rows * channels, element)
     check_addressable(4 * rows)  # the parts of an empty bin's look-up each lie past the table
-    x = b.reshape(x, (1, heights.extent, widths.extent, channels))
+    x = b.reshape(x, (min(images, 1), heights.extent, widths.extent, channels))
     strips = _pooled(b, b.concat(_pooled(b, x, 2, widths), 2), 1, heights)
+    if images == DYNAMIC:
+        tables = b.concat([flat_pixels(b, strip) for strip in strips], 1)
+        return b.reshape(b.pad(tables, (0, 0, 0, 1, 0, 0), empty or 0), (1, DYNAMIC, channels))
     spare = [] if empty is None else [b.splat(empty, element, (1, 1, channels))]
     return b.concat([flat_pixels(b, strip) for strip in strips] + spare, 1)
 

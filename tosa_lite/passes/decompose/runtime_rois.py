@@ -6,10 +6,11 @@ from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import lite, tosa
 from tosa_lite.ir.op import constant_of
-from tosa_lite.ir.types import type_of
+from tosa_lite.ir.types import DYNAMIC, type_of
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.bins import bin_offsets
 from tosa_lite.numerics.elements import I32
+from tosa_lite.passes.decompose.axes import merged
 from tosa_lite.passes.decompose.carrier import Carrier
 from tosa_lite.passes.decompose.guards import Budget, check_addressable, static_shape
 from tosa_lite.passes.decompose.options import MAX_BYTES
@@ -31,8 +32,8 @@ def lower_runtime_rois(
     """max_roi_pool(x, rois) = the maximum of four look-ups in a table of range maxima, per bin"""
     if constant_of(op.rois) is not None:
         return None
-    images, height, width, channels = static_shape(op.input)
-    count, (rows, columns) = static_shape(op.rois)[0], op.pooled_shape
+    images, height, width, channels = static_shape(op.input, but_batch=True)
+    count, (rows, columns) = static_shape(op.rois, but_batch=True)[0], op.pooled_shape
     budget, carrier = Budget(max_bytes), Carrier.of(op.input, keep_types)
     bins, limit = count * rows * columns, 0
     budget.tensor("its bins", bins * channels, carrier.element)
@@ -43,7 +44,7 @@ def lower_runtime_rois(
         limit = float32_limit(height, width)
         budget.constant("its FLOAT32 edges", 2 * limit * max(rows, columns))
     x, empty = carrier.enter(b, op.input), op.zero_point - carrier.offset
-    heights, widths = Levels.up_to(images * height, height), Levels.up_to(width, width)
+    heights, widths = Levels.up_to(max(images, 1) * height, height), Levels.up_to(width, width)
     table = build_table(b, x, heights, widths, empty, budget)
     pitch, empty_row = widths.total, heights.total * widths.total
 
@@ -54,13 +55,21 @@ def lower_runtime_rois(
     downs = _ends(b, b.sub(bottoms, tops), heights.ends(np.arange(height + 1)) * pitch, empty_row)
     acrosses = _ends(b, b.sub(rights, lefts), widths.ends(np.arange(width + 1)), empty_row)
     if images > 1:
-        tops = b.add(tops, b.mul(_image(b, op.rois, images), height))
+        tops = b.add(tops, b.mul(_image(b, op.rois, images - 1), height))
     first_rows = b.mul(tops, pitch)
     downs = [b.reshape(b.add(first_rows, down), (count, rows, 1)) for down in downs]
     acrosses = [b.reshape(b.add(lefts, across), (count, 1, columns)) for across in acrosses]
     sums = [b.minimum(b.add(down, across), empty_row) for down in downs for across in acrosses]
-    maxima = look_up(b, table, [b.reshape(indices, (1, bins)) for indices in sums], budget)
+    if images == DYNAMIC:  # each image has a table of its own
+        image = b.reshape(_image(b, op.rois, _last_image(b, x)), (count, 1, 1))
+        start = b.mul(image, empty_row + 1)
+        sums = [b.add(indices, start) for indices in sums]
+    maxima = look_up(b, table, [_flat(b, indices) for indices in sums], budget)
     return carrier.leave(b, b.reshape(maxima, (count, rows, columns, channels)))
+
+
+def _flat(b: Builder, indices: SSAValue) -> SSAValue:
+    return b.reshape(indices, (1, merged(type_of(indices).dims)))
 
 
 def _bounded(b: Builder, x: SSAValue, low: float, high: float) -> SSAValue:
@@ -68,10 +77,18 @@ def _bounded(b: Builder, x: SSAValue, low: float, high: float) -> SSAValue:
     return b.minimum(b.select(b.greater_equal(x, low), x, low), high)
 
 
-def _image(b: Builder, rois: SSAValue, images: int) -> SSAValue:
+def _last_image(b: Builder, x: SSAValue) -> SSAValue:
+    """[1, 1]: N - 1. No TOSA op turns a dynamic size into a tensor, so the images are counted."""
+    pixels = b.reshape(b.slice(x, (0, 0, 0, 0), (DYNAMIC, 1, 1, 1)), (DYNAMIC, 1))
+    pixels = pixels if type_of(x).element.is_float else b.cast(pixels, I32)
+    ones = b.add(b.cast(b.greater(pixels, pixels), I32), 1)
+    return b.sub(b.op(tosa.ReduceSum, ones, axis=0), 1)
+
+
+def _image(b: Builder, rois: SSAValue, last: SSAValue | int) -> SSAValue:
     """[R, 1]. A batch index that is out of range names the nearest image."""
     image = _bounded(b, b.slice_axis(rois, 1, 0, 1), 0, MAX_CORNER)
-    return b.minimum(b.cast(b.op(tosa.Floor, image), I32), images - 1)
+    return b.minimum(b.cast(b.op(tosa.Floor, image), I32), last)
 
 
 def _corners(b: Builder, rois: SSAValue, scale: float) -> SSAValue:
@@ -111,14 +128,12 @@ def _as_in_float32(
     differences[-1] = 0
     if not differences.any():
         return offsets
-    rows = b.reshape(b.minimum(length, limit + 1), (1, type_of(length).size))
-    found = b.gather(b.const(differences[None], I32), rows)
+    found = b.gather(b.const(differences[None], I32), _flat(b, b.minimum(length, limit + 1)))
     return b.add(offsets, b.reshape(found, type_of(offsets).dims))
 
 
 def _ends(b: Builder, lengths: SSAValue, by_length: Array, empty_row: int) -> list[SSAValue]:
     """One axis's part of a bin's two look-ups. That of an empty bin lies past the table."""
     by_length[:, 0] = empty_row
-    tensor = type_of(lengths)
-    found = b.gather(b.const(by_length.T[None], I32), b.reshape(lengths, (1, tensor.size)))
-    return [b.reshape(b.slice_axis(found, 2, n, 1), tensor.dims) for n in range(2)]
+    found = b.gather(b.const(by_length.T[None], I32), _flat(b, lengths))
+    return [b.reshape(b.slice_axis(found, 2, n, 1), type_of(lengths).dims) for n in range(2)]

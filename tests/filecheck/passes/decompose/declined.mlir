@@ -18,9 +18,9 @@ func.func @f(%x: tensor<*xf32>) -> tensor<*xf32> {
 
 // -----
 
-func.func @f(%x: tensor<1x6x6x2xf32>, %rois: tensor<?x5xf32>) -> tensor<?x2x2x2xf32> {
+func.func @f(%x: tensor<1x?x6x2xf32>, %rois: tensor<?x5xf32>) -> tensor<?x2x2x2xf32> {
   // expected-remark @+1 {{needs a static shape}}
-  %0 = tosa_lite.max_roi_pool %x, %rois {pooled_shape = array<i64: 2, 2>} : (tensor<1x6x6x2xf32>, tensor<?x5xf32>) -> tensor<?x2x2x2xf32>
+  %0 = tosa_lite.max_roi_pool %x, %rois {pooled_shape = array<i64: 2, 2>} : (tensor<1x?x6x2xf32>, tensor<?x5xf32>) -> tensor<?x2x2x2xf32>
   return %0 : tensor<?x2x2x2xf32>
 }
 

@@ -23,3 +23,15 @@ func.func @float32_edges_i8(%x: tensor<2x6x6x2xi8>, %rois: tensor<3x5xf32>) -> t
   %0 = tosa_lite.max_roi_pool %x, %rois {pooled_shape = array<i64: 7, 7>, bin_edges = FLOAT32, zero_point = -5 : i32} : (tensor<2x6x6x2xi8>, tensor<3x5xf32>) -> tensor<3x7x7x2xi8>
   return %0 : tensor<3x7x7x2xi8>
 }
+
+// -----
+
+// CHECK-LABEL: @dynamic_count_and_batch
+// CHECK-NOT: tosa_lite
+// CHECK: tosa.gather {{.*}} : (tensor<1x?x2xf32>, tensor<1x?xi32>) -> tensor<1x?x2xf32>
+// CHECK-NOT: tosa_lite
+// CHECK: return
+func.func @dynamic_count_and_batch(%x: tensor<?x4x4x2xf32>, %rois: tensor<?x5xf32>) -> tensor<?x2x2x2xf32> {
+  %y = tosa_lite.max_roi_pool %x, %rois {pooled_shape = array<i64: 2, 2>} : (tensor<?x4x4x2xf32>, tensor<?x5xf32>) -> tensor<?x2x2x2xf32>
+  return %y : tensor<?x2x2x2xf32>
+}
