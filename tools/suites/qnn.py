@@ -1,4 +1,4 @@
-"""Random pools, scatters and ROI pools, and ONNX's node tests, on the HTP's emulator."""
+"""Random pools, windows, scatters and ROI pools, and ONNX's node tests, on the HTP's emulator."""
 
 from __future__ import annotations
 

@@ -90,6 +90,11 @@ def _concat_of_a_transpose(p: Program) -> Any:
     return p.g.op(qnn.Concat, *parts, axis=1, element=quantized(U8, 0.05, 160))
 
 
+def _channels_of_ones(p: Program) -> Any:
+    image = p.g.bordered(p.g.copy(p.x(2, 19, 3, 3)), [(0, 0), (0, 0), (0, 0), (0, 2)], 1)
+    return p.g.op(qnn.PoolMax2d, image, filter_size=(2, 2))
+
+
 def _select_of_a_column(p: Program) -> Any:
     is_first, others = p.g.const(np.arange(6) == 0), p.g.real(np.ones((2, 3, 3, 6)), p.element)
     image = p.g.move_axis(p.g.op(qnn.Select, is_first, p.x(2, 3, 3, 1), others), 1, -1)
@@ -170,6 +175,7 @@ PROBES: dict[str, Probe] = {
     ),
     "concat-scales": ("u8", _concat_of_a_transpose),
     "single-padding": ("u8", _single_padding),
+    "concat-padding": ("u16", _channels_of_ones),
     "end-padding": _on(
         "float", qnn.Pad, 2, 3, 4, 6, scheme="CONSTANT", pad_amount=(0, 0, 0, 0, 0, 1, 0, 1)
     ),
@@ -209,6 +215,7 @@ PROBES: dict[str, Probe] = {
     "gather-i8": ("i8", lambda p: p.g.take(p.x(50, 8), p.indices(49, 200))),
     "gather-last-row": ("u16", lambda p: p.g.take(p.x(50, 8), p.indices(50, 200))),
     "gather-size": ("float", lambda p: p.g.take(p.x(2000, 32), p.indices(2000, 200_000))),
+    "unit-axes": _on("u8", qnn.ReduceMax, 3, 19, 1, 8, axes=(0, 2), keep_dims=True),
     "large-sums": ("i32", lambda p: p.g.op(qnn.ReduceSum, _large(p, 9, 5), axes=(1,))),
     "large-argmax": ("i32", lambda p: p.g.op(qnn.Argmax, _large(p, 9, 5), axis=1)),
     "quantize-ties": ("u8", _quantize_and_search),

@@ -8,7 +8,7 @@ from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from tosa_lite.dialects import onnx, qnn
 from tosa_lite.dialects.qnn.base import rows_of
-from tosa_lite.ir.op import constant_of, producer
+from tosa_lite.ir.op import constant_of, producer, splat_of
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import users_of
 from tosa_lite.numerics.elements import BOOL, F16, F32, I8, I16, I32, I64, U8, U16, U64, Element
@@ -126,6 +126,19 @@ def pads_after_one_element(op: qnn.Pad | qnn.Concat) -> bool:
         return op.scheme == "CONSTANT" and any(n == 1 and after for n, after in sizes_and_afters)
     varying = [shape_of(value)[op.axis] for value in op.inputs if constant_of(value) is None]
     return varying == [1] and constant_of(op.inputs[-1]) is not None
+
+
+def _is_refilled(op: Operation) -> bool:
+    return isinstance(op, qnn.Select) or (
+        isinstance(op, qnn.Concat | qnn.Reshape | qnn.Transpose | qnn.Convert)
+        and all(map(_is_refilled, users_of(op.output)))
+    )
+
+
+def leaves_a_splat_open(op: qnn.Concat) -> bool:
+    """The HTP takes it for padding. Rows that are added to a table were right in every trial."""
+    has_a_splat = any(splat_of(value) is not None for value in op.inputs)
+    return has_a_splat and op.result_type.rank > 2 and not _is_refilled(op)
 
 
 def pads_only_an_end(op: qnn.Pad) -> bool:
@@ -261,6 +274,10 @@ def ignores_scale(op: qnn.QnnOp) -> bool:
         or type(op) is qnn.Pad
         or (is_scatter and op.fields["reduction"] in ("NONE", "MAX"))
     )
+
+
+def also_reduces_a_unit_axis(op: qnn.Reduce) -> bool:
+    return len(op.axes) > 1 and any(shape_of(op.input)[axis] == 1 for axis in op.axes)
 
 
 def sums_more_than_flags(op: qnn.ReduceSum) -> bool:

@@ -35,6 +35,11 @@ __all__ = ["merge_axes"]  # a remedy with a module of its own
 _ERF_LIMIT = 3.5
 _ERF_ODD_POWERS = (1.1281434, 0.1040812, -0.0017865)  # a minimax fit of atanh(erf(x))
 
+
+def _as_result(op: qnn.QnnOp, g: QnnBuilder, value: SSAValue) -> SSAValue:
+    return g.convert(g.reshape(value, op.result_type.dims), op.result_type.element)
+
+
 # Other types
 
 
@@ -156,6 +161,12 @@ def subtract_from_zero(op: qnn.Neg, g: QnnBuilder) -> Rewrite:
     return g.op(qnn.Subtract, 0, op.input)
 
 
+def skip_unit_axes(op: qnn.Reduce, g: QnnBuilder) -> Rewrite:
+    axes = tuple(axis for axis in op.axes if shape_of(op.input)[axis] > 1) or op.axes[:1]
+    fields = {"axes": axes, "keep_dims": True, "element": op.result_type.element}
+    return _as_result(op, g, g.op(type(op), op.input, **fields))
+
+
 def sum_by_halves(op: qnn.ReduceSum, g: QnnBuilder) -> Rewrite:
     sums = reduce(lambda x, axis: g.halved(qnn.Add, x, axis), op.axes, op.input)
     return g.reshape(sums, op.result_type.dims)
@@ -190,6 +201,7 @@ def normalize_rows(op: qnn.RmsNorm, g: QnnBuilder) -> Rewrite:
 
 
 def pad_by_concat(op: qnn.Pad, g: QnnBuilder) -> Rewrite:
+    """Edges and mirror images are gathered."""
     if op.scheme == "CONSTANT":
         return g.padded(op.input, rows_of(op.pad_amount, 2), op.pad_constant_value)
     x = op.input
@@ -198,25 +210,26 @@ def pad_by_concat(op: qnn.Pad, g: QnnBuilder) -> Rewrite:
     return x
 
 
+def _over_constants(op: qnn.Concat, g: QnnBuilder, varying: SSAValue) -> SSAValue:
+    """`varying` where the concatenation has no constant, and elsewhere its constants."""
+    constants = list(map(real_constant, op.inputs))
+    parts = [np.zeros(shape_of(v)) if c is None else c for v, c in zip(op.inputs, constants)]
+    varies = np.repeat([c is None for c in constants], [part.shape[op.axis] for part in parts])
+    mask = g.const(varies.reshape(with_size((1,) * op.result_type.rank, op.axis, -1)))
+    others = g.real(np.concatenate(parts, op.axis), op.result_type.element)
+    return g.op(qnn.Select, mask, varying, others)
+
+
 def select_in_place(op: qnn.Pad | qnn.Concat, g: QnnBuilder) -> Rewrite:
     """The one slice is broadcast along the axis, and chosen where it belongs."""
     if isinstance(op, qnn.Pad):
         return pad_by_concat(op, g)
-    constants, element = list(map(real_constant, op.inputs)), op.result_type.element
     (x,) = [value for value in op.inputs if constant_of(value) is None]
-    parts = [np.zeros(shape_of(x)) if v is x else c for v, c in zip(op.inputs, constants)]
-    is_x = np.concatenate([np.full(shape_of(v)[op.axis], v is x) for v in op.inputs])
-    mask = g.const(is_x.reshape(with_size((1,) * len(shape_of(x)), op.axis, -1)))
-    others = g.real(np.concatenate(parts, op.axis), element)  # type: ignore[arg-type]
-    return g.op(qnn.Select, mask, g.convert(x, element), others)
+    return _over_constants(op, g, x)
 
 
-def repeat_edges(op: qnn.Pad, g: QnnBuilder) -> Rewrite:
-    x = op.input
-    for axis, (size, (before, after)) in enumerate(zip(shape_of(x), rows_of(op.pad_amount, 2))):
-        first, last = (g.slice_axis(x, axis, range(n, n + 1)) for n in (0, size - 1))
-        x = g.concat([first] * before + [x] + [last] * after, axis)
-    return x
+def refill_constants(op: qnn.Concat, g: QnnBuilder) -> Rewrite:
+    return _over_constants(op, g, g.concat(op.inputs, op.axis))
 
 
 def pad_first(op: qnn.Convolution, g: QnnBuilder) -> Rewrite:
@@ -275,10 +288,6 @@ def flatten(op: qnn.ScatterElements | qnn.GatherElements, g: QnnBuilder) -> Rewr
         cells = scatter.cells(g, op.indices, op.axis, shape_of(op.input))
         flat = g.take(g.reshape(op.input, (-1,)), cells)
     return _as_result(op, g, flat)
-
-
-def _as_result(op: qnn.QnnOp, g: QnnBuilder, value: SSAValue) -> SSAValue:
-    return g.convert(g.reshape(value, op.result_type.dims), op.result_type.element)
 
 
 def name_the_batch(op: qnn.GatherNd, g: QnnBuilder) -> Rewrite:
