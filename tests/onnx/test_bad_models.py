@@ -162,3 +162,12 @@ def test_a_function_with_an_attribute_name_that_is_not_utf_8():
     data = model(text, functions=function).SerializeToString()
     with pytest.raises(tosa_lite.ParseError, match="not UTF-8"):
         read(data.replace(b"kernel_shape", b"kernel\xb3shape"), None, "m.onnx")
+
+
+def test_a_padding_that_makes_a_size_overflow():
+    text = """(float[1,1,4] x) => (float[1,1,n] y) {
+        a = AveragePool<kernel_shape = [1], pads = [0, 9223372036854775807]>(x)
+        y = Relu(a)
+    }"""
+    with pytest.raises(tosa_lite.ParseError, match=r"AveragePool.*too large"):
+        from_model(model(text))

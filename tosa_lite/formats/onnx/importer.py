@@ -24,12 +24,12 @@ from tosa_lite.formats.onnx.input_shapes import FixedShapes
 from tosa_lite.formats.onnx.node_attributes import GRAPH_KINDS, read_attribute
 from tosa_lite.formats.onnx.protos import domain_of, packed, text, without
 from tosa_lite.formats.onnx.tensors import DataFolder, read_tensor, remainder_of, type_of_tensor
-from tosa_lite.formats.onnx.value_types import notes_on, read_type
+from tosa_lite.formats.onnx.value_types import checked, notes_on, read_type
 from tosa_lite.ir.assembly import UNIT
 from tosa_lite.ir.diagnostics import Diagnostic, Invalid, ParseError
 from tosa_lite.ir.locations import Origin, Source, location_at
 from tosa_lite.ir.op import defining_op, is_pure
-from tosa_lite.ir.types import Shape, type_from, type_of
+from tosa_lite.ir.types import Shape, type_from, type_of, view_of
 from tosa_lite.ir.xdsl_internals import insert, new_op, operands_of, ops_of, set_type
 
 _PLAIN_NAME = re.compile(r"[A-Za-z]\w*", re.ASCII)
@@ -215,6 +215,8 @@ class Importer:
             if name:
                 if name in scope.stored:
                     inferred = with_stored(op, inferred, read_type(scope.stored[name].type))
+                if (tensor := view_of(inferred)).shape is not None:
+                    checked(tensor)  # a size that we worked out may be past what ONNX can store
                 set_type(result, inferred)
                 scope.define(name, result)
         for value, output in zip(yielded, op.outputs):
