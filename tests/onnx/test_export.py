@@ -1,10 +1,12 @@
 """TOSA, `tosa_lite` and onnx-mlir's text as ONNX, run in ONNX Runtime."""
 
+import ml_dtypes
 import numpy as np
 import onnx
 import pytest
 
 import tosa_lite
+from tests.core.programs import unary
 from tests.onnx.helpers import assert_same, floats, native, op_types
 from tools.benchmarks.evaluator import resnet18
 from tools.suites import onnx_export
@@ -76,8 +78,27 @@ def test_nan_survives_the_runtime(op, fields, result, mode):
     }}""")
     x = np.random.default_rng(0).choice(np.float32([np.nan, np.inf, -3, 0.5, 2]), (2, 4, 4, 3))
     x[0, :3, :3] = np.nan
-    for opset in (21, 9):
+    for opset in (21, 9, 7):
         assert onnx_export.export_fault(module, [x], opset) is None
+
+
+@pytest.mark.parametrize("element", ["f8E5M2", "f8E4M3FN"])
+def test_a_cast_to_fp8_overflows_as_in_tosa(element):
+    x = np.float32([np.inf, -65504, 65504, 61440, 61439.996, 464, 464.00003, -480, np.nan])
+    module = tosa_lite.parse(unary("cast", "tensor<9xf32>", result=f"tensor<9x{element}>"))
+    assert onnx_export.export_fault(module, [x], 21) is None
+
+
+def test_bf16_from_a_branch_raises_the_opset():
+    branch = "{ ^bb0(%a: tensor<2xbf16>): tosa.yield %a : tensor<2xbf16> }"
+    module = tosa_lite.parse(f"""
+    func.func @main(%c: tensor<i1>, %x: tensor<2xbf16>) -> tensor<2xbf16> {{
+      %y = "tosa.cond_if"(%c, %x) ({branch}, {branch})
+        : (tensor<i1>, tensor<2xbf16>) -> tensor<2xbf16>
+      return %y : tensor<2xbf16>
+    }}""")
+    inputs = [np.array(True), np.array([1, -2], ml_dtypes.bfloat16)]
+    assert onnx_export.export_fault(module, inputs, 13) is None
 
 
 def test_a_gather_over_one_batch_is_a_plain_gather():

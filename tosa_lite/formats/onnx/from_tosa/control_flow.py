@@ -17,6 +17,7 @@ from tosa_lite.ir.xdsl_internals import operands_of, ops_of
 from tosa_lite.numerics.elements import BOOL, I64
 
 _TRUTH, _COUNT = Tensor((), BOOL), Tensor((), I64)
+_PASSED_SINCE = {"bf16": 16, "f8E4M3FN": 19, "f8E5M2": 19}  # the opset, for If and Loop
 
 
 def _types(values: Iterable[SSAValue]) -> list[Tensor]:
@@ -42,6 +43,7 @@ def _run(k: Context, region: Region, arguments: Sequence[Value]) -> list[Value]:
 def _finished(k: Context, results: Sequence[Value], types: Sequence[Tensor]) -> GraphProto:
     graph = k.graph
     for value, tensor in zip(results, types):
+        graph.require_opset(_PASSED_SINCE.get(tensor.element.name, 1))
         graph.proto.output.append(
             _info(graph.output(k.cast(value, tensor.element).name, ""), tensor)
         )

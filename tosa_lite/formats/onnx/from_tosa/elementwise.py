@@ -46,6 +46,8 @@ _BITWISE = {
     tosa.BitwiseXor: "Xor",
 }
 
+_FP8_LAST_FINITE = {"f8E4M3FN": 464.0, "f8E5M2": 61440 - 2**-8}  # the f32 that still rounds down
+
 
 def in_any_layout(writer: Callable[..., Value]) -> Callable[..., Value]:
     """Works before the transpose that made the operands, so that it may cancel a later one."""
@@ -264,6 +266,11 @@ def cast(op: tosa.Cast, k: Kernels, x: Value) -> Value:
         span = 1 << element.bits
         moved = k.apply("Mod", k.apply("Sub", k.cast(x, I64), element.lowest), span)
         return k.apply("Add", moved, element.lowest)
+    if element.name in _FP8_LAST_FINITE and x.element.is_float and x.element.bits > 8:
+        # ONNX Runtime turns some values past the type's range into NaN or its largest number.
+        x = k.cast(x, F32) if x.element.bits < 32 else x
+        overflows = k.apply("Greater", k.apply("Abs", x), _FP8_LAST_FINITE[element.name])
+        return k.apply("Mul", x, k.where(overflows, k.const(np.inf, x.element), 1))
     return x
 
 

@@ -68,9 +68,17 @@ def max_pool(op: tosa.MaxPool2d, k: Kernels, x: Value, *_: Value) -> Value:
         return native(x)
     if op.nan_mode == "IGNORE":
         return _ignoring_nan(k, x, native, native, -np.inf)
-    if any(slide.stride > 1 for slide in window) or k.graph.opset < 8:
+    if any(slide.stride > 1 for slide in window):
         return native(x)
     return _maxima_by_doubling(k, k.pad(x, _padding(window), -np.inf), window)
+
+
+def _of_one_shape(k: Kernels, operator: str, a: Value, b: Value) -> Value:
+    """Max or Min of floats. Opset 7 has them, without broadcasting, and ONNX Runtime in f32."""
+    if k.graph.opset > 7 or a.element is F64:
+        return k.apply(operator, a, b)
+    name = k.graph.node(operator, k.cast(a, F32).name, k.cast(b, F32).name)
+    return k.cast(Value(name, F32), a.element)
 
 
 def _maxima_by_doubling(k: Kernels, x: Value, window: Sequence[Slide]) -> Value:
@@ -79,7 +87,8 @@ def _maxima_by_doubling(k: Kernels, x: Value, window: Sequence[Slide]) -> Value:
         size = 1
         while size < slide.kernel:
             step = min(size, slide.kernel - size)
-            x = k.apply("Max", k.slice(x, {axis: (0, -step)}), k.slice(x, {axis: (step, END)}))
+            halves = k.slice(x, {axis: (0, -step)}), k.slice(x, {axis: (step, END)})
+            x = _of_one_shape(k, "Max", *halves)
             size += step
     return x
 
@@ -144,9 +153,7 @@ def _extreme(k: Kernels, x: Value, axis: int, nan_mode: str, *, is_max: bool) ->
     # The sum of magnitudes is NaN just where a value is, and else it bounds them all.
     bound = by("ReduceL1")(x)
     operator, bound = ("Min", bound) if is_max else ("Max", k.apply("Neg", bound))
-    if k.graph.opset == 7 and x.element is F32:
-        return Value(k.graph.node(operator, reduce(x).name, bound.name), F32)
-    return k.apply(operator, reduce(x), bound)
+    return _of_one_shape(k, operator, reduce(x), bound)
 
 
 @writes(tosa.ArgMax, tosa.ArgMin)
