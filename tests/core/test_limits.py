@@ -42,3 +42,9 @@ def test_a_little_is_read_and_too_much_is_refused_with_its_position(make):
 def test_aliases_that_double_are_refused():
     with pytest.raises(tosa_lite.ParseError, match="aliases expand to more than"):
         tosa_lite.parse(with_attributes("#a60", aliases=aliases_of(60, "[#, #]")))
+
+
+def test_aliases_that_each_repeat_a_long_one_are_refused():
+    renamed = "".join(f"#a{n + 1} = #a{n}\n" for n in range(18, 200))
+    with pytest.raises(tosa_lite.ParseError, match="aliases expand to more than"):
+        tosa_lite.parse(with_attributes(1, aliases=aliases_of(18, "[#, #]") + renamed))

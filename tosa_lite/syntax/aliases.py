@@ -21,7 +21,7 @@ class AliasTexts:
         self._file_text = file_text
         self._texts: dict[str, str] = {}
         self._depths: dict[str, int] = {}
-        self._copied_bytes = 0
+        self._added_bytes = 0
 
     @cached_property
     def _mentions(self) -> Counter[str]:
@@ -35,8 +35,8 @@ class AliasTexts:
         expanded = self._texts[name] = self.expanded(text)
         if len(expanded) > _SHORT_TEXT:
             copies = max(self._mentions[name] - 2, 0)  # all but the definition and the first use
-            self._copied_bytes += len(expanded) * copies
-            _check_size(self._copied_bytes)
+            self._added_bytes += len(expanded) - len(text) + len(expanded) * copies
+            _check_size(self._added_bytes)
 
     def expanded(self, text: str) -> str:
         if not self._texts:
