@@ -178,7 +178,8 @@ class _FunctionCheck:
             for a, b in _arrays(before, after):
                 if (difference := first_difference(a, b, tolerance)) is None:
                     continue
-                if a is not before or not is_within_noise(a, b, [run[index] for run in noisy()]):
+                is_tensor = a is before  # and not a part of a sequence
+                if not (is_tensor and is_within_noise(a, b, [run[index] for run in noisy()])):
                     return f"output {index} of @{self._name} {difference}"
         return None
 

@@ -103,7 +103,8 @@ class _Chain(NamedTuple):
     magnified: int = 0  # that error in the last type's steps, less one
 
     def after(self, op: Operation) -> _Chain:
-        roundings, step = self.roundings + _rounds(op), _step(op.results[0])
+        rounds, step = _rounds(op), _step(op.results[0])
+        roundings = self.roundings + rounds
         if not step:
             return self._replace(roundings=roundings)
         is_layer = isinstance(op, qnn.Convolution | qnn.FullyConnected | qnn.MatMul)
@@ -111,7 +112,7 @@ class _Chain(NamedTuple):
             inherited = self.coarsest
         else:  # only the last step counts, or the bound would grow with each layer by a factor
             inherited = _step(op.operands[0]) * _gain(op) if is_layer and self.roundings else 0
-        coarsest = max(inherited, step * _rounds(op))
+        coarsest = max(inherited, step * rounds)
         bits, magnified = type_of(op.results[0]).element.bits, max(ceil(coarsest / step) - 1, 0)
         return _Chain(roundings, self.layers + is_layer, bits, coarsest, magnified)
 

@@ -14,7 +14,7 @@ from tosa_lite.evaluation.comparison import kind_of, op_names
 from tosa_lite.evaluation.signature import input_types
 from tosa_lite.ir.diagnostics import EvaluationError, about
 from tosa_lite.ir.domains import Domain, Range, Rois
-from tosa_lite.ir.limits import MAX_ARRAY_BYTES, MAX_RANK
+from tosa_lite.ir.limits import MAX_ARRAY_BYTES
 from tosa_lite.ir.op import Op, splat_of
 from tosa_lite.ir.types import DYNAMIC, Shape, Tensor, type_of
 from tosa_lite.ir.xdsl_internals import operands_of, users_of, uses_of
@@ -30,7 +30,7 @@ class Style(NamedTuple):
     specials: tuple[str, ...] = ()
     share: float = 0.0
     fits_fp16: bool = False
-    axis: int = -1  # along which integers count
+    axis: int | None = None  # along which integers count; without such an axis they are all 0
 
     @property
     def is_tame(self) -> bool:
@@ -57,7 +57,7 @@ GENTLE_STYLES = (Style("small values", "small"), Style("small positive values", 
 # For indices that reach their op through arithmetic, which hides their range.
 INDEX_STYLES = (
     *(Style("indices in order", "counting", axis=axis) for axis in (-1, 0, 1, 2)),
-    Style("indices of 0", "counting", axis=MAX_RANK),
+    Style("indices of 0", "counting"),
 )
 
 # Sizes to try for dynamic dimensions: strides and reshapes accept only some.
@@ -206,9 +206,9 @@ def _ordinary(shape: Shape, element: Element, style: Style, random: np.random.Ge
         values = values * (100 if kind == "large" else 1)
         return np.asarray(values, np.float16 if half else float)
     if kind == "counting" and is_index_type(element):
-        has_axis = -len(shape) <= style.axis < len(shape)
-        counts = np.indices(shape, sparse=True)[style.axis] if has_axis else np.array(0)
-        return np.broadcast_to(counts, shape)
+        if style.axis is None or not -len(shape) <= style.axis < len(shape):
+            return np.zeros(shape, int)
+        return np.broadcast_to(np.indices(shape, sparse=True)[style.axis], shape)
     low, high = _INTEGER_RANGES.get(kind, (1, 3))
     return random.integers(
         int(max(low, element.lowest)), int(min(high, element.highest)) + 1, shape

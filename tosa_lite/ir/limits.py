@@ -6,6 +6,7 @@ MAX_BLOCKS = 1024  # in one region: xDSL's dominance takes quadratic time
 MAX_RANK = 32
 MAX_SHAPE_LENGTH = 4096  # entries of a !tosa.shape
 MAX_ELEMENTS = 1 << 62  # in one tensor type
+MAX_FOREIGN_ELEMENTS = 1 << 24  # in a constant that xDSL reads, as it writes a splat out in full
 MAX_ARRAY_BYTES = 1 << 31  # in one array that the evaluator builds
 MAX_CALL_DEPTH = 100  # calls and regions that are running at once
 MAX_LOOP_ITERATIONS = 100_000  # in one run

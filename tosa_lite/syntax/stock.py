@@ -20,7 +20,7 @@ from xdsl.utils.lexer import Input
 
 from tosa_lite.ir.constants import DenseAttr
 from tosa_lite.ir.diagnostics import Error
-from tosa_lite.ir.limits import MAX_NESTING
+from tosa_lite.ir.limits import MAX_FOREIGN_ELEMENTS, MAX_NESTING
 from tosa_lite.ir.types import type_from
 
 if TYPE_CHECKING:
@@ -122,7 +122,7 @@ class NestedParser(Parser):
             if not (found.name == "tosa_lite.verbatim" and str(found).startswith("dense")):
                 return as_stock(found)
             sizes = re.findall(r"(?<=[<x[])[0-9]{1,19}(?=]?x)", str(found).rpartition(" : ")[2])
-            if prod(map(int, sizes)) > _MAX_EXPANDED_SPLAT:  # xDSL writes a splat out in full
+            if prod(map(int, sizes)) > MAX_FOREIGN_ELEMENTS:
                 self._reader.fail("a constant of this type is limited to 2^24 elements", start)
             self._resume_from(start)  # a vector or a complex tensor, which xDSL knows
         stock = super().parse_optional_attribute()

@@ -64,11 +64,13 @@ def transposes_across_a_reshape(op: tosa.Transpose, b: Builder) -> Rewrite:
     """transpose(reshape(transpose(x))) = reshape(transpose(reshape(x))), if axes split evenly"""
     reshape = producer(op.input1, tosa.Reshape)
     first = None if reshape is None else producer(reshape.input1, tosa.Transpose)
-    if reshape is None or first is None or (factors := common_factors(reshape)) is None:
+    if reshape is None or first is None:
         return None
     if not (type_of(first.input1).is_static and op.result_type.is_static):
         return None
     if not (first.output.has_one_use() and reshape.output.has_one_use()):
+        return None
+    if (factors := common_factors(reshape)) is None:
         return None
 
     def factors_by_axis(shape: Shape) -> list[list[int]]:

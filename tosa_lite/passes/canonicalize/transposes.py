@@ -68,10 +68,10 @@ def _permutation(op: Operation | None) -> Shape | None:
     old, new = type_of(op.input1).shape, op.result_type.shape
     if not (old and new and 1 in old and len(old) == len(new)):
         return None
-    units = (axis for axis, size in enumerate(old) if size == 1)
-    others = (axis for axis, size in enumerate(old) if size != 1)
     if [size for size in old if size != 1] != [size for size in new if size != 1]:
         return None
+    units = (axis for axis, size in enumerate(old) if size == 1)
+    others = (axis for axis, size in enumerate(old) if size != 1)
     perms = tuple(next(units if size == 1 else others) for size in new)
     return perms if keeps_order(old, perms) else None
 
@@ -178,10 +178,10 @@ class _Group:
             counts.update(filter(None, found))
         return [perms for perms, _ in counts.most_common(_LAYOUTS_TRIED)]
 
-    def _net(self, value: SSAValue, perms: Shape) -> Net:
+    def _net(self, value: SSAValue, perms: Shape, inverse: Shape) -> Net:
         """The layouts that the ops around a value want. One that absorbs a move wants neither."""
         _, members, others = self._values[id(value)]
-        source, inverse, shape = defining_op(value), _inverse(perms), type_of(value).dims
+        source, shape = defining_op(value), type_of(value).dims
         flipped_shape = tuple(shape[axis] for axis in inverse)
         is_reshape = keeps_order(shape, inverse)
         # A move merges with its own kind, and either kind can stand for a reshape.
@@ -210,8 +210,8 @@ class _Group:
         return Net(list(members), cost, wanted_flipped, wanted_as_is)
 
     def best_to_flip(self, perms: Shape) -> list[Operation]:
-        values = [value for value, _, _ in self._values.values()]
-        nets = [self._net(value, perms) for value in values]
+        values, inverse = [value for value, _, _ in self._values.values()], _inverse(perms)
+        nets = [self._net(value, perms, inverse) for value in values]
         pinned_inside = sum(net.pinned_inside for net in nets)
         one_cost = len({net.weight for net in nets}) == 1
         if pinned_inside == 1 and one_cost and any(net.pinned_outside for net in nets):
