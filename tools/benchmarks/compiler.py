@@ -7,7 +7,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -56,6 +56,14 @@ def measure(text: str, *commands: Sequence[object], runs: int = 3) -> list[Cost]
     return [min(seen) for seen in costs]
 
 
+def microseconds_per_op(make: Callable[[int], str], *sizes: int, runs: int = 7) -> list[float]:
+    """Less start-up, which drifts by as much as a small file takes, so all are run in turn."""
+    texts = [inputs.varied(8), *map(make, sizes)]
+    rounds = [[measure(text, OURS, runs=1)[0].seconds for text in texts] for _ in range(runs)]
+    start_up, *totals = map(min, zip(*rounds))
+    return [(total - start_up) / ops * 1e6 for total, ops in zip(totals, sizes)]
+
+
 class Table:
     def __init__(self) -> None:
         self.missed = False
@@ -91,7 +99,6 @@ def main() -> int:
     ratios = [(a / b, 1.2) for a, b in zip(large, small)]
     table.row("Folding splats of 2^40 elements", large, f"of 16: {small}", *ratios)
 
-    (start_up,) = measure(inputs.varied(8), OURS, runs=7)
     for work, make in (
         ("one long function", inputs.varied),
         ("many small functions", inputs.many_functions),
@@ -99,10 +106,7 @@ def main() -> int:
         ("many regions", inputs.many_regions),
         ("one value with many uses", inputs.many_uses),
     ):
-        few, many = (
-            (measure(make(ops), OURS, runs=runs)[0].seconds - start_up.seconds) / ops * 1e6
-            for ops, runs in ((10_000, 5), (100_000, 3))
-        )
+        few, many = microseconds_per_op(make, 10_000, 100_000)
         table.row(
             f"Per op at 100,000: {work}",
             f"{many:.0f} µs",
