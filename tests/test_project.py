@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.paths import ROOT
 from tools import reference_page
 
-ROOT = Path(__file__).parents[1]
 LAYERS = [
     "numerics",
     "ir",
@@ -21,8 +21,11 @@ LAYERS = [
     "evaluation",
     "rewriting",
     "passes",
+    "from_onnx",
     "formats",
-    "backends",
+    "targets",
+    "pipelines",
+    "checking",
     "cli",
 ]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

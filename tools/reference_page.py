@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tosa_lite.dialects import lite, qnn, tosa
 from tosa_lite.ir.fields import REQUIRED
-from tosa_lite.passes.registry import PASSES, TARGETS
+from tosa_lite.pipelines.registry import PASSES, TARGETS
 from tosa_lite.rewriting import rules_in
 
 RULE_PACKAGES = {

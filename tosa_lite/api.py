@@ -12,13 +12,14 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
-from tosa_lite import backends, formats
+from tosa_lite import formats
+from tosa_lite.checking import runners
 from tosa_lite.formats.files import read_file, write_files
 from tosa_lite.formats.reading import read_module
 from tosa_lite.ir.diagnostics import Diagnostic, reporting_to
 from tosa_lite.ir.verifier import verify, verify_after
 from tosa_lite.numerics import Array
-from tosa_lite.passes.pipeline import parse_pipeline, steps_of
+from tosa_lite.pipelines.parsing import parse_pipeline, steps_of
 from tosa_lite.syntax import new_context
 from tosa_lite.syntax import parse as _parse
 from tosa_lite.syntax import to_text as _to_text
@@ -77,11 +78,11 @@ def optimize(
                 step.apply(context, module)
         verify_after(module, steps)
     if original is not None:
-        from tosa_lite.backends.check import Check
+        from tosa_lite.checking.check import Check
 
         with reporting_to(diagnostics.append):
             Check(
-                original, steps, context, backends.DEFAULT if check is True else str(check)
+                original, steps, context, runners.DEFAULT if check is True else str(check)
             ).against(module)
     return diagnostics
 
@@ -91,10 +92,10 @@ def evaluate(
     inputs: Sequence[Array] = (),
     *,
     function: str | None = None,
-    backend: str = backends.DEFAULT,
+    backend: str = runners.DEFAULT,
 ) -> list[Array]:
     """Runs `function`, or else `main` or the only one, on a list of arrays."""
-    return backends.backend(backend).run(module, inputs, function)
+    return runners.backend(backend).run(module, inputs, function)
 
 
 def to_text(

@@ -1,9 +1,9 @@
 import re
-from pathlib import Path
 
-from tosa_lite.passes.from_onnx.node import CONVERTERS
+from tests.paths import ROOT
+from tosa_lite.from_onnx.node import CONVERTERS
 
-PAGE = Path(__file__).parents[2] / "docs" / "onnx-to-tosa.md"
+PAGE = ROOT / "docs" / "onnx-to-tosa.md"
 
 
 def test_the_manual_lists_exactly_the_operators_that_are_converted():

@@ -13,7 +13,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Region, SSAValue
 
 import tosa_lite
-from tosa_lite.backends.arm import run_file
+from tosa_lite.checking.runners.arm import run_file
 from tosa_lite.dialects import tosa
 from tosa_lite.dialects.tosa.builder import Builder
 from tosa_lite.formats.tosa_flatbuffer import serialize

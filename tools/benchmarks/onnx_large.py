@@ -12,7 +12,7 @@ import numpy as np
 import onnx
 
 from tools.suites.onnx_samples import model
-from tosa_lite.backends.onnx_session import Session
+from tosa_lite.checking.runners.onnx_session import Session
 
 _LAYERS, _ROWS = 9, 1 << 20  # of 64 floats: 256 MiB a layer
 

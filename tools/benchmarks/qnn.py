@@ -6,7 +6,7 @@ import time
 
 import tosa_lite
 from tools.suites.qnn_cases import Graph, roi_pool
-from tosa_lite.backends.qnn_htp_emulator import Emulator
+from tosa_lite.checking.runners.qnn_htp_emulator import Emulator
 from tosa_lite.formats.onnx import from_model, to_model
 
 MAP, ROIS, BINS = (1, 32, 38, 50), 83, (7, 7)  # 4,067 bins; the provider refuses more than 4,096

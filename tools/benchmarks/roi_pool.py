@@ -9,7 +9,7 @@ import onnx
 from onnx import helper, numpy_helper
 
 import tosa_lite
-from tosa_lite.backends.onnx_session import runtime
+from tosa_lite.checking.runners.onnx_session import runtime
 from tosa_lite.formats.onnx import from_model, to_model
 
 MAP, ROIS, BINS, STRIDE = (1, 256, 38, 50), 300, (7, 7), 16

@@ -17,9 +17,9 @@ from xdsl.dialects.builtin import ModuleOp
 import tosa_lite
 from tools.suites.tosa import valid_cases
 from tools.suites.tosa_cases import Case, operator_names
+from tosa_lite.checking.comparison import Tolerance, first_difference, output_histories
 from tosa_lite.dialects.onnx import to_attribute
 from tosa_lite.evaluation import entry_function
-from tosa_lite.evaluation.comparison import Tolerance, first_difference, output_histories
 from tosa_lite.evaluation.signature import input_types
 from tosa_lite.formats.onnx import to_model
 from tosa_lite.numerics import Array

@@ -17,7 +17,7 @@ from onnx import numpy_helper
 from onnx.backend.test.loader import load_model_tests
 
 import tosa_lite
-from tosa_lite.backends.onnx_session import Session
+from tosa_lite.checking.runners.onnx_session import Session
 from tosa_lite.dialects.onnx.operators import RANDOM
 from tosa_lite.formats.onnx import read, write
 from tosa_lite.formats.onnx.protos import all_tensors

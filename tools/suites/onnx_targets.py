@@ -11,7 +11,7 @@ from xdsl.dialects.builtin import ModuleOp
 
 import tosa_lite
 from tools.suites.tosa_cases import arm_objection
-from tosa_lite.backends import arm
+from tosa_lite.checking.runners import arm
 from tosa_lite.evaluation import entry_function
 from tosa_lite.formats.onnx import from_model
 from tosa_lite.ir.diagnostics import reporting_to

@@ -10,8 +10,8 @@ from itertools import product
 import tosa_lite
 from tools.suites import qnn_nodes
 from tools.suites.qnn_cases import RANDOM, TYPES, Graph
-from tosa_lite.backends import qnn_htp
-from tosa_lite.backends.qnn_htp_emulator import Emulator
+from tosa_lite.checking.runners import qnn_htp
+from tosa_lite.checking.runners.qnn_htp_emulator import Emulator
 from tosa_lite.formats.onnx import from_model
 
 _KINDS = [*RANDOM, "nodes"]

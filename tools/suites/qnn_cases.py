@@ -9,8 +9,8 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from tosa_lite.backends.onnx_session import Session
-from tosa_lite.evaluation.comparison import Tolerance, first_difference
+from tosa_lite.checking.comparison import Tolerance, first_difference
+from tosa_lite.checking.runners.onnx_session import Session
 from tosa_lite.numerics import Array
 from tosa_lite.numerics.windows import Slide
 

@@ -8,11 +8,11 @@ import onnx
 import tosa_lite
 from tools.suites.onnx_nodes import NodeTest, node_tests, settings_of, tensors_in, with_constants
 from tools.suites.qnn_programs import fault
-from tosa_lite.backends.qnn_htp_emulator import Emulator
-from tosa_lite.evaluation.comparison import Tolerance, first_difference
+from tosa_lite.checking.comparison import Tolerance, first_difference
+from tosa_lite.checking.runners.qnn_htp_emulator import Emulator
 from tosa_lite.formats.onnx import from_model
 from tosa_lite.numerics import Array
-from tosa_lite.passes.to_qnn.node import TRANSLATORS
+from tosa_lite.targets.qnn.node import TRANSLATORS
 
 # ONNX Runtime, which we follow, maps the corners of the rounded size; this test, of the exact one.
 _DISPUTED = "test_resize_downsample_scales_linear_align_corners"

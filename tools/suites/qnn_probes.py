@@ -11,7 +11,7 @@ from tools.suites.qnn_programs import ELEMENTS, Program
 from tosa_lite.dialects import qnn
 from tosa_lite.ir.types import Tensor
 from tosa_lite.numerics.elements import BOOL, F32, F64, I8, I32, I64, U8
-from tosa_lite.passes.to_qnn.builder import quantized
+from tosa_lite.targets.qnn.qnn_builder import quantized
 
 Probe = tuple[str, Callable[[Program], Any]]  # the type of its data, and what builds it
 

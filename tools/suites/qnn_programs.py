@@ -11,16 +11,16 @@ from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Block, Region, SSAValue
 
 import tosa_lite
-from tosa_lite.backends import qnn_htp
-from tosa_lite.backends.qnn_htp_emulator import Emulator
+from tosa_lite.checking.comparison import Tolerance, first_difference
+from tosa_lite.checking.runners import qnn_htp
+from tosa_lite.checking.runners.qnn_htp_emulator import Emulator
 from tosa_lite.dialects import onnx, qnn
 from tosa_lite.dialects.qnn.base import stored_values
-from tosa_lite.evaluation.comparison import Tolerance, first_difference
 from tosa_lite.ir.types import DYNAMIC, Tensor, type_from, type_of
 from tosa_lite.numerics import Array
 from tosa_lite.numerics.elements import BOOL, F32, I8, I16, I32, I64, U8, U16, Element
-from tosa_lite.passes.to_qnn.builder import QnnBuilder, quantized, scale_and_zero
 from tosa_lite.rewriting import Builder
+from tosa_lite.targets.qnn.qnn_builder import QnnBuilder, quantized, scale_and_zero
 
 ELEMENTS = {
     "float": F32,

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tosa_lite.backends.arm import to_stored
+from tosa_lite.checking.runners.arm import to_stored
 from tosa_lite.formats.arm_tools import ToolFailure, package_folder, run_tool
 from tosa_lite.numerics import Array
 from tosa_lite.passes.validation import ValidatePass

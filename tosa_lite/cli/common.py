@@ -14,7 +14,7 @@ from tosa_lite import __version__
 from tosa_lite.formats.files import read_file
 from tosa_lite.ir.diagnostics import Diagnostic, Error, UsageError
 from tosa_lite.ir.strings import printable
-from tosa_lite.passes.pipeline import suggestion
+from tosa_lite.pipelines.parsing import suggestion
 
 DONE, FAILED, BAD_USAGE, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141
 

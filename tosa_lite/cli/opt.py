@@ -22,8 +22,8 @@ from tosa_lite.formats.reading import read_module
 from tosa_lite.ir.diagnostics import Diagnostic, Error, UsageError, reporting_to
 from tosa_lite.ir.locations import Source
 from tosa_lite.ir.verifier import verify_after
-from tosa_lite.passes.pipeline import steps_of
-from tosa_lite.passes.registry import PASSES, Entry
+from tosa_lite.pipelines.parsing import steps_of
+from tosa_lite.pipelines.registry import PASSES, Entry
 from tosa_lite.syntax import new_context, read_source, to_text
 from tosa_lite.syntax.source import as_utf8, source_of, split
 
@@ -140,7 +140,7 @@ class _Job:
             return formats.serialize(module, self._format, self._path, **self._text_options)
 
     def _check(self, original: ModuleOp, result: ModuleOp) -> None:
-        from tosa_lite.backends.check import Check
+        from tosa_lite.checking.check import Check
         from tosa_lite.cli.arrays import load_inputs
         from tosa_lite.evaluation import entry_function
 

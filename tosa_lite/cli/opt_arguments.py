@@ -7,11 +7,12 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from tosa_lite import backends, formats
+from tosa_lite import formats
+from tosa_lite.checking import runners
 from tosa_lite.cli.common import ArgumentParser
 from tosa_lite.ir.assembly import SPELLINGS
-from tosa_lite.passes.pipeline import TRUTH, make_pass, make_target, parse_pipeline
-from tosa_lite.passes.registry import TARGETS, Entry
+from tosa_lite.pipelines.parsing import TRUTH, make_pass, make_target, parse_pipeline
+from tosa_lite.pipelines.registry import TARGETS, Entry
 
 _DESCRIPTION = """\
 Rewrites the operators that NPUs lack, in MLIR, ONNX and TOSA files.
@@ -51,7 +52,7 @@ class OptArguments(ArgumentParser):
     def __init__(self, prog: str, passes: Mapping[str, Entry]) -> None:
         usage = "%(prog)s [INPUT] [passes and options] [-o OUTPUT]"
         super().__init__(prog, usage, _DESCRIPTION, _EPILOG)
-        self._bare_flags = {"--check": backends.DEFAULT, "--verify-diagnostics": "all"}
+        self._bare_flags = {"--check": runners.DEFAULT, "--verify-diagnostics": "all"}
         self._bare_flags |= {f"--{name}": "" for name in passes}
         self.set_defaults(passes=[])
         self.add_argument(
@@ -70,9 +71,9 @@ class OptArguments(ArgumentParser):
         group.add_argument(
             "--check",
             nargs="?",
-            choices=backends.NAMES,
+            choices=runners.NAMES,
             metavar="=BACKEND",
-            help=f"compare results before and after: {', '.join(backends.NAMES)}",
+            help=f"compare results before and after: {', '.join(runners.NAMES)}",
         )
         group.add_argument(
             "--input",

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from tosa_lite import backends
-from tosa_lite.backends.trials import first_trial
+from tosa_lite.checking import runners
+from tosa_lite.checking.trials import first_trial
 from tosa_lite.cli.arrays import as_npz, load_inputs
 from tosa_lite.cli.common import DONE, ArgumentParser, exit_status, read_input, show, write_output
 from tosa_lite.cli.progress import Progress
@@ -42,10 +42,10 @@ def _arguments() -> ArgumentParser:
     )
     parser.add_argument(
         "--backend",
-        choices=backends.NAMES,
-        default=backends.DEFAULT,
+        choices=runners.NAMES,
+        default=runners.DEFAULT,
         metavar="NAME",
-        help=", ".join(backends.NAMES),
+        help=", ".join(runners.NAMES),
     )
     parser.add_input_options(parser)
     parser.add_argument("-o", dest="output", metavar="FILE", help="save out0, out1, ... as an .npz")
@@ -58,7 +58,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(argv: Sequence[str]) -> int:
     options = _arguments().parse(argv)
-    backend = backends.backend(options.backend)
+    backend = runners.backend(options.backend)
     with (
         Progress(_PROG) as progress,
         reporting_to(lambda d: None if d.on_request else show(d, _PROG)),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from enum import Enum, auto
 from typing import Literal, NamedTuple
 
 from xdsl.dialects.builtin import UnregisteredOp
@@ -19,11 +20,21 @@ _EXCERPT_MARGIN = 120
 _MAX_MESSAGE = 2000
 
 
+class Kind(Enum):
+    """What a diagnostic is about, for the code that sorts them. Its wording is only for people."""
+
+    OTHER = auto()
+    DYNAMIC_SHAPE = auto()  # an op needs sizes that are not known
+    FOREIGN_OP = auto()  # the target has no such operator
+    SIGNATURE = auto()  # a function's arguments or results do not suit the target
+
+
 class Diagnostic(NamedTuple):
     severity: Severity
     message: str
     origin: Origin | None = None
     on_request: bool = False  # shown only under --remarks
+    kind: Kind = Kind.OTHER
 
     def __str__(self) -> str:
         place = "" if self.origin is None else f"{self.origin}: "
@@ -53,10 +64,16 @@ def name_of(op: Operation) -> str:
 
 
 def about(
-    op: Operation, message: str, severity: Severity = "error", *, on_request: bool = False
+    op: Operation,
+    message: str,
+    severity: Severity = "error",
+    *,
+    on_request: bool = False,
+    kind: Kind = Kind.OTHER,
 ) -> Diagnostic:
     """`message` continues the sentence "'tosa.add' op ..."."""
-    return Diagnostic(severity, f"'{name_of(op)}' op {message}", origin_of(op.location), on_request)
+    sentence = f"'{name_of(op)}' op {message}"
+    return Diagnostic(severity, sentence, origin_of(op.location), on_request, kind)
 
 
 class Error(Exception):

@@ -18,6 +18,7 @@ from tosa_lite.ir.attribute_text import text_of
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.domains import Domain
+from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import REQUIRED, Field
 from tosa_lite.ir.operands import Operands, OperandSlot, Result, Results, Slot
 from tosa_lite.ir.stock_assembly import StockReader, StockWriter
@@ -52,6 +53,8 @@ class Op(irdl.IRDLOperation):
 
     IS_PURE: ClassVar[bool] = True  # may be merged with its twin, and erased if unused
     IS_CONSTANT: ClassVar[bool] = False
+    EFFECT: ClassVar[Effect] = Effect.SUMS
+    IS_STEPWISE: ClassVar[bool] = False  # an ulp more in an operand may change a result by a step
     HAS_KEYWORD_SPELLING: ClassVar[bool] = False
     HAS_OWN_SYNTAX: ClassVar[bool] = False  # overrides `read` and `write`
     PRINTS_GENERIC_IN: ClassVar[tuple[str, ...]] = ()  # spellings that have no custom form for it
@@ -112,6 +115,16 @@ class Op(irdl.IRDLOperation):
     def constant(self) -> Constant | None:
         """The value of an op with `IS_CONSTANT`."""
         return None
+
+    @property
+    def effect(self) -> Effect:
+        """`EFFECT`, unless an op's fields or types decide it."""
+        return self.EFFECT
+
+    @property
+    def is_stepwise(self) -> bool:
+        """`IS_STEPWISE`, likewise."""
+        return self.IS_STEPWISE
 
     # Types
 

@@ -49,8 +49,8 @@ from tosa_lite.dialects.onnx.types import (
     is_absent,
 )
 from tosa_lite.ir.assembly import UNIT
-from tosa_lite.ir.builder import OpBuilder
 from tosa_lite.ir.op import concrete_ops
+from tosa_lite.ir.op_builder import OpBuilder
 from tosa_lite.ir.types import Tensor, type_from
 from tosa_lite.ir.xdsl_internals import new_op
 

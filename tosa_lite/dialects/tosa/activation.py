@@ -6,6 +6,7 @@ from typing import Any
 
 from tosa_lite.dialects.tosa.base import Elementwise, maximum_for, nan_mode_field
 from tosa_lite.ir.diagnostics import Invalid
+from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import Number
 from tosa_lite.ir.operands import Operand, Result
 from tosa_lite.ir.types import Tensor, element_of, type_of
@@ -25,6 +26,7 @@ class Clamp(Activation):
     """Limits values to [min_val, max_val]. In IGNORE mode a NaN becomes min_val."""
 
     name = "tosa.clamp"
+    EFFECT = Effect.SELECTS
     min_val = Number()
     max_val = Number()
     nan_mode = nan_mode_field()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, ClassVar
 
 from tosa_lite.ir.diagnostics import Invalid
+from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import Enum, EnumAttr
 from tosa_lite.ir.op import Op
 from tosa_lite.ir.types import Tensor
@@ -46,6 +47,8 @@ class TosaOp(Op):
 
 class Elementwise(TosaOp):
     """Each result element depends only on the same element of the first `ARITY` operands."""
+
+    EFFECT = Effect.ROUNDS
 
     ARITY: ClassVar[int] = 1
 

@@ -13,10 +13,10 @@ from xdsl.dialects.builtin import UNKNOWN_LOC
 from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import tosa
-from tosa_lite.ir.builder import OpBuilder
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.op import Op
+from tosa_lite.ir.op_builder import OpBuilder
 from tosa_lite.ir.types import Shape, type_of
 from tosa_lite.numerics import Array
 from tosa_lite.numerics.elements import F32, I8, I32, INDEX, Element

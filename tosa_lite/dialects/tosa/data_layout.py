@@ -6,6 +6,7 @@ from math import prod
 
 from tosa_lite.dialects.tosa.base import TosaOp
 from tosa_lite.ir.diagnostics import Invalid
+from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import Int, Ints
 from tosa_lite.ir.operands import Operand, Operands, Result, ScalarOperand, ShapeOperand, Sizes
 from tosa_lite.ir.shape_rules import check_at_least, check_axis, common_element, common_size
@@ -32,6 +33,7 @@ class Concat(TosaOp):
     """Joins tensors along an axis."""
 
     name = "tosa.concat"
+    EFFECT = Effect.MOVES
     input1 = Operands(Operand())
     axis = Int()
     output = Result()
@@ -62,6 +64,7 @@ class Pad(TosaOp):
     """Surrounds a tensor with a constant. `padding` is (before, after) for each axis in turn."""
 
     name = "tosa.pad"
+    EFFECT = Effect.MOVES
     input1 = Operand()
     padding = ShapeOperand()
     pad_const = ScalarOperand()
@@ -98,6 +101,7 @@ class Reshape(TosaOp):
     """The same elements in another shape. One size may be -1, for whatever is left."""
 
     name = "tosa.reshape"
+    EFFECT = Effect.MOVES
     input1 = Operand()
     shape = ShapeOperand()
     output = Result()
@@ -118,6 +122,7 @@ class Reverse(TosaOp):
     """Mirrors one axis."""
 
     name = "tosa.reverse"
+    EFFECT = Effect.MOVES
     input1 = Operand()
     axis = Int()
     output = Result()
@@ -134,6 +139,7 @@ class Slice(TosaOp):
     """A box of `size` from `start`. A size of -1 reaches the end of its axis."""
 
     name = "tosa.slice"
+    EFFECT = Effect.MOVES
     input1 = Operand()
     start = ShapeOperand()
     size = ShapeOperand()
@@ -163,6 +169,7 @@ class Tile(TosaOp):
     """Repeats a tensor along each axis."""
 
     name = "tosa.tile"
+    EFFECT = Effect.MOVES
     input1 = Operand()
     multiples = ShapeOperand()
     output = Result()
@@ -184,6 +191,7 @@ class Transpose(TosaOp):
     """Axis i of the result is axis perms[i] of the input."""
 
     name = "tosa.transpose"
+    EFFECT = Effect.MOVES
     input1 = Operand()
     perms = Ints(element=I32)
     output = Result()

@@ -8,6 +8,7 @@ from tosa_lite.dialects.tosa.base import Elementwise, TosaOp
 from tosa_lite.ir.attribute_text import text_of
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import Invalid
+from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import Elements, Text
 from tosa_lite.ir.operands import Operand, Operands, Result, Results
 from tosa_lite.ir.types import Tensor
@@ -18,6 +19,7 @@ class Const(TosaOp):
     """A constant tensor."""
 
     name = "tosa.const"
+    EFFECT = Effect.MOVES
     IS_CONSTANT = True
     PRINTS_GENERIC_IN = ("quoted", "attr-dict")
     values = Elements()
@@ -45,6 +47,7 @@ class Identity(Elementwise):
     """Its operand."""
 
     name = "tosa.identity"
+    EFFECT = Effect.MOVES
     input1 = Operand()
     output = Result()
 

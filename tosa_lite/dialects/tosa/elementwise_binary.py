@@ -13,6 +13,7 @@ from tosa_lite.dialects.tosa.base import (
 )
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.domains import Range
+from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import Flag
 from tosa_lite.ir.operands import Operand, Result, ScalarOperand
 from tosa_lite.ir.shape_rules import broadcast, check_integer, common_element
@@ -35,6 +36,8 @@ class Binary(Broadcasting):
 
 
 class IntegerBinary(Binary):
+    EFFECT = Effect.EXACT
+
     def infer(self, a: Tensor, b: Tensor) -> Tensor:
         if a.element.kind != "bool":
             check_integer("the operands", a)
@@ -42,6 +45,8 @@ class IntegerBinary(Binary):
 
 
 class LogicalBinary(Binary):
+    EFFECT = Effect.EXACT
+
     def infer(self, a: Tensor, b: Tensor) -> Tensor:
         check_bool("the operands", a)
         return super().infer(a, b)
@@ -169,6 +174,7 @@ class Maximum(Binary):
     """The larger of a and b."""
 
     name = "tosa.maximum"
+    EFFECT = Effect.SELECTS
     nan_mode = nan_mode_field()
 
     def evaluate(self, a: Array, b: Array) -> Array:
@@ -179,6 +185,7 @@ class Minimum(Binary):
     """The smaller of a and b."""
 
     name = "tosa.minimum"
+    EFFECT = Effect.SELECTS
     nan_mode = nan_mode_field()
 
     def evaluate(self, a: Array, b: Array) -> Array:
@@ -232,6 +239,7 @@ class Table(Elementwise):
     """Looks i8 up in 256 entries, or interpolates i16 between 513 to a 16.7 fixed-point i32."""
 
     name = "tosa.table"
+    EFFECT = Effect.EXACT
     input1 = Operand()
     table = Operand(rank=1)
     output = Result()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from tosa_lite.dialects.tosa.base import Elementwise, centred, check_bool, check_zero_point
+from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.operands import Operand, Result, ScalarOperand
 from tosa_lite.ir.shape_rules import check_integer
 from tosa_lite.ir.types import Tensor
@@ -20,6 +21,8 @@ class Unary(Elementwise):
 
 
 class IntegerUnary(Unary):
+    EFFECT = Effect.EXACT
+
     def infer(self, x: Tensor) -> Tensor:
         if x.element.kind != "bool":
             check_integer("the operand", x)
@@ -30,6 +33,7 @@ class Abs(Unary):
     """The absolute value."""
 
     name = "tosa.abs"
+    EFFECT = Effect.EXACT
 
     def evaluate(self, x: Array) -> Array:
         return x if x.dtype.kind == "u" else exactly(np.abs, self.result_type.element, x)
@@ -48,6 +52,8 @@ class Ceil(Unary):
     """Rounds up."""
 
     name = "tosa.ceil"
+    EFFECT = Effect.EXACT
+    IS_STEPWISE = True
 
     def evaluate(self, x: Array) -> Array:
         return np.ceil(widened(x))
@@ -84,6 +90,8 @@ class Floor(Unary):
     """Rounds down."""
 
     name = "tosa.floor"
+    EFFECT = Effect.EXACT
+    IS_STEPWISE = True
 
     def evaluate(self, x: Array) -> Array:
         return np.floor(widened(x))
@@ -102,6 +110,7 @@ class LogicalNot(Unary):
     """Negates truth values."""
 
     name = "tosa.logical_not"
+    EFFECT = Effect.EXACT
 
     def infer(self, x: Tensor) -> Tensor:
         check_bool("the operand", x)
@@ -115,6 +124,7 @@ class Negate(Elementwise):
     """-x, between zero points. Narrow integers saturate."""
 
     name = "tosa.negate"
+    EFFECT = Effect.EXACT
     input1 = Operand()
     input1_zp = ScalarOperand()
     output_zp = ScalarOperand()

@@ -12,6 +12,7 @@ from tosa_lite.dialects.tosa.base import (
     nan_mode_field,
 )
 from tosa_lite.ir.diagnostics import Invalid
+from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import ElementField, Ints
 from tosa_lite.ir.operands import Operand, Result, ScalarOperand, ShapeOperand, Sizes
 from tosa_lite.ir.shape_rules import check_at_least, exact_outputs
@@ -47,6 +48,7 @@ class MaxPool2d(TosaOp):
     """The largest value in each window; padding never wins."""
 
     name = "tosa.max_pool2d"
+    EFFECT = Effect.SELECTS
     input = Operand(rank=4)
     kernel = Ints(2)
     stride = Ints(2)
@@ -66,6 +68,7 @@ class MaxPool2dAdaptive(TosaOp):
     """`max_pool2d` with its window given by operands."""
 
     name = "tosa.max_pool2d_adaptive"
+    EFFECT = Effect.SELECTS
     input = Operand(rank=4)
     kernel = ShapeOperand(2)
     stride = ShapeOperand(2)

@@ -7,6 +7,7 @@ from typing import Any
 
 from tosa_lite.dialects.tosa.base import TosaOp, maximum_for, minimum_for, nan_mode_field
 from tosa_lite.ir.diagnostics import Invalid
+from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import Int
 from tosa_lite.ir.operands import Operand, Result
 from tosa_lite.ir.shape_rules import check_axis
@@ -44,6 +45,7 @@ class ReduceAll(Reduce):
     """Whether all values are true."""
 
     name = "tosa.reduce_all"
+    EFFECT = Effect.EXACT
 
     @property
     def combine(self) -> Any:
@@ -54,6 +56,7 @@ class ReduceAny(Reduce):
     """Whether any value is true."""
 
     name = "tosa.reduce_any"
+    EFFECT = Effect.EXACT
 
     @property
     def combine(self) -> Any:
@@ -64,6 +67,7 @@ class ReduceMax(Reduce):
     """The largest value."""
 
     name = "tosa.reduce_max"
+    EFFECT = Effect.SELECTS
     nan_mode = nan_mode_field()
 
     @property
@@ -75,6 +79,7 @@ class ReduceMin(Reduce):
     """The smallest value."""
 
     name = "tosa.reduce_min"
+    EFFECT = Effect.SELECTS
     nan_mode = nan_mode_field()
 
     @property
@@ -111,6 +116,9 @@ class ReduceSum(Reduce):
 
 class ArgExtreme(TosaOp):
     """The axis goes. Of equal values the first wins, and in PROPAGATE mode the first NaN."""
+
+    EFFECT = Effect.EXACT
+    IS_STEPWISE = True
 
     input = Operand()
     axis = Int()

@@ -9,6 +9,7 @@ from xdsl.ir import SSAValue
 from tosa_lite.dialects.tosa.base import TosaOp
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.domains import Range
+from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.op import ints_of
 from tosa_lite.ir.operands import Operand, Result, ScalarOperand
 from tosa_lite.ir.shape_rules import check_integer, common_element, common_size
@@ -40,6 +41,7 @@ class Gather(TosaOp):
     """output[n, w] = values[n, indices[n, w]]. Indices must be in range."""
 
     name = "tosa.gather"
+    EFFECT = Effect.MOVES
     values = Operand(rank=3)
     indices = Operand(rank=2)
     output = Result()
@@ -58,6 +60,7 @@ class RowGather(TosaOp):
     """`gather` of `row_count` neighbouring rows for each index."""
 
     name = "tosa.row_gather"
+    EFFECT = Effect.MOVES
     values = Operand(rank=3)
     indices = Operand(rank=2)
     row_count = ScalarOperand()
@@ -79,6 +82,7 @@ class Scatter(TosaOp):
     """values_in, with row [n, indices[n, w]] set to input[n, w]. No index may repeat."""
 
     name = "tosa.scatter"
+    EFFECT = Effect.MOVES
     values_in = Operand(rank=3)
     indices = Operand(rank=2)
     input = Operand(rank=3)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from tosa_lite.dialects.tosa.base import Elementwise, check_bool
 from tosa_lite.dialects.tosa.elementwise_binary import Broadcasting
+from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.operands import Operand, Result
 from tosa_lite.ir.shape_rules import broadcast, common_element
 from tosa_lite.ir.types import Tensor
@@ -16,6 +17,7 @@ class Select(Elementwise):
     """input2 where input1 is true, else input3."""
 
     name = "tosa.select"
+    EFFECT = Effect.MOVES
     ARITY = 3
     input1 = Operand()
     input2 = Operand()
@@ -31,6 +33,9 @@ class Select(Elementwise):
 
 
 class Comparison(Broadcasting):
+    EFFECT = Effect.EXACT
+    IS_STEPWISE = True
+
     def infer(self, a: Tensor, b: Tensor) -> Tensor:
         common_element(a, b)
         return Tensor(broadcast(a, b), BOOL)

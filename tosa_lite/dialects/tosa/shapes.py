@@ -7,6 +7,7 @@ from typing import Any
 from tosa_lite.dialects.tosa.base import TosaOp
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import Invalid
+from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import Elements, Flag, Int
 from tosa_lite.ir.op import ints_of
 from tosa_lite.ir.operands import Operand, Operands, Result, ScalarOperand, ShapeOperand, Sizes
@@ -45,6 +46,7 @@ class Dim(TosaOp):
     """The size of one axis of a tensor."""
 
     name = "tosa.dim"
+    EFFECT = Effect.EXACT
     input1 = Operand()
     axis = Int()
     output = Result()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from tosa_lite.dialects.tosa.base import Elementwise, RoundingMode, TosaOp, check_zero_point
 from tosa_lite.ir.diagnostics import Invalid
+from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import Enum, Flag
 from tosa_lite.ir.operands import Operand, Result, ScalarOperand
 from tosa_lite.ir.shape_rules import broadcast, check_integer, common_size
@@ -17,6 +18,7 @@ class Cast(Elementwise):
     """Floats round to the nearest even integer and saturate; integers keep their low bits."""
 
     name = "tosa.cast"
+    EFFECT = Effect.EXACT
     input = Operand()
     input_unsigned = Flag(False, stated_by_flatbuffers=True)
     output = Result()
@@ -25,6 +27,10 @@ class Cast(Elementwise):
         if self.input_unsigned:
             check_integer("an unsigned input", x)
         return Tensor(x.shape, self.result_element())
+
+    @property
+    def is_stepwise(self) -> bool:
+        return not self.result_type.element.is_float
 
     def evaluate(self, x: Array) -> Array:
         values = as_unsigned(x) if self.input_unsigned else x
@@ -35,6 +41,7 @@ class Rescale(TosaOp):
     """(x - input_zp) * multiplier / 2**shift + output_zp, rounded and saturated."""
 
     name = "tosa.rescale"
+    EFFECT = Effect.EXACT
     input = Operand()
     multiplier = Operand(rank=1)
     shift = Operand(rank=1)

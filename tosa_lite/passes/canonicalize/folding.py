@@ -8,7 +8,7 @@ from typing import Any
 from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import lite, tosa
-from tosa_lite.evaluation.walker import apply, as_declared
+from tosa_lite.evaluation.evaluator import apply, as_declared
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.op import Op, constant_of, ints_of, producer, splat_of
 from tosa_lite.ir.types import DYNAMIC, Tensor, type_of

@@ -15,7 +15,7 @@ from tosa_lite.formats.onnx.from_tosa import (  # noqa: F401  (they fill the tab
     pooling,
 )
 from tosa_lite.formats.onnx.from_tosa.kernels import Value
-from tosa_lite.formats.onnx.from_tosa.table import WRITERS, BlockWriter, Context
+from tosa_lite.formats.onnx.from_tosa.writers import WRITERS, BlockWriter, Context
 from tosa_lite.formats.onnx.graph import GraphWriter, held
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.types import type_of

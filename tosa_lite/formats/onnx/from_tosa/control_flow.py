@@ -9,7 +9,7 @@ from xdsl.ir import Region, SSAValue
 
 from tosa_lite.dialects import tosa
 from tosa_lite.formats.onnx.from_tosa.kernels import Value
-from tosa_lite.formats.onnx.from_tosa.table import Context, writes
+from tosa_lite.formats.onnx.from_tosa.writers import Context, writes
 from tosa_lite.formats.onnx.graph import GraphWriter, held
 from tosa_lite.formats.onnx.value_types import type_proto
 from tosa_lite.ir.types import Tensor, type_from, type_of

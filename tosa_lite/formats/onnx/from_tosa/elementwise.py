@@ -10,7 +10,7 @@ import numpy as np
 
 from tosa_lite.dialects import tosa
 from tosa_lite.formats.onnx.from_tosa.kernels import Kernels, Value
-from tosa_lite.formats.onnx.from_tosa.table import centred, writes
+from tosa_lite.formats.onnx.from_tosa.writers import centred, writes
 from tosa_lite.formats.onnx.graph import held
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.types import type_of

@@ -8,7 +8,7 @@ import numpy as np
 
 from tosa_lite.dialects import tosa
 from tosa_lite.formats.onnx.from_tosa.kernels import END, Kernels, Value
-from tosa_lite.formats.onnx.from_tosa.table import constant_ints, sizes_of, writes
+from tosa_lite.formats.onnx.from_tosa.writers import constant_ints, sizes_of, writes
 from tosa_lite.ir.op import ints_of
 from tosa_lite.ir.types import DYNAMIC, type_of
 from tosa_lite.ir.xdsl_internals import users_of

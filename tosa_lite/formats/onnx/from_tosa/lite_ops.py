@@ -7,7 +7,7 @@ from typing import Any
 from tosa_lite.dialects import lite, onnx
 from tosa_lite.formats.onnx.from_tosa.kernels import Value
 from tosa_lite.formats.onnx.from_tosa.pooling import window_attributes
-from tosa_lite.formats.onnx.from_tosa.table import Context, channels_first, channels_last, writes
+from tosa_lite.formats.onnx.from_tosa.writers import Context, channels_first, channels_last, writes
 from tosa_lite.formats.onnx.graph import held
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.types import type_of

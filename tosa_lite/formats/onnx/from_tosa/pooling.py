@@ -10,7 +10,7 @@ import numpy as np
 from tosa_lite.dialects import tosa
 from tosa_lite.formats.onnx.from_tosa.elementwise import scaled
 from tosa_lite.formats.onnx.from_tosa.kernels import END, Kernels, Value
-from tosa_lite.formats.onnx.from_tosa.table import (
+from tosa_lite.formats.onnx.from_tosa.writers import (
     centred,
     channels_first,
     channels_last,

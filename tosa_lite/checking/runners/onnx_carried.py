@@ -1,0 +1,157 @@
+"""Runs one carried node for the NumPy walker: by our own meaning, or else in ONNX Runtime."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from xdsl.dialects.builtin import UNKNOWN_LOC
+from xdsl.ir import Block, Operation, Region, SSAValue
+
+from tosa_lite.checking.runners import onnx_meanings
+from tosa_lite.checking.runners.onnx_session import (
+    Session,
+    runtime,
+    seed_random_nodes,
+    widen_interface,
+)
+from tosa_lite.dialects import onnx
+from tosa_lite.dialects.onnx.base import OUTPUT_NAMES, PROTO
+from tosa_lite.ir.diagnostics import EvaluationError, VerifyError
+from tosa_lite.ir.locations import origin_of
+from tosa_lite.ir.machine import Machine
+from tosa_lite.ir.types import Tensor, type_from, type_of
+from tosa_lite.ir.xdsl_internals import erase, new_op, operands_of
+from tosa_lite.numerics import Array, Undefined
+from tosa_lite.numerics.elements import element_of_dtype, is_float_array
+
+if TYPE_CHECKING:
+    from onnx import TypeProto
+
+_DROP_NANS = {"ReduceMax": 1, "ReduceMin": -1, "ArgMax": 1, "ArgMin": -1}
+
+# A node runs once for each set of inputs. An entry goes when its op does.
+_sessions: WeakKeyDictionary[Operation, tuple[object, Session]] = WeakKeyDictionary()
+
+
+def run_node(op: Operation, arguments: Sequence[Any], machine: Machine) -> list[Any]:
+    """A value for each result: an array, a list for a sequence, or None if it is absent."""
+    assert isinstance(op, onnx.OnnxOp)
+    if isinstance(op, onnx.NoValue | onnx.Unused):
+        return [None] * len(op.results)
+    if isinstance(op, onnx.Initializer):
+        return [_initializer(op)]
+    if isinstance(op, onnx.Selection) and onnx_meanings.has_meaning(op, arguments):
+        return onnx_meanings.selection(op, *arguments)
+    if isinstance(op, onnx.Custom) and op.expansion is not None:
+        return machine.run(op.regions[0], ())
+    if op.name == "onnx.If" and len(op.regions) == 2:
+        return machine.run(op.regions[0 if arguments[0].item() else 1], ())
+    if op.name == "onnx.Loop" and len(op.regions) == 1:
+        return onnx_meanings.loop(op, arguments, machine)
+    if op.name == "onnx.Scan" and len(op.regions) == 1 and op.opset >= 9:
+        return onnx_meanings.scan(op, arguments, machine)
+    if op.name == "onnx.SequenceMap" and len(op.regions) == 1:
+        return onnx_meanings.sequence_map(op, arguments, machine)
+    if op.name == "onnx.GlobalMaxPool":
+        return [arguments[0].max(tuple(range(2, arguments[0].ndim)), keepdims=True)]
+    results = _in_runtime(op, arguments, machine)
+    if not op.op_domain and op.op_type in _DROP_NANS and is_float_array(arguments[0]):
+        return [_with_nans(op, arguments, machine, results[0])]
+    if op.name == "onnx.Sign" and is_float_array(arguments[0]):  # it drops NaN in float16 alone
+        return [np.where(np.isnan(arguments[0]), arguments[0], results[0])]
+    return results
+
+
+def _with_nans(op: onnx.OnnxOp, arguments: Sequence[Any], machine: Machine, result: Array) -> Array:
+    """Runs the node again on a mask in which the NaNs win."""
+    x, *rest = arguments
+    is_nan = np.isnan(x)
+    if not is_nan.any():
+        return result
+    mask = (is_nan * _DROP_NANS[op.op_type]).astype(x.dtype)
+    (winners,) = _in_runtime(op, [mask, *rest], machine)
+    if op.op_type.startswith("Reduce"):
+        return np.where(winners != 0, np.nan, result)
+    return np.where(is_nan.any(op.attrs.get("axis", 0)).reshape(result.shape), winners, result)
+
+
+def _initializer(op: onnx.Initializer) -> Array:
+    if op.value is not None:
+        return op.value.array()
+    runtime()
+    from onnx import GraphProto, numpy_helper
+
+    from tosa_lite.formats.onnx.protos import unpacked
+
+    graph = unpacked(GraphProto, op.note(PROTO))
+    if not graph.sparse_initializer:
+        return numpy_helper.to_array(graph.initializer[0])
+    sparse = graph.sparse_initializer[0]
+    values, places = numpy_helper.to_array(sparse.values), numpy_helper.to_array(sparse.indices)
+    dense = np.zeros(tuple(sparse.dims), values.dtype)
+    (dense.reshape(-1) if places.ndim == 1 else dense)[tuple(np.atleast_2d(places.T))] = values
+    return dense
+
+
+def _in_runtime(op: onnx.OnnxOp, arguments: Sequence[Any], machine: Machine) -> list[Any]:
+    runtime()
+    from tosa_lite.formats.onnx.single_node import captured_by, node_model
+
+    given = dict(zip(operands_of(op), arguments))
+    if op.regions:
+        captured = captured_by(op)
+        given.update(zip(captured, _values_of(captured, machine)))
+    given = {value: array for value, array in given.items() if not onnx.is_absent(value)}
+    types = {value: _type_for(value, array) for value, array in given.items()}
+    key = (
+        [*types.values()],
+        [*map([*given, None].index, op.inputs)],
+        op.attributes | op.properties,
+    )
+    if op.regions or op not in _sessions or _sessions[op][0] != key:
+        try:
+            model = node_model(op, types)
+        except VerifyError as error:
+            raise EvaluationError(*error.diagnostics) from None
+        outputs = [type_of(result).element for result in op.outputs if result is not None]
+        widen_interface(model, [onnx.element_code(element) or 0 for element in outputs])
+        salt = "" if op.note(OUTPUT_NAMES) else str(origin_of(op.location))
+        is_stateful = seed_random_nodes(model, salt)
+        _sessions[op] = (
+            None if is_stateful else key,
+            Session(model.SerializeToString(), threads=1),
+        )
+    results = iter(_sessions[op][1].run([*given.values()]))
+    return [None if result is None else next(results) for result in op.outputs]
+
+
+def _values_of(values: Sequence[SSAValue], machine: Machine) -> list[Array]:
+    """What the machine holds for them, asked by way of a region that only yields."""
+    ending = new_op(onnx.Yield, values, (), {}, {}, UNKNOWN_LOC)
+    try:
+        return machine.run(Region(Block([ending])), ())
+    finally:
+        erase(ending)
+
+
+def _type_for(value: SSAValue, array: Any) -> TypeProto:
+    """Without sizes, as those may differ from one run to the next."""
+    from onnx import helper
+
+    from tosa_lite.formats.onnx.value_types import type_proto
+
+    declared = type_of(value)
+    proto = type_proto(
+        type_from(Tensor(None, declared.element)) if declared.is_tensor else value.type
+    )
+    if proto.WhichOneof("value"):
+        return proto
+    first = array[0] if isinstance(array, list) and array else array
+    if not isinstance(first, np.ndarray):
+        raise Undefined("has an operand whose type the model does not tell")
+    element = onnx.ELEMENTS[8] if first.dtype == object else element_of_dtype(first.dtype)
+    proto = type_proto(type_from(Tensor(None, element)))
+    return helper.make_sequence_type_proto(proto) if isinstance(array, list) else proto

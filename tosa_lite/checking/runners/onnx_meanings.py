@@ -1,0 +1,141 @@
+"""The nodes that are not left to ONNX Runtime, as docs/semantics.md departs from it on purpose.
+
+The pools and scatters are the definitions of `tosa_lite`'s ops. Nothing here comes from the rules
+that rewrite those nodes, so that a fault in a rule shows.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import count
+from math import prod
+from typing import Any
+
+import numpy as np
+from xdsl.ir import Block
+
+from tosa_lite.dialects import lite, onnx
+from tosa_lite.evaluation.evaluator import apply
+from tosa_lite.ir.machine import Machine
+from tosa_lite.ir.op import Op
+from tosa_lite.ir.op_builder import OpBuilder
+from tosa_lite.ir.types import Tensor, type_from, type_of
+from tosa_lite.numerics import Array
+from tosa_lite.numerics.elements import element_of_dtype
+
+
+def has_meaning(op: onnx.Selection, arguments: Sequence[Any]) -> bool:
+    if isinstance(op, onnx.Pool) and op.axes > 3:
+        return False
+    if not all(
+        isinstance(x, np.ndarray) and x.size and x.dtype.kind not in "OUSc" for x in arguments
+    ):
+        return False
+    return arguments[0].dtype != bool or op.attrs.get("reduction", "none") == "none"
+
+
+def _evaluated(cls: type[Op], *arrays: Array, results: int = 1, **fields: Any) -> list[Array]:
+    types = [type_from(Tensor(x.shape, element_of_dtype(x.dtype))) for x in arrays]
+    op = OpBuilder().build(cls, *Block(arg_types=types).args, results=results, **fields)
+    return [
+        np.asarray(x).astype(type_of(result).element.dtype, copy=False)
+        for x, result in zip(apply(op, arrays), op.results)
+    ]
+
+
+def selection(op: onnx.Selection, x: Array, *rest: Array) -> list[Array | None]:
+    op.result_types_for(*(Tensor(a.shape, element_of_dtype(a.dtype)) for a in (x, *rest)))
+    if isinstance(op, onnx.ScatterElements):
+        axis, reduction = op.axis(x.ndim), op.reduction.upper()
+        return [*_evaluated(lite.ScatterElements, x, *rest, axis=axis, reduction=reduction)]
+    if isinstance(op, onnx.Pool):
+        return _pool(op, x)
+    assert isinstance(op, onnx.MaxRoiPool)
+    (pooled,) = _evaluated(
+        lite.MaxRoiPool,
+        np.moveaxis(x, 1, -1),
+        rest[0].astype(np.float32),
+        pooled_shape=op.pooled_shape,
+        spatial_scale=op.spatial_scale,
+        bin_edges="FLOAT32",
+    )
+    return [np.moveaxis(pooled, -1, 1)]
+
+
+def _pool(op: onnx.Pool, x: Array) -> list[Array | None]:
+    sizes, images = x.shape[2:], np.moveaxis(x, 1, -1)
+    kernel, stride, dilation, before, after = zip(*op.window(sizes))
+    pad = [amount for pair in zip(before, after) for amount in pair]
+    fields: dict[str, Any] = {"kernel": kernel, "stride": stride, "dilation": dilation, "pad": pad}
+    fields["ceil_mode"] = op.ceil_mode
+    if isinstance(op, onnx.AveragePool):
+        results = _evaluated(lite.AvgPool, images, count_include_pad=op.count_include_pad, **fields)
+    else:
+        is_indexed = any(result.first_use for result in tuple(op.results)[1:])
+        results = _evaluated(lite.MaxPool, images, results=1 + is_indexed, **fields)
+    pooled, *places = (np.moveaxis(result, -1, 1) for result in results)
+    if not places:
+        return [pooled, None][: len(op.results)]
+    assert isinstance(op, onnx.MaxPool)
+    coordinates = np.unravel_index(np.maximum(places[0], 0), sizes)
+    within_plane = np.ravel_multi_index(coordinates, sizes, order="F" if op.column_major else "C")
+    planes = np.arange(prod(x.shape[:2])).reshape(*x.shape[:2], *[1] * len(sizes))
+    return [pooled, planes * prod(sizes) + within_plane]
+
+
+def loop(op: onnx.OnnxOp, arguments: Sequence[Any], machine: Machine) -> list[Any]:
+    """Loop, run here so that it is bounded and the nodes of its body have our meanings."""
+    trips, goes_on, *carried = arguments
+    steps = []
+    condition = np.array(True) if goes_on is None else goes_on
+    for trip in count() if trips is None else range(trips.item()):
+        if not condition.item():
+            break
+        machine.count_iteration()
+        condition, *values = machine.run(op.regions[0], [np.array(trip), condition, *carried])
+        carried = values[: len(carried)]
+        steps.append(values[len(carried) :])
+    return [*carried, *_scan_outputs(op, steps, len(op.results) - len(carried))]
+
+
+def scan(op: onnx.OnnxOp, arguments: Sequence[Any], machine: Machine) -> list[Any]:
+    """Scan, likewise."""
+    states = len(arguments) - op.attrs.get("num_scan_inputs", 0)
+    carried, inputs = arguments[:states], arguments[states:]
+    rows = [
+        np.moveaxis(x, axis, 0)[::step]
+        for x, (axis, step) in zip(inputs, _scan_orders(op, "input", len(inputs)), strict=True)
+    ]
+    steps = []
+    for slices in zip(*rows, strict=True):
+        values = machine.run(op.regions[0], [*carried, *map(np.asarray, slices)])
+        carried = values[:states]
+        steps.append(values[states:])
+    return [*carried, *_scan_outputs(op, steps, len(op.results) - states)]
+
+
+def sequence_map(op: onnx.OnnxOp, arguments: Sequence[Any], machine: Machine) -> list[Any]:
+    """SequenceMap, likewise. An operand that is no sequence goes to every step."""
+    lists = [x if isinstance(x, list) else [x] * len(arguments[0]) for x in arguments]
+    steps = [machine.run(op.regions[0], members) for members in zip(*lists, strict=True)]
+    return [[values[n] for values in steps] for n in range(len(op.results))]
+
+
+def _scan_orders(op: onnx.OnnxOp, role: str, number: int) -> list[tuple[int, int]]:
+    """For each scanned input or output: its axis, and 1 for forwards or -1 for backwards."""
+    axes = op.attrs.get(f"scan_{role}_axes") or [0] * number
+    directions = op.attrs.get(f"scan_{role}_directions") or [0] * number
+    return [(axis, -1 if is_reversed else 1) for axis, is_reversed in zip(axes, directions)]
+
+
+def _scan_outputs(op: onnx.OnnxOp, steps: Sequence[Sequence[Array]], number: int) -> list[Array]:
+    """The node's last `number` results, each stacked from what the steps gave."""
+    outputs = []
+    for n, (axis, step) in enumerate(_scan_orders(op, "output", number)):
+        if steps:
+            outputs.append(np.stack([values[n] for values in steps][::step], axis))
+        else:
+            shape = [max(size, 0) for size in type_of(op.results[n - number]).shape or (0,)]
+            shape[axis] = 0
+            outputs.append(np.zeros(shape))
+    return outputs

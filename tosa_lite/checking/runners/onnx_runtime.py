@@ -1,0 +1,90 @@
+"""A whole exported program in ONNX Runtime, on the CPU."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
+
+from tosa_lite.checking.comparison import Tolerance
+from tosa_lite.checking.runners.onnx_carried import run_node
+from tosa_lite.checking.runners.onnx_session import (
+    Session,
+    runtime,
+    seed_random_nodes,
+    widen_interface,
+)
+from tosa_lite.dialects import onnx
+from tosa_lite.evaluation import entry_function
+from tosa_lite.evaluation.evaluator import as_declared
+from tosa_lite.ir.diagnostics import EvaluationError, VerifyError, about, reporting_to
+from tosa_lite.ir.types import DYNAMIC, view_of
+from tosa_lite.ir.xdsl_internals import walk
+from tosa_lite.numerics import Array, Undefined
+from tosa_lite.rewriting import Builder, Rewrite, apply_rules, rule
+
+__all__ = ["TAME_INPUTS", "TOLERANCE", "run", "run_node"]
+
+TAME_INPUTS = True  # the runtime's own pools have no single rule for NaN and -inf
+TOLERANCE = Tolerance()  # so that a zero may have either sign
+
+
+def run(module: ModuleOp, inputs: Sequence[Array], function: str | None = None) -> list[Array]:
+    """Nodes that the runtime lacks, or pads otherwise than ONNX specifies, are decomposed first."""
+    runtime()
+    from tosa_lite.formats.onnx.exporter import export
+
+    entry = entry_function(module, function)
+    try:
+        with reporting_to(None):
+            model, weights = export(_runnable(module), function)
+        seed_random_nodes(model)
+        widen_interface(model, [info.type.tensor_type.elem_type for info in model.graph.output])
+        with TemporaryDirectory(prefix="tosa-lite-") as folder:
+            path = Path(folder, "model.onnx")
+            for name, pieces in weights.files(model, path).items():
+                with path.with_name(name or path.name).open("wb") as file:
+                    file.writelines(pieces)
+            outputs = Session(str(path)).run(inputs)
+        declared = map(view_of, entry.function_type.outputs.data)
+        results = [as_declared(output, tensor) for output, tensor in zip(outputs, declared)]
+    except VerifyError as error:
+        raise EvaluationError(*error.diagnostics) from None
+    except Undefined as error:
+        raise EvaluationError(about(entry, str(error))) from None
+    return [np.array(result) if type(result) is tuple else result for result in results]
+
+
+def _is_foreign_to_runtime(op: Operation) -> bool:
+    if isinstance(op, onnx.MaxRoiPool):
+        return op.opset > op.LAST_OPSET_IN_RUNTIME
+    if not isinstance(op, onnx.Pool):
+        return False
+    for slide, size in zip(op.window(op.input_sizes), op.input_sizes):
+        skips_end = size != DYNAMIC and slide.travel(size) % slide.stride
+        if op.auto_pad.startswith("SAME") and (slide.dilation > 1 or skips_end):
+            return True
+        if max(slide.before, slide.after) >= slide.kernel:
+            return True
+    return False
+
+
+def _runnable(module: ModuleOp) -> ModuleOp:
+    if not any(map(_is_foreign_to_runtime, walk(module))):
+        return module
+    from tosa_lite.passes import decompose
+    from tosa_lite.passes.onnx_decompose.rules import decomposed
+
+    lowerings = decompose.all_rules(keep_types=True)
+
+    @rule
+    def decompose_foreign(op: onnx.Selection, b: Builder) -> Rewrite:
+        return decomposed(op, b, lowerings) if _is_foreign_to_runtime(op) else None
+
+    module = module.clone()
+    apply_rules(module, [decompose_foreign])
+    return module

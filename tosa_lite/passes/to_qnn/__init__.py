@@ -1,5 +1,0 @@
-"""Translates to the `qnn` dialect, and mends what Qualcomm's HTP refuses or miscomputes."""
-
-from tosa_lite.passes.to_qnn.passes import QnnHtpTarget, ToQnnPass
-
-__all__ = ["QnnHtpTarget", "ToQnnPass"]

@@ -1,0 +1,1 @@
+"""Passes and targets by name, and the text that configures them."""

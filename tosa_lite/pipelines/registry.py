@@ -1,0 +1,45 @@
+"""Passes by name. A pass's module is imported only when the pass is asked for."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import NamedTuple
+
+from xdsl.passes import ModulePass
+
+
+class Entry(NamedTuple):
+    place: str | type[ModulePass]  # "module:Class" below tosa_lite, or the class
+    summary: str
+
+    def load(self) -> type[ModulePass]:
+        if not isinstance(self.place, str):
+            return self.place
+        module, _, name = self.place.partition(":")
+        return getattr(import_module(f"tosa_lite.{module}"), name)
+
+
+PASSES = {
+    "canonicalize": Entry(
+        "passes.canonicalize:CanonicalizePass", "simplify and fold; lower pools of known geometry"
+    ),
+    "decompose": Entry(
+        "passes.decompose:DecomposePass", "lower every operator that NPUs lack to TOSA"
+    ),
+    "cse": Entry("passes.cse:CsePass", "merge equal ops and erase unused ones"),
+    "tosa-infer-shapes": Entry("passes.infer_shapes:InferShapesPass", "work out dynamic sizes"),
+    "tosa-legalize-types": Entry(
+        "passes.legalize:LegalizePass", "narrow i64 and f64 to TOSA 1.0's types"
+    ),
+    "tosa-validate": Entry(
+        "passes.validation:ValidatePass", "list all that breaks the specification"
+    ),
+    "onnx-to-tosa": Entry("from_onnx:OnnxToTosaPass", "convert ONNX nodes to TOSA"),
+    "to-qnn": Entry("targets.qnn:ToQnnPass", "translate ONNX and TOSA ops to QNN's"),
+    "print-op-stats": Entry("passes.op_stats:PrintOpStatsPass", "count the ops of each kind"),
+}
+
+TARGETS = {
+    "tosa": Entry("targets.tosa.pipeline:TosaTarget", "valid TOSA 1.0 for Arm's tools"),
+    "qnn-htp": Entry("targets.qnn:QnnHtpTarget", "a model that Qualcomm's HTP takes whole"),
+}

@@ -1,0 +1,1 @@
+"""What each device takes, as data, and the driver that fits a program to it."""

@@ -1,0 +1,88 @@
+"""Brings ops down to rank 4 by merging the axes that they treat alike."""
+
+from __future__ import annotations
+
+from itertools import groupby
+from math import prod
+
+from xdsl.ir import SSAValue
+
+from tosa_lite.dialects import qnn
+from tosa_lite.dialects.qnn.base import rows_of
+from tosa_lite.ir.types import Shape, Tensor, type_of
+from tosa_lite.rewriting import Decline, Rewrite
+from tosa_lite.targets.qnn.qnn_builder import QnnBuilder, element_of, shape_of
+
+_SAFE_RANK = 4
+
+
+def _around(shape: Shape, axis: int) -> Shape:
+    return (prod(shape[:axis]), shape[axis], prod(shape[axis + 1 :]))
+
+
+def _transposed(g: QnnBuilder, x: SSAValue, perm: Shape) -> SSAValue:
+    """Moves one run of axes at a time to its place, which takes four axes at most."""
+    sizes, wanted = shape_of(x), [axis for axis in perm if shape_of(x)[axis] > 1]
+    order, placed = sorted(wanted), 0
+    while placed < len(wanted):
+        start = end = order.index(wanted[placed])
+        while end < len(order) and order[end : end + 1] == wanted[placed + end - start :][:1]:
+            end += 1
+        runs = order[:placed], order[placed:start], order[start:end], order[end:]
+        if start > placed:
+            merged = [prod(sizes[axis] for axis in run) for run in runs]
+            x = g.transpose(g.reshape(x, merged), (0, 2, 1, 3))
+        order, placed = runs[0] + runs[2] + runs[1] + runs[3], placed + end - start
+    return x
+
+
+def _elementwise(op: qnn.Elementwise, g: QnnBuilder) -> list[SSAValue]:
+    shape = op.result_type.dims
+    shapes = [(1,) * (len(shape) - len(shape_of(v))) + shape_of(v) for v in op.operands]
+    axes = [axis for axis, size in enumerate(shape) if size > 1]
+    runs = [list(run) for _, run in groupby(axes, lambda axis: [s[axis] > 1 for s in shapes])]
+    if len(runs) > _SAFE_RANK:
+        raise Decline("its operands broadcast along too many axes")
+    *merged, result = (tuple(prod(s[a] for a in run) for run in runs) for s in (*shapes, shape))
+    operands = list(map(g.reshape, op.operands, merged))
+    return g.clone(op, operands, Tensor(result, op.result_type.element))
+
+
+def _along_one_axis(op: qnn.QnnOp, g: QnnBuilder, axis: int) -> list[SSAValue]:
+    operands = [g.reshape(value, _around(shape_of(value), axis)) for value in op.operands]
+    fields = op.fields | {"axis": 1, "element": op.result_type.element}
+    return g.build(type(op), *operands, results=len(op.results), **fields)
+
+
+def _axis_by_axis(op: qnn.OnInput, g: QnnBuilder) -> SSAValue:
+    x, shape = op.input, list(shape_of(op.input))
+    for axis in range(len(shape)):
+        x = g.reshape(x, _around(tuple(shape), axis))
+        if isinstance(op, qnn.StridedSlice):
+            x = g.slice_axis(x, 1, op.taken()[axis])
+        elif isinstance(op, qnn.Tile):
+            x = g.tile_to(x, (shape_of(x)[0], op.result_type.dims[axis], shape_of(x)[2]))
+        elif isinstance(op, qnn.Pad) and any(pad := rows_of(op.pad_amount, 2)[axis]):
+            x = g.op(qnn.Pad, x, **op.fields | {"pad_amount": (0, 0, *pad, 0, 0)})
+        elif isinstance(op, qnn.Reduce) and axis in op.axes:
+            element = element_of(x) if op.SELECTS else op.result_type.element
+            if element.quantization and not op.SELECTS and len(op.axes) > 1:
+                raise Decline("its partial results would have no scale")
+            x = g.op(type(op), x, axes=(1,), keep_dims=True, element=element)
+        shape[axis] = shape_of(x)[1]
+    return x
+
+
+def merge_axes(op: qnn.QnnOp, g: QnnBuilder) -> Rewrite:
+    if isinstance(op, qnn.Transpose):
+        values = [_transposed(g, op.input, op.perm)]
+    elif isinstance(op, qnn.Elementwise):
+        values = _elementwise(op, g)
+    elif isinstance(op, qnn.Concat | qnn.Split | qnn.Exponentials | qnn.Search):
+        values = _along_one_axis(op, g, op.axis)
+    elif isinstance(op, qnn.StridedSlice | qnn.Tile | qnn.Pad | qnn.Reduce):
+        values = [_axis_by_axis(op, g)]
+    else:
+        return Decline("its axes cannot be merged")
+    tensors = map(type_of, op.results)
+    return [g.convert(g.reshape(v, t.dims), t.element) for v, t in zip(values, tensors)]

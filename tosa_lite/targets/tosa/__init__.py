@@ -1,0 +1,1 @@
+"""`--target=tosa`: valid TOSA 1.0 for a profile."""

@@ -1,0 +1,126 @@
+"""`--target=tosa`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, fields
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.passes import ModulePass
+
+from tosa_lite.from_onnx import convert_onnx
+from tosa_lite.ir.diagnostics import Diagnostic, VerifyError, about, reporting_to
+from tosa_lite.ir.locations import origin_of
+from tosa_lite.ir.op import constant_of, defining_op
+from tosa_lite.ir.xdsl_internals import walk
+from tosa_lite.passes import decompose
+from tosa_lite.passes.canonicalize import CanonicalizePass
+from tosa_lite.passes.cse import CsePass
+from tosa_lite.passes.infer_shapes import InferShapesPass
+from tosa_lite.passes.legalize import LegalizePass, NarrowPass
+from tosa_lite.passes.validation import ValidatePass
+from tosa_lite.passes.validation.target import TargetedPass
+from tosa_lite.rewriting import apply_rules
+
+_SPOKEN_FOR = ("'onnx.", "'func.")
+
+
+@dataclass(frozen=True)
+class TosaTarget(decompose.LoweringOptions, TargetedPass):
+    """The whole pipeline to valid TOSA 1.0, or an error that lists every op in the way."""
+
+    name = "target=tosa"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.target()
+
+    def steps(self) -> list[ModulePass]:
+        lowering = self.options()
+        if self.pool_i16 == "f32" and "int16" in self.extensions:
+            lowering["pool_i16"] = "i16"
+        elif self.pool_i16 == "f32" and "pro_fp" not in self.profiles:
+            lowering["pool_i16"] = "i32"
+        target = {option.name: getattr(self, option.name) for option in fields(TargetedPass)}
+        rest = (
+            InferShapesPass(),
+            _QuietCanonicalize(**lowering),
+            InferShapesPass(),  # folding may have made more shape operands constant
+            NarrowPass(**target),
+            decompose.DecomposePass(**lowering),
+            LegalizePass(**target),
+            CanonicalizePass(**lowering),
+            CsePass(),
+            _Validate(**target, lowering=decompose.DecomposePass(**lowering)),
+        )
+        return [_Convert(rest), *rest]
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        for step in self.steps():
+            step.apply(ctx, op)
+
+
+@dataclass(frozen=True)
+class _Convert(ModulePass):
+    """If nodes stay, it runs the rest itself, to list all that is in the way at once."""
+
+    name = "onnx-to-tosa"
+
+    rest: tuple[ModulePass, ...]
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        problems = convert_onnx(op)
+        if not problems:
+            return
+        # The pieces that the rest may make of a node that stays are no news, nor are its constants.
+        nodes = [node for node in walk(op) if node.name.startswith("onnx.")]
+        constants = [defining_op(x) for node in nodes for x in node.operands if constant_of(x)]
+        known = {origin_of(each.location) for each in (*nodes, *constants) if each is not None}
+        try:
+            with reporting_to(None):
+                for step in self.rest:
+                    step.apply(ctx, op)
+        except VerifyError as error:  # the nodes, and the signature that they force, are known
+            news = (d for d in error.diagnostics if d.origin not in known)
+            problems += [d for d in news if not d.message.startswith(_SPOKEN_FOR)]
+        raise VerifyError(*problems)
+
+
+@dataclass(frozen=True)
+class _QuietCanonicalize(CanonicalizePass):
+    """Later steps take much of what it leaves, and the next run remarks on the rest."""
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        with reporting_to(None):
+            super().apply(ctx, op)
+
+
+@dataclass(frozen=True)
+class _Validate(ValidatePass):
+    """Of an op that should have been lowered, it says why it was not."""
+
+    lowering: decompose.LoweringOptions = field(kw_only=True)
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        violations = self.violations(op)
+        if not violations:
+            return
+        with reporting_to(None):
+            left = apply_rules(op.clone(), decompose.all_rules(**self.lowering.options()))
+        foreign = "is not a TOSA operator"
+        reasons = {
+            about(o, foreign): about(o, f"{foreign}, and was left: {why}") for o, why in left
+        }
+        distinct = dict.fromkeys(reasons.get(each, each) for each in violations)
+        raise VerifyError(*_once_for_a_dynamic_size(distinct))
+
+
+def _once_for_a_dynamic_size(violations: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
+    """All the pieces of a lowered op have its position, and share its dynamic size."""
+    dynamic = set()
+    for each in violations:
+        if each.origin is None or each.origin not in dynamic:
+            yield each
+        if each.message.startswith("'tosa.") and each.message.endswith("needs static shapes"):
+            dynamic.add(each.origin)
