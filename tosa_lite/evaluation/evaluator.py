@@ -13,7 +13,7 @@ from tosa_lite.dialects import tosa
 from tosa_lite.ir.diagnostics import EvaluationError, Invalid, about
 from tosa_lite.ir.limits import MAX_ARRAY_BYTES, MAX_CALL_DEPTH, MAX_LOOP_ITERATIONS
 from tosa_lite.ir.machine import Machine
-from tosa_lite.ir.op import Op
+from tosa_lite.ir.op import Op, constant_held_by
 from tosa_lite.ir.types import Tensor, shapes_agree, type_of
 from tosa_lite.ir.verifier import symbols_of
 from tosa_lite.ir.xdsl_internals import operands_of, ops_of, walk
@@ -156,6 +156,8 @@ class Evaluator:
             return apply(op, arguments, self)
         if isinstance(op, CallOp):
             return self._enter(self._callee(op), arguments)
+        if (constant := constant_held_by(op)) is not None:
+            return [constant.array()]
         if op.name == "tensor.cast":
             return arguments
         raise Undefined("has no NumPy meaning")

@@ -9,9 +9,10 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from tosa_lite.formats import Files
 from tosa_lite.ir.attribute_text import text_of
-from tosa_lite.ir.constants import constant_in
+from tosa_lite.ir.dense_attributes import constant_in
 from tosa_lite.ir.diagnostics import name_of
 from tosa_lite.ir.locations import origin_of
+from tosa_lite.ir.op import is_constant
 from tosa_lite.ir.strings import printable
 from tosa_lite.ir.types import type_of
 
@@ -68,8 +69,7 @@ class _Graph:
                 self.nodes.append("  }")
 
     def _add_op(self, op: Operation) -> None:
-        is_constant = getattr(op, "IS_CONSTANT", False)
-        node = self._node(_label(*_describe(op)), ", color=gray" if is_constant else "")
+        node = self._node(_label(*_describe(op)), ", color=gray" if is_constant(op) else "")
         self._makers.update(dict.fromkeys(op.results, node))
         for value in op.operands:
             self.edges.append(f"  {self._makers[value]} -> {node} [{_label(str(type_of(value)))}];")

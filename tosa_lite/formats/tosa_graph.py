@@ -15,7 +15,7 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from tosa_lite.dialects import tosa
 from tosa_lite.ir.diagnostics import Diagnostic, VerifyError, about, name_of
 from tosa_lite.ir.limits import MAX_CALL_DEPTH
-from tosa_lite.ir.op import defining_op
+from tosa_lite.ir.op import defining_op, is_constant
 from tosa_lite.ir.types import Shape, type_from, type_of
 from tosa_lite.ir.verifier import symbols_of
 from tosa_lite.ir.xdsl_internals import insert, new_op, operands_of, ops_of, walk
@@ -147,7 +147,7 @@ class _Copier:
 
 
 def _is_constant(value: SSAValue) -> bool:
-    return getattr(defining_op(value), "IS_CONSTANT", False)
+    return is_constant(defining_op(value))
 
 
 def _captured(op: Operation) -> list[SSAValue]:

@@ -4,20 +4,12 @@ from __future__ import annotations
 
 from binascii import hexlify, unhexlify
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from xdsl.dialects.builtin import DenseIntOrFPElementsAttr
-from xdsl.ir import Attribute, BuiltinAttribute, Data
-
-from tosa_lite.ir.types import Shape, Tensor, view_of
-from tosa_lite.ir.xdsl_internals import new_data
+from tosa_lite.ir.types import Shape, Tensor
 from tosa_lite.numerics import Array, Undefined, encoding, np
 from tosa_lite.numerics.elements import Element, element_of_dtype
 from tosa_lite.numerics.literals import literals
-
-if TYPE_CHECKING:
-    from xdsl.parser import AttrParser
-    from xdsl.printer import Printer
 
 HexText = bytes | memoryview
 
@@ -171,47 +163,3 @@ def _repeats(data: HexText, width: int) -> bool:
         return False
     chunk = first * min(len(data) // width, 1 << 14)
     return all(chunk.startswith(data[n : n + len(chunk)]) for n in range(0, len(data), len(chunk)))
-
-
-class DenseAttr(Data[Constant], BuiltinAttribute):
-    """`dense<...>` and `dense_resource<...>`."""
-
-    name = "tosa_lite.dense"
-
-    def print_builtin(self, printer: Printer) -> None:
-        """Prints what xDSL's own parser reads right: no resource, and no hex floats."""
-        constant = self.data
-        if constant.resource is not None and constant.is_elided:
-            printer.print_string(f"dense_resource<{constant.resource.key}> : {constant.type}")
-            return
-        literal = constant.literal(allow_hex=constant.type.element.bits % 8 == 0)
-        if isinstance(literal, str) and "0x" in literal:
-            literal = hexlify(constant.raw).upper()
-        body = literal if isinstance(literal, str) else f'"0x{str(literal, "ascii")}"'
-        printer.print_string(f"dense<{body}> : {constant.type}")
-
-    def print_parameter(self, printer: Printer) -> None:
-        self.print_builtin(printer)
-
-    @classmethod
-    def parse_parameter(cls, parser: AttrParser) -> Constant:
-        parser.raise_error("a constant is written dense<...>")
-
-
-def dense(constant: Constant) -> DenseAttr:
-    return new_data(DenseAttr, constant)
-
-
-def constant_in(attribute: Attribute | None) -> Constant | None:
-    """The tensor in one of our attributes, or in one that xDSL's own parser made."""
-    if type(attribute) is DenseAttr:
-        return attribute.data
-    if not isinstance(attribute, DenseIntOrFPElementsAttr):
-        return None
-    tensor = view_of(attribute.type)
-    element = tensor.element
-    if element.kind == "opaque":
-        return None
-    if element.is_float or element.bits in (8, 16, 32, 64):
-        return Constant(tensor, attribute.data.data)
-    return Constant(tensor, encoding.pack(attribute.get_values(), element))

@@ -18,7 +18,8 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute, Data, Operation, TypeAttribute
 
-from tosa_lite.ir.constants import Constant, constant_in, dense
+from tosa_lite.ir.constants import Constant
+from tosa_lite.ir.dense_attributes import constant_in, dense
 from tosa_lite.ir.types import element_of, element_type
 from tosa_lite.ir.xdsl_internals import new_attribute, new_data
 from tosa_lite.numerics.elements import BOOL, F32, I32, I64, Element

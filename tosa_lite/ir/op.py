@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 from xdsl import irdl
 from xdsl.dialects.builtin import UNKNOWN_LOC, NoneType
 from xdsl.ir import Attribute, Operation, SSAValue
-from xdsl.traits import Pure
+from xdsl.traits import Commutative, ConstantLike, HasFolder, OpTrait, Pure
 from xdsl.utils.exceptions import VerifyException
 
 from tosa_lite.ir.assembly import OpReader, OpWriter
 from tosa_lite.ir.attribute_text import text_of
 from tosa_lite.ir.constants import Constant
+from tosa_lite.ir.dense_attributes import constant_in, dense
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.domains import Domain
 from tosa_lite.ir.effects import Effect
@@ -34,6 +35,18 @@ if TYPE_CHECKING:
 OpT = TypeVar("OpT", bound=Operation)
 
 UNDECIDED = Element("?", "opaque", 0, foreign=NoneType())  # while the builder infers a result
+ARITH_CONSTANT = "arith.constant"  # known by its name, since importing `arith` slows start-up
+
+_TRAIT_FLAGS = frozenset(["IS_PURE", "IS_CONSTANT", "IS_COMMUTATIVE"])
+
+
+class _FoldsToItsValue(HasFolder):
+    """How xDSL asks a `ConstantLike` op for its value."""
+
+    @classmethod
+    def fold(cls, op: Operation) -> Sequence[Attribute] | None:
+        constant = constant_held_by(op)
+        return None if constant is None else [dense(constant)]
 
 
 class Op(irdl.IRDLOperation):
@@ -41,6 +54,7 @@ class Op(irdl.IRDLOperation):
 
     Fields read as Python values (`op.kernel` is a tuple), and the attributes behind them are in
     `op.properties`. xDSL's `OpDef` is built on demand: a hundred of them would slow start-up.
+    A class that sets no `traits` gets those that `IS_PURE` and the two flags after it stand for.
     """
 
     traits = irdl.traits_def(Pure())
@@ -53,6 +67,7 @@ class Op(irdl.IRDLOperation):
 
     IS_PURE: ClassVar[bool] = True  # may be merged with its twin, and erased if unused
     IS_CONSTANT: ClassVar[bool] = False
+    IS_COMMUTATIVE: ClassVar[bool] = False  # in its first two operands
     EFFECT: ClassVar[Effect] = Effect.SUMS
     IS_STEPWISE: ClassVar[bool] = False  # an ulp more in an operand may change a result by a step
     HAS_KEYWORD_SPELLING: ClassVar[bool] = False
@@ -61,6 +76,8 @@ class Op(irdl.IRDLOperation):
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
+        if "traits" not in vars(cls) and not _TRAIT_FLAGS.isdisjoint(vars(cls)):
+            cls.traits = irdl.lazy_traits_def(cls._flagged_traits)
         if not any(isinstance(member, (Slot, Field)) for member in vars(cls).values()):
             return
         members = {m.name: m for m in (*cls.OPERANDS, *cls.RESULTS)} | {
@@ -73,6 +90,15 @@ class Op(irdl.IRDLOperation):
         cls.OPERANDS = cls._place([m for m in members.values() if isinstance(m, OperandSlot)])
         cls.RESULTS = cls._place([m for m in members.values() if isinstance(m, (Result, Results))])
         cls.HAS_VARIADIC_OPERANDS = any(slot.variadic for slot in cls.OPERANDS)
+
+    @classmethod
+    def _flagged_traits(cls) -> tuple[OpTrait, ...]:
+        traits: list[OpTrait] = [Pure()] if cls.IS_PURE else []
+        if cls.IS_CONSTANT:
+            traits += [ConstantLike(), _FoldsToItsValue()]
+        if cls.IS_COMMUTATIVE:
+            traits.append(Commutative())
+        return tuple(traits)
 
     @classmethod
     def _place(cls, slots: Sequence[Any]) -> tuple[Any, ...]:
@@ -266,9 +292,24 @@ def producer(value: SSAValue, cls: type[OpT]) -> OpT | None:
     return op if type(op) is cls else None
 
 
+def is_constant(op: Operation | None) -> bool:
+    flag: bool | None = getattr(op, "IS_CONSTANT", None)
+    if flag is None:
+        return op is not None and op.name == ARITH_CONSTANT
+    return flag
+
+
+def constant_held_by(op: Operation) -> Constant | None:
+    """The tensor of a constant op, even if the file left its weights out."""
+    if hasattr(op, "FIELDS"):  # an `Op`, without the cost of an abstract isinstance
+        return op.constant  # type: ignore[attr-defined]
+    return constant_in(op.properties.get("value")) if op.name == ARITH_CONSTANT else None
+
+
 def constant_of(value: SSAValue) -> Constant | None:
     """The contents of a value that is constant and that the file holds."""
-    constant: Constant | None = getattr(getattr(value, "op", None), "constant", None)
+    op = getattr(value, "op", None)
+    constant = None if op is None else constant_held_by(op)
     if type(constant) is not Constant or (constant.resource and constant.is_elided):
         return None
     return constant

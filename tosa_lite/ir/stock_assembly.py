@@ -11,7 +11,7 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 
 from tosa_lite.ir.assembly import OpReader, OpWriter, ValueName
-from tosa_lite.ir.attribute_text import text_of
+from tosa_lite.ir.dense_attributes import stock_text_of
 from tosa_lite.numerics.elements import Element
 
 
@@ -81,7 +81,7 @@ class StockWriter(OpWriter):
             self._printer.stream = stream
 
     def attribute(self, attribute: Attribute) -> str:
-        return text_of(attribute)
+        return stock_text_of(attribute)
 
     def region(self, region: Region, *, with_arguments: bool = True) -> None:
         self._printer.print_region(region, print_entry_block_args=with_arguments)

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import get_args
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.passes import ModulePass
 
-from tosa_lite.dialects import tosa
-from tosa_lite.ir.op import is_pure
+from tosa_lite.ir.op import constant_held_by, is_pure
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import (
     blocks_of,
@@ -23,10 +21,7 @@ from tosa_lite.ir.xdsl_internals import (
     uses_of,
     walk,
 )
-from tosa_lite.passes.canonicalize.elementwise import Commutative
 from tosa_lite.rewriting.driver import is_dead
-
-_COMMUTATIVE = frozenset([tosa.Mul, *get_args(Commutative)])
 
 
 @dataclass(frozen=True)
@@ -53,9 +48,9 @@ class CsePass(ModulePass):
 def _key(op: Operation) -> Hashable:
     """Cheap to hash, and nearly enough: attributes are compared only between ops with one key."""
     operands = list(map(id, operands_of(op)))
-    if type(op) in _COMMUTATIVE:
+    if getattr(op, "IS_COMMUTATIVE", False):
         operands[:2] = sorted(operands[:2])
-    return type(op), getattr(op, "constant", None), *operands, *map(type_of, op.results)
+    return type(op), constant_held_by(op), *operands, *map(type_of, op.results)
 
 
 def _merge_twins(block: Block) -> None:

@@ -6,12 +6,13 @@ from collections.abc import Hashable
 
 from xdsl.ir import Block, Operation
 
+from tosa_lite.ir.op import constant_held_by
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import insert, value_at
 
 
 def _key(op: Operation) -> Hashable:
-    contents = getattr(op, "constant", None) or tuple(op.properties.items())
+    contents = constant_held_by(op) or tuple(op.properties.items())
     return type(op), type_of(value_at(op.results, 0)), contents
 
 

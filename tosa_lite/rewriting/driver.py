@@ -9,7 +9,7 @@ from xdsl.ir import Block, Operation, SSAValue
 from tosa_lite.dialects import tosa
 from tosa_lite.dialects.tosa.builder import Builder
 from tosa_lite.ir.diagnostics import about, report
-from tosa_lite.ir.op import defining_op, is_pure
+from tosa_lite.ir.op import defining_op, is_constant, is_pure
 from tosa_lite.ir.xdsl_internals import (
     erase,
     insert,
@@ -169,7 +169,7 @@ class Driver:
 
 def _is_pooled(op: Operation) -> bool:
     """A constant with attributes, such as the name that its model gave it, keeps its place."""
-    return getattr(op, "IS_CONSTANT", False) and not op.attributes
+    return is_constant(op) and not op.attributes
 
 
 def is_dead(op: Operation) -> bool:

@@ -12,7 +12,7 @@ from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
 
 from tosa_lite.dialects.tosa.builder import Builder
 from tosa_lite.ir.diagnostics import Invalid
-from tosa_lite.ir.op import defining_op
+from tosa_lite.ir.op import defining_op, is_constant
 from tosa_lite.ir.types import Tensor, type_of, types_agree
 from tosa_lite.ir.xdsl_internals import set_type, users_of
 from tosa_lite.numerics import Undefined
@@ -113,6 +113,6 @@ def _can_retype(value: SSAValue, declared: Tensor) -> bool:
     owner = defining_op(value)
     if owner is None or owner.parent is not None or not types_agree(declared, type_of(value)):
         return False
-    if getattr(owner, "IS_CONSTANT", False):
+    if is_constant(owner):
         return declared.shape == type_of(value).shape and not users_of(value)
     return True

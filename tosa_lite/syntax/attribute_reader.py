@@ -16,7 +16,8 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute
 
 from tosa_lite.ir.assembly import UNIT
-from tosa_lite.ir.constants import Constant, HexText, Resource, dense
+from tosa_lite.ir.constants import Constant, HexText, Resource
+from tosa_lite.ir.dense_attributes import dense
 from tosa_lite.ir.fields import number_attribute
 from tosa_lite.ir.locations import ALIAS_OR_STRING, Source
 from tosa_lite.ir.types import Tensor, element_of, element_type, view_of
@@ -180,7 +181,7 @@ class AttributeReader(TypeReader):
             if tensor.element.kind == "opaque" or not tensor.is_static:
                 return None
             try:
-                found = dense(literals.constant_from_list(body, tensor))
+                found = dense(literals.constant_from_list(body, tensor), known)
             except ValueError:
                 return None
             if len(body) <= _MAX_SHARED_TEXT and len(self._short_constants) < _MAX_SHARED:

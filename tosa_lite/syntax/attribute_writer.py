@@ -10,7 +10,8 @@ from xdsl.ir import Attribute, SSAValue
 
 from tosa_lite.ir.assembly import OpWriter
 from tosa_lite.ir.attribute_text import text_of
-from tosa_lite.ir.constants import Constant, DenseAttr, HexText, Resource, constant_in
+from tosa_lite.ir.constants import Constant, HexText, Resource
+from tosa_lite.ir.dense_attributes import DENSE_CLASSES, constant_in
 from tosa_lite.ir.strings import bare_or_quoted, quote
 from tosa_lite.ir.types import ShapeType, element_of, view_of
 from tosa_lite.ir.xdsl_internals import type_attribute_of
@@ -31,8 +32,7 @@ class AttributeWriter(OpWriter):
             builtin.TensorType: self._tensor,
             builtin.UnrankedTensorType: self._tensor,
             ShapeType: self._tensor,
-            DenseAttr: lambda attribute: self._constant(attribute.data),
-            builtin.DenseIntOrFPElementsAttr: self._stock_constant,
+            **dict.fromkeys(DENSE_CLASSES, self._dense),
             builtin.IntegerAttr: self._number,
             builtin.FloatAttr: self._number,
             builtin.DenseArrayBase: self._dense_array,
@@ -77,7 +77,7 @@ class AttributeWriter(OpWriter):
         body = literal if isinstance(literal, str) else self.blob(literal)
         return f"dense<{body}> : {constant.type}"
 
-    def _stock_constant(self, attribute: Attribute) -> str:
+    def _dense(self, attribute: Attribute) -> str:
         constant = constant_in(attribute)
         return text_of(attribute) if constant is None else self._constant(constant)
 

@@ -12,14 +12,13 @@ from xdsl.dialects.builtin import UNKNOWN_LOC, ModuleOp, UnregisteredOp
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.irdl import IRDLOperation
 
-from tosa_lite.dialects.arith import TensorConstant
 from tosa_lite.ir.assembly import Attributes, ValueName
-from tosa_lite.ir.constants import DenseAttr
+from tosa_lite.ir.dense_attributes import constant_in, open_resources
 from tosa_lite.ir.locations import CUT_BLOB, Location, Origin, Source, location_at
-from tosa_lite.ir.op import Op
+from tosa_lite.ir.op import ARITH_CONSTANT, Op
 from tosa_lite.ir.strings import unescape
-from tosa_lite.ir.types import view_of
-from tosa_lite.ir.xdsl_internals import insert, new_data, new_op, ops_of
+from tosa_lite.ir.types import type_from, view_of
+from tosa_lite.ir.xdsl_internals import insert, new_data, new_op, ops_of, walk
 from tosa_lite.syntax import functions
 from tosa_lite.syntax.attribute_reader import AttributeReader
 from tosa_lite.syntax.legacy import explain_legacy_name
@@ -69,7 +68,7 @@ class _OpKind:
         self.remembered: dict[str, tuple[Attributes, Attributes]] = {}
         self.is_constant = name in ("tosa.const", "tosa.const_shape")
         self.body = None
-        if issubclass(cls, Op) and not cls.REGIONS and cls is not TensorConstant:
+        if issubclass(cls, Op) and not cls.REGIONS:
             if generic:
                 self.body = _generic_body
             elif not cls.HAS_OWN_SYNTAX:
@@ -98,6 +97,8 @@ class Reader(AttributeReader):
                 insert(block, self.operation())
         self.check_references()
         ops = ops_of(block)
+        if self._resource_uses:
+            open_resources([inner for op in ops for inner in (op, *walk(op))])
         if len(ops) == 1 and isinstance(ops[0], ModuleOp):
             block.detach_op(ops[0])
             return ops[0]
@@ -163,7 +164,7 @@ class Reader(AttributeReader):
             name = unescape(written[1:-1]) if generic else _SHORT_NAMES.get(written, written)
         except ValueError as error:
             self.fail(str(error), at)
-        cls = TensorConstant if name == TensorConstant.name else self.context.get_optional_op(name)
+        cls = self.context.get_optional_op(name)
         if cls is None or (
             issubclass(cls, UnregisteredOp) and not (generic and self._is_foreign(name))
         ):
@@ -244,8 +245,8 @@ class Reader(AttributeReader):
         cls = kind.cls
         if cls in functions.READERS:
             return functions.READERS[cls](self)
-        if cls is TensorConstant and not self._is_tensor_constant():
-            cls = self.context.get_op(cls.name)
+        if kind.name == ARITH_CONSTANT and self._is_tensor_constant():
+            return self._tensor_constant(cls)
         if issubclass(cls, Op):
             return cls.read(self)
         if cls.parse.__func__ is Operation.parse.__func__:  # type: ignore[attr-defined]
@@ -255,6 +256,14 @@ class Reader(AttributeReader):
     def _is_tensor_constant(self) -> bool:
         pattern = r"(?:\{[^{}]*\}\s*)?dense[^>]*+>\s*:\s*tensor<[^<>]*>"
         return re.compile(pattern).match(self.text, self.pos) is not None
+
+    def _tensor_constant(self, cls: type[Operation]) -> Operation:
+        """An `arith.constant`, many times as fast as xDSL's parser."""
+        attributes, value = self.dictionary(), self.attribute()
+        if (constant := constant_in(value)) is None:
+            self.fail("expected a dense tensor")
+        result = type_from(constant.type)
+        return new_op(cls, (), [result], {"value": value}, attributes, UNKNOWN_LOC)
 
     def _generic_op(self, kind: _OpKind) -> Operation:
         cls = kind.cls
@@ -274,8 +283,6 @@ class Reader(AttributeReader):
         self.expect(":")
         inputs, outputs = self.signature()
         operands = self.resolve_all(names, inputs)
-        if cls is TensorConstant and type((properties | attributes).get("value")) is not DenseAttr:
-            cls = self.context.get_op(cls.name)
         if issubclass(cls, Op):
             if successors:
                 self.fail(f"'{kind.name}' takes no successors", self.op_position)
@@ -286,10 +293,6 @@ class Reader(AttributeReader):
                 properties.setdefault(name, attributes.pop(name))
             if cls is ModuleOp and len(regions) == 1 and not regions[0].blocks:
                 regions[0].add_block(Block())
-            elif cls not in functions.READERS:
-                from tosa_lite.syntax.stock import as_stock
-
-                properties = {name: as_stock(value) for name, value in properties.items()}
         return cls.create(
             operands=operands,
             result_types=outputs,

@@ -11,17 +11,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import prod
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from xdsl.dialects.builtin import BytesAttr, DenseIntOrFPElementsAttr
 from xdsl.ir import Attribute, Block, Region, SSAValue
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.utils.exceptions import ParseError as StockParseError
 from xdsl.utils.lexer import Input
 
-from tosa_lite.ir.constants import DenseAttr
 from tosa_lite.ir.diagnostics import Error
 from tosa_lite.ir.limits import MAX_FOREIGN_ELEMENTS, MAX_NESTING
-from tosa_lite.ir.types import type_from
 
 if TYPE_CHECKING:
     from tosa_lite.syntax.reader import Reader
@@ -30,24 +27,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _OUR_ATTRIBUTES = ("dense", "#", "!", "array", "tensor")
-_MAX_EXPANDED_SPLAT = 1 << 24
-
-
-def as_stock(attribute: Attribute) -> Attribute:
-    """Other dialects' verifiers know only xDSL's kind of dense attribute."""
-    if not isinstance(attribute, DenseAttr):
-        return attribute
-    constant, tensor = attribute.data, attribute.data.type
-    if (
-        constant.resource
-        or tensor.element.quantization
-        or tensor.element.bits not in (1, 8, 16, 32, 64)
-    ):
-        return attribute
-    if constant.is_splat and tensor.byte_size > _MAX_EXPANDED_SPLAT:
-        return attribute
-    raw = constant.raw * (tensor.size if constant.is_splat else 1)
-    return DenseIntOrFPElementsAttr.new([type_from(tensor), BytesAttr(raw)])
 
 
 class _Values(Mapping[str, tuple[SSAValue, ...]]):
@@ -120,7 +99,7 @@ class NestedParser(Parser):
         if self._is_ours(_OUR_ATTRIBUTES):
             found = self._hand_back(self._reader.attribute)
             if not (found.name == "tosa_lite.verbatim" and str(found).startswith("dense")):
-                return as_stock(found)
+                return found
             sizes = re.findall(r"(?<=[<x[])[0-9]{1,19}(?=]?x)", str(found).rpartition(" : ")[2])
             if prod(map(int, sizes)) > MAX_FOREIGN_ELEMENTS:
                 self._reader.fail("a constant of this type is limited to 2^24 elements", start)

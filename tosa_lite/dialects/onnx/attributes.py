@@ -19,7 +19,8 @@ from xdsl.ir import Attribute, TypeAttribute
 
 from tosa_lite.dialects.onnx.types import element_code
 from tosa_lite.ir.attribute_text import text_of
-from tosa_lite.ir.constants import Constant, constant_in, dense
+from tosa_lite.ir.constants import Constant
+from tosa_lite.ir.dense_attributes import constant_in, dense
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.fields import number_attribute
 from tosa_lite.ir.types import element_of, element_type

@@ -15,7 +15,7 @@ from tosa_lite.dialects.onnx.base import EXPANSION, INITIALIZER, NODE_NAME, Onnx
 from tosa_lite.dialects.onnx.types import NONE, is_absent
 from tosa_lite.ir.assembly import OpReader, OpWriter
 from tosa_lite.ir.constants import Constant as Contents
-from tosa_lite.ir.constants import constant_in
+from tosa_lite.ir.dense_attributes import constant_in
 from tosa_lite.ir.diagnostics import Invalid, about, report
 from tosa_lite.ir.fields import Elements
 from tosa_lite.ir.op import Op

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import Self
 
 from xdsl.dialects.builtin import UNKNOWN_LOC
-from xdsl.ir import Block, Region, SSAValue
+from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.irdl import traits_def
-from xdsl.traits import IsTerminator, RecursiveMemoryEffect
+from xdsl.traits import IsolatedFromAbove, IsTerminator, Pure, RecursiveMemoryEffect
 
 from tosa_lite.dialects.tosa.base import TosaOp, check_bool
 from tosa_lite.ir.assembly import OpReader, OpWriter, ValueName
@@ -24,7 +24,7 @@ class Yield(TosaOp):
     """Ends a region with its results."""
 
     name = "tosa.yield"
-    traits = traits_def(IsTerminator())
+    traits = traits_def(IsTerminator(), Pure())
     IS_PURE = False
     HAS_OWN_SYNTAX = True
     inputs = Operands(Operand())
@@ -47,8 +47,18 @@ class Yield(TosaOp):
         writer.write(f" {writer.names(inputs)}{attributes} : {writer.types(inputs)}")
 
 
+class _StaysIsolated(IsolatedFromAbove):
+    """Keeps xDSL's passes from bringing outside values into a region, which TOSA forbids.
+
+    LLVM's verifier admits a region that has some already, so only `--tosa-validate` refuses it.
+    """
+
+    def verify(self, op: Operation) -> None:
+        pass
+
+
 class ControlFlow(TosaOp):
-    traits = traits_def(RecursiveMemoryEffect())
+    traits = traits_def(RecursiveMemoryEffect(), _StaysIsolated())
     IS_PURE = False
     HAS_OWN_SYNTAX = True
 

@@ -67,6 +67,7 @@ class Add(Binary):
     """a + b."""
 
     name = "tosa.add"
+    IS_COMMUTATIVE = True
 
     def evaluate(self, a: Array, b: Array) -> Array:
         return exactly(np.add, self.result_type.element, a, b)
@@ -88,6 +89,7 @@ class BitwiseAnd(IntegerBinary):
     """a & b."""
 
     name = "tosa.bitwise_and"
+    IS_COMMUTATIVE = True
 
     def evaluate(self, a: Array, b: Array) -> Array:
         return a & b
@@ -97,6 +99,7 @@ class BitwiseOr(IntegerBinary):
     """a | b."""
 
     name = "tosa.bitwise_or"
+    IS_COMMUTATIVE = True
 
     def evaluate(self, a: Array, b: Array) -> Array:
         return a | b
@@ -106,6 +109,7 @@ class BitwiseXor(IntegerBinary):
     """a ^ b."""
 
     name = "tosa.bitwise_xor"
+    IS_COMMUTATIVE = True
 
     def evaluate(self, a: Array, b: Array) -> Array:
         return a ^ b
@@ -129,6 +133,7 @@ class LogicalAnd(LogicalBinary):
     """a and b."""
 
     name = "tosa.logical_and"
+    IS_COMMUTATIVE = True
 
     def evaluate(self, a: Array, b: Array) -> Array:
         return a & b
@@ -156,6 +161,7 @@ class LogicalOr(LogicalBinary):
     """a or b."""
 
     name = "tosa.logical_or"
+    IS_COMMUTATIVE = True
 
     def evaluate(self, a: Array, b: Array) -> Array:
         return a | b
@@ -165,6 +171,7 @@ class LogicalXor(LogicalBinary):
     """a or b, but not both."""
 
     name = "tosa.logical_xor"
+    IS_COMMUTATIVE = True
 
     def evaluate(self, a: Array, b: Array) -> Array:
         return a ^ b
@@ -174,6 +181,7 @@ class Maximum(Binary):
     """The larger of a and b."""
 
     name = "tosa.maximum"
+    IS_COMMUTATIVE = True
     EFFECT = Effect.SELECTS
     nan_mode = nan_mode_field()
 
@@ -185,6 +193,7 @@ class Minimum(Binary):
     """The smaller of a and b."""
 
     name = "tosa.minimum"
+    IS_COMMUTATIVE = True
     EFFECT = Effect.SELECTS
     nan_mode = nan_mode_field()
 
@@ -196,6 +205,7 @@ class Mul(Broadcasting):
     """a * b. Integers wrap, or with a shift are divided by 2**shift and rounded."""
 
     name = "tosa.mul"
+    IS_COMMUTATIVE = True
     shift = ScalarOperand()
 
     def infer(self, a: Tensor, b: Tensor, shift: Tensor) -> Tensor:

@@ -45,6 +45,7 @@ class Equal(Comparison):
     """a == b."""
 
     name = "tosa.equal"
+    IS_COMMUTATIVE = True
 
     def evaluate(self, a: Array, b: Array) -> Array:
         return ordered(a) == ordered(b)

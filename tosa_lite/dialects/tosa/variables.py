@@ -10,7 +10,8 @@ from xdsl.traits import SymbolOpInterface
 
 from tosa_lite.dialects.tosa.base import TosaOp
 from tosa_lite.ir.assembly import OpReader, OpWriter
-from tosa_lite.ir.constants import Constant, constant_in, dense
+from tosa_lite.ir.constants import Constant
+from tosa_lite.ir.dense_attributes import constant_in, dense
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.fields import ElementField, Elements, Text
 from tosa_lite.ir.limits import MAX_RANK

@@ -5,18 +5,18 @@ from __future__ import annotations
 from xdsl.ir import Operation
 
 from tosa_lite.dialects import tosa
-from tosa_lite.dialects.arith import TensorConstant
 from tosa_lite.dialects.tosa.builder import Builder
 from tosa_lite.ir.diagnostics import name_of
-from tosa_lite.ir.op import ints_of
+from tosa_lite.ir.op import ARITH_CONSTANT, constant_held_by, ints_of
 from tosa_lite.ir.types import DYNAMIC, type_of
 from tosa_lite.rewriting import Rewrite, rule
 
 
 @rule
-def arith_constant_to_const(op: TensorConstant, b: Builder) -> Rewrite:
+def arith_constant_to_const(op: Operation, b: Builder) -> Rewrite:
     """arith.constant c = const c"""
-    return b.const(op.constant)
+    constant = constant_held_by(op) if op.name == ARITH_CONSTANT else None
+    return None if constant is None else b.const(constant)
 
 
 @rule

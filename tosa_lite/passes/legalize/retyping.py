@@ -9,7 +9,8 @@ from xdsl.dialects.builtin import FloatAttr, FunctionType, IntegerAttr, ModuleOp
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from tosa_lite.dialects import tosa
-from tosa_lite.ir.constants import Constant, constant_in, dense
+from tosa_lite.ir.constants import Constant
+from tosa_lite.ir.dense_attributes import constant_in, dense
 from tosa_lite.ir.fields import ElementField, Number, number_attribute
 from tosa_lite.ir.op import Op
 from tosa_lite.ir.types import element_of, element_type, type_from, type_of, view_of

@@ -18,6 +18,7 @@ from tosa_lite.formats.onnx.from_tosa.kernels import Value
 from tosa_lite.formats.onnx.from_tosa.writers import WRITERS, BlockWriter, Context
 from tosa_lite.formats.onnx.graph import GraphWriter, held
 from tosa_lite.ir.diagnostics import Invalid
+from tosa_lite.ir.op import constant_held_by
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import operands_of
 from tosa_lite.numerics.elements import F32, Element
@@ -29,7 +30,7 @@ def write(op: Operation, graph: GraphWriter, blocks: BlockWriter) -> Sequence[st
     """The names of the op's results. Raises `Invalid`."""
     k = Context(graph, blocks)
     declared = [type_of(result).element for result in op.results]
-    if (constant := getattr(op, "constant", None)) is not None:
+    if (constant := constant_held_by(op)) is not None:
         if _is_narrow(declared[0]):
             graph.require_opset(_NARROW_FLOAT_OPSETS.get(declared[0].bits, 23))
         stored = Value(graph.const(constant), held(constant.type.element))
