@@ -1,0 +1,64 @@
+"""The targets that the table takes each model through. A new one is a row of `TARGETS`."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import onnx
+
+from tools.zoo.trial import Trial
+
+_OP_STATISTIC = re.compile(r"^ +(\w+\.\w+) +, (\d+)$", re.MULTILINE)
+_NO_WORK = {"builtin.module", "func.func", "func.return", "tosa.const", "tosa.const_shape"}
+
+
+class Run(NamedTuple):
+    outputs: Sequence[np.ndarray]  # as the ONNX model gives them
+    on_cpu: Sequence[str] | None = None  # the operator of each node that an NPU left
+
+
+class Target(NamedTuple):
+    flags: Sequence[str]  # of tosa-lite-opt
+    suffix: str  # of the file that it writes
+    run: Callable[[Trial, Path], Run]
+    tolerance: float = 0  # counts where it is wider than the variant's
+    variants: Sequence[str] = ("float",)  # those that it takes when none are asked for
+
+
+def _in_onnx_runtime(trial: Trial, model: Path) -> Run:
+    return Run(trial.run_onnx(model, trial.inputs))
+
+
+def _as_tosa(trial: Trial, program: Path) -> Run:
+    # TOSA 1.0 has no i64, so the target narrows such inputs.
+    inputs = [x.astype(np.int32) if x.dtype == np.int64 else x for x in trial.inputs]
+    return Run(trial.run_tosa(program, inputs))
+
+
+def _on_the_emulator(trial: Trial, model: Path) -> Run:
+    outputs = trial.run_onnx(model, trial.inputs, "--htp", "on_cpu.json")
+    return Run(outputs, json.loads((trial.folder / "on_cpu.json").read_text()))
+
+
+TARGETS = {
+    "decompose": Target(["--decompose", "--canonicalize"], ".onnx", _in_onnx_runtime),
+    "tosa": Target(["--target=tosa"], ".mlir", _as_tosa),
+    "qnn-htp": Target(["--target=qnn-htp"], ".onnx", _on_the_emulator, tolerance=2e-2),
+}
+
+
+def _nodes_in(graph: onnx.GraphProto) -> int:
+    subgraphs = [a.g for node in graph.node for a in node.attribute if a.HasField("g")]
+    return sum(node.op_type != "Constant" for node in graph.node) + sum(map(_nodes_in, subgraphs))
+
+
+def count_ops(program: Path, op_statistics: str) -> int:
+    """Without constants: an ONNX file's nodes, or else the ops that `--print-op-stats` listed."""
+    if program.suffix == ".onnx":
+        return _nodes_in(onnx.load(program, load_external_data=False).graph)
+    return sum(int(n) for name, n in _OP_STATISTIC.findall(op_statistics) if name not in _NO_WORK)
