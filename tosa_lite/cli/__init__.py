@@ -4,15 +4,28 @@ from __future__ import annotations
 
 import gc
 import os
+import signal
 import sys
 from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
-_INTERRUPTED = 130
+_SIGNALLED = 128  # plus the signal's number is the status that shells give
+_INTERRUPTED = _SIGNALLED + signal.SIGINT
+_ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+def _unwind(number: int, frame: object) -> NoReturn:
+    """Leaves through every `finally`, which removes temporary files and ends child processes."""
+    for each in _ENDING_SIGNALS:
+        signal.signal(each, signal.SIG_IGN)  # `timeout` signals twice, which would cut that short
+    sys.exit(_SIGNALLED + number)
 
 
 def _command(module: str) -> NoReturn:
+    for number in _ENDING_SIGNALS:
+        if signal.getsignal(number) is signal.SIG_DFL:  # under `nohup`, one is ignored
+            signal.signal(number, _unwind)
     try:
         status = import_module(f"{__name__}.{module}").main()
         for stream in (sys.stdout, sys.stderr):

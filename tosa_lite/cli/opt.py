@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -15,16 +15,16 @@ from xdsl.passes import ModulePass
 
 from tosa_lite import formats
 from tosa_lite.cli.common import DONE, FAILED, exit_status, read_input, show, write_output
+from tosa_lite.cli.compilation import Compilation, Outputs
 from tosa_lite.cli.opt_arguments import OptArguments
 from tosa_lite.cli.progress import Progress
-from tosa_lite.formats.files import write_files
+from tosa_lite.formats.files import write_together
+from tosa_lite.formats.mistakes import misleading_name
 from tosa_lite.formats.reading import read_module
 from tosa_lite.ir.diagnostics import Diagnostic, Error, UsageError, reporting_to
 from tosa_lite.ir.locations import Source
-from tosa_lite.ir.verifier import verify_after
-from tosa_lite.pipelines.parsing import steps_of
 from tosa_lite.pipelines.registry import PASSES, Entry
-from tosa_lite.syntax import new_context, read_source, to_text
+from tosa_lite.syntax import new_context, read_source
 from tosa_lite.syntax.source import as_utf8, source_of, split
 
 _SEPARATOR = b"\n// -----\n"
@@ -55,52 +55,45 @@ def main(
 
 
 class _Job:
+    """Reads the input, compiles each part of it, shows the diagnostics and writes the outputs."""
+
     def __init__(self, prog: str, options: Namespace, context: Context, progress: Progress) -> None:
         self._prog, self._options, self._context, self._progress = prog, options, context, progress
-        self._steps = steps_of(options.passes)
-        self._path = None if options.output in (None, "-") else Path(options.output)
-        self._format = options.emit or formats.output_format(self._path)
-        self._text_options = {
-            "syntax": options.tosa_syntax,
-            "generic": options.mlir_print_op_generic,
-            "debuginfo": options.mlir_print_debuginfo,
-        }
+        self._compilation = Compilation(options, context, progress)
         self._failed = False
-        if options.input and not options.check:
-            raise UsageError("--input gives the inputs for --check, which was not asked for")
-        if options.split_input_file and self._format not in ("mlir", "dot"):
-            raise UsageError(f"--split-input-file cannot write several programs as {self._format}")
-        if self._path is None and self._format in ("onnx", "tosa") and sys.stdout.isatty():
-            raise UsageError(f"{self._format} is a binary format: name a file with -o")
 
     def run(self) -> int:
-        options = self._options
-        data, path, name = read_input(options.source)
-        is_test = options.split_input_file or options.verify_diagnostics
-        if is_test and formats.input_format(data, path) == "mlir":
-            data = as_utf8(data, name)
-            sources = split(data, name) if options.split_input_file else [source_of(data, name)]
-            outputs = [self._part(partial(read_source, s, self._context), s) for s in sources]
-        else:
-            read = partial(read_module, data, path, name, self._context, dict(options.input_shape))
-            outputs = [self._part(read, Source(name))]
-        files = outputs[0] if len(outputs) == 1 else _joined(outputs)
+        parts = [self._compile(read, source) for read, source in self._parts()]
+        outputs = parts[0] if len(parts) == 1 else _joined(parts, self._compilation.path)
         with self._progress.stage("Output"):
-            if self._path is None:
-                if files.keys() - {""}:
-                    raise Error("the model needs a data file beside it: name a file with -o")
-                write_output(files.get("", ()))
-            elif files and not self._failed:
-                write_files(self._path, files)
+            self._write(outputs)
+        if self._options.mlir_pass_statistics:
+            print(self._compilation.instrumentation.statistics_report(), file=sys.stderr)
         return FAILED if self._failed else DONE
 
-    def _part(self, read: Callable[[], ModuleOp], source: Source) -> formats.Files:
-        """Compiles one program. If that fails, there are no files."""
+    def _parts(self) -> Iterator[tuple[Callable[[], ModuleOp], Source]]:
+        """For each program in the input: what reads it, and its text if a test needs that."""
+        options = self._options
+        data, path, name = read_input("-" if options.source is None else options.source)
+        is_test = options.split_input_file or options.verify_diagnostics
+        if is_test and formats.input_format(data, path, name) == "mlir":
+            data = as_utf8(data, name)
+            sources = split(data, name) if options.split_input_file else [source_of(data, name)]
+            for source in sources:
+                yield partial(read_source, source, self._context), source
+        else:
+            shapes = dict(options.input_shape)
+            yield partial(read_module, data, path, name, self._context, shapes), Source(name)
+
+    def _compile(self, read: Callable[[], ModuleOp], source: Source) -> Outputs:
+        """If that fails, there are no outputs."""
         seen: list[Diagnostic] = []
-        files: formats.Files = {}
+        outputs: Outputs = {}
         try:
             with reporting_to(seen.append if self._options.verify_diagnostics else self._show):
-                files = self._compile(read)
+                with self._progress.stage("Parser"):
+                    module = read()
+                outputs = self._compilation.run(module)
         except UsageError:
             raise
         except Error as error:
@@ -113,44 +106,28 @@ class _Job:
         for diagnostic in seen:
             self._failed = True
             self._show(diagnostic)
-        return files
+        return outputs
 
     def _show(self, diagnostic: Diagnostic) -> None:
         if self._options.remarks or not diagnostic.on_request:
             self._progress.clear()
             show(diagnostic, self._prog)
 
-    def _compile(self, read: Callable[[], ModuleOp]) -> formats.Files:
-        stage = self._progress.stage
-        with stage("Parser"):
-            module = read()
-        original = module.clone() if self._options.check else None
-        for step in self._steps:
-            with stage(step.name):
-                step.apply(self._context, module)
-            if self._options.mlir_print_ir_after_all:
-                heading = f"// -----// IR Dump After {type(step).__name__} ({step.name}) //----- //"
-                print(heading, to_text(module, **self._text_options), sep="\n", file=sys.stderr)
-        with stage("Verifier"):
-            verify_after(module, self._steps)
-        if original is not None:
-            with stage("Check"):
-                self._check(original, module)
-        with stage("Output"):
-            return formats.serialize(module, self._format, self._path, **self._text_options)
-
-    def _check(self, original: ModuleOp, result: ModuleOp) -> None:
-        from tosa_lite.checking.check import Check
-        from tosa_lite.cli.arrays import load_inputs
-        from tosa_lite.evaluation import entry_function
-
-        options, inputs = self._options, None
-        if options.input:
-            inputs = load_inputs(options.input, entry_function(original, options.function))
-        settings = options.check, options.seed, options.function, inputs
-        Check(original, self._steps, self._context, *settings).against(result)
+    def _write(self, outputs: Outputs) -> None:
+        """After a failure, only standard output still gets the parts that compiled."""
+        printed = outputs.get(None, {})
+        if printed.keys() - {""}:
+            raise Error("the model needs a data file beside it: name a file with -o")
+        if not self._failed:
+            named = {path: files for path, files in outputs.items() if path is not None}
+            write_together(named)
+            if (path := self._compilation.path) in named:
+                for warning in misleading_name(path, self._compilation.format):
+                    self._show(warning)
+        if None in outputs:
+            write_output(printed.get("", ()))
 
 
-def _joined(outputs: list[formats.Files]) -> formats.Files:
-    chunks = [chunk for files in outputs for chunk in (_SEPARATOR, *files.get("", ()))]
-    return {"": chunks[1:]}
+def _joined(parts: list[Outputs], path: Path | None) -> Outputs:
+    chunks = [chunk for part in parts for chunk in (_SEPARATOR, *part.get(path, {}).get("", ()))]
+    return {path: {"": chunks[1:]}}

@@ -13,6 +13,12 @@ _REFRESH_SECONDS = 0.5
 _ERASE_LINE = "\r\x1b[K"
 
 
+def report_heading(title: str) -> str:
+    """As above `mlir-opt`'s reports."""
+    rule = f"==={'-' * 73}==="
+    return "\n".join([rule, f"... {title} ...".center(len(rule)).rstrip(), rule])
+
+
 class Progress:
     def __init__(self, prog: str) -> None:
         self.seconds: dict[str, float] = {}
@@ -64,11 +70,10 @@ class Progress:
     def timing_report(self) -> str:
         """In the layout of `mlir-opt --mlir-timing`."""
         total = sum(self.seconds.values())
-        rule = f"==={'-' * 73}==="
         rows = [*self.seconds.items(), ("Total", total)]
         return "\n".join(
             [
-                *(rule, f"{'... Execution time report ...':^79}".rstrip(), rule),
+                report_heading("Execution time report"),
                 f"  Total Execution Time: {total:.4f} seconds\n",
                 "  ----Wall Time----  ----Name----",
                 *(f"  {s:8.4f} ({100 * s / (total or 1):5.1f}%)  {name}" for name, s in rows),

@@ -10,13 +10,14 @@ import numpy as np
 
 from tosa_lite.checking import runners
 from tosa_lite.checking.trials import first_trial
+from tosa_lite.cli.arguments import ArgumentParser
 from tosa_lite.cli.arrays import as_npz, load_inputs
-from tosa_lite.cli.common import DONE, ArgumentParser, exit_status, read_input, show, write_output
+from tosa_lite.cli.common import DONE, exit_status, read_input, show, write_output
 from tosa_lite.cli.progress import Progress
 from tosa_lite.evaluation.signature import entry_function, output_names
 from tosa_lite.formats.files import write_files
 from tosa_lite.formats.reading import read_module
-from tosa_lite.ir.diagnostics import reporting_to
+from tosa_lite.ir.diagnostics import UsageError, reporting_to
 from tosa_lite.ir.strings import printable
 from tosa_lite.numerics import Array
 from tosa_lite.numerics.elements import is_float_array
@@ -32,14 +33,7 @@ def _arguments() -> ArgumentParser:
         "Runs an MLIR, ONNX or TOSA program, on seeded inputs unless some are given.",
         "exit status: 0 done, 1 bad input, 2 bad usage",
     )
-    parser.add_argument("program", metavar="PROGRAM", help="a file, or - for standard input")
-    parser.add_argument(
-        "--input",
-        nargs="+",
-        action="extend",
-        metavar="FILE",
-        help="a .npy file for each input, or one .npz",
-    )
+    parser.add_source("PROGRAM", "a file, or - for standard input")
     parser.add_argument(
         "--backend",
         choices=runners.NAMES,
@@ -58,13 +52,15 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(argv: Sequence[str]) -> int:
     options = _arguments().parse(argv)
+    if options.source is None:
+        raise UsageError("name the PROGRAM to run")
     backend = runners.backend(options.backend)
     with (
         Progress(_PROG) as progress,
         reporting_to(lambda d: None if d.on_request else show(d, _PROG)),
     ):
         with progress.stage("reading"):
-            module = read_module(*read_input(options.program), None, dict(options.input_shape))
+            module = read_module(*read_input(options.source), None, dict(options.input_shape))
         function = entry_function(module, options.function)
 
         def run(inputs: Sequence[Array]) -> list[Array]:

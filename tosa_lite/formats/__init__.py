@@ -1,4 +1,4 @@
-"""The file formats. Each module other than this one has `read`, `write`, or both."""
+"""The file formats. The module of each has `read`, `write`, or both."""
 
 from __future__ import annotations
 
@@ -10,18 +10,17 @@ from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
+from tosa_lite.formats.mistakes import flatbuffer_identifier, unreadable_format
 from tosa_lite.ir.diagnostics import UsageError
 from tosa_lite.syntax import to_chunks
+from tosa_lite.syntax.source import opening_text, refusal
 
 # The key "" is the output itself; the others name files beside it.
 Files = dict[str, Iterable[bytes | memoryview]]
 
 _MODULES = {"onnx": "onnx", "tosa": "tosa_flatbuffer", "qnn-json": "qnn_json", "dot": "dot"}
 _BY_EXTENSION = {".onnx": "onnx", ".tosa": "tosa", ".json": "qnn-json", ".dot": "dot", ".gv": "dot"}
-_LOOKS_LIKE_TEXT = (
-    rb"\xef\xbb\xbf|\xff\xfe|\xfe\xff|ML\xefR|\x1f\x8b|PK\x03\x04|version https://git-lfs"
-    rb"|\s*(?://|module\b|builtin\.|func\.|\"builtin\.|\"func\.|[#!]\w+\s*=)"
-)
+_MLIR_START = r'\s*(?://|module\b|"?builtin\.|"?func\.|[#!]\w+\s*=)'
 
 NAMES = ("mlir", *_MODULES)
 
@@ -30,14 +29,21 @@ def format_module(name: str) -> Any:
     return import_module(f"{__name__}.{_MODULES[name]}")
 
 
-def input_format(data: bytes, path: Path | None) -> str:
-    """By the contents where they tell, since extensions are often wrong."""
-    if data[4:8] == b"TOSA" and b"\0" in data[:4]:
+def input_format(data: bytes, path: Path | None, name: str) -> str:
+    """By the contents where they tell, since extensions are often wrong.
+
+    Raises `ParseError` for a format that is known and cannot be read. Errors call the file `name`.
+    """
+    if flatbuffer_identifier(data) == b"TOSA":
         return "tosa"
-    named = output_format(path)
+    if (reason := unreadable_format(data)) is not None:
+        raise refusal(name, reason)
     if data.startswith(b"\x08") and data[1:4] != bytes(3):  # ModelProto's first field, ir_version
         return "onnx"
-    return named if named in ("onnx", "tosa") and not re.match(_LOOKS_LIKE_TEXT, data) else "mlir"
+    named = output_format(path)
+    if named in ("onnx", "tosa") and not re.match(_MLIR_START, opening_text(data)):
+        return named
+    return "mlir"
 
 
 def output_format(path: Path | None) -> str:

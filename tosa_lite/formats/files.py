@@ -5,7 +5,7 @@ from __future__ import annotations
 import errno
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,20 +25,27 @@ def read_file(path: Path) -> bytes:
 
 
 def write_files(path: Path, files: Files) -> None:
-    """Everything is written to temporary files first. The main file takes its place last."""
+    write_together({path: files})
+
+
+def write_together(outputs: Mapping[Path, Files]) -> None:
+    """Everything is written to temporary files first. A main file follows those beside it."""
     staged: list[tuple[Path, Path]] = []
     try:
-        for name in sorted(files, reverse=True):
-            target = path.with_name(name) if name else path
-            if _is_stream(target):
-                with target.open("ab") as stream:
-                    stream.writelines(files[name])
-                continue
-            target = Path(os.path.realpath(target))
-            staged.append((target.with_name(f".{os.urandom(8).hex()}.tmp"), target))
-            _stage(*staged[-1], files[name])
-        for temporary, target in staged:
-            temporary.replace(target)
+        for path, files in outputs.items():
+            for name in sorted(files, reverse=True):
+                target = path.with_name(name) if name else path
+                if _is_stream(target):
+                    with target.open("ab") as stream:
+                        stream.writelines(files[name])
+                    continue
+                target = Path(os.path.realpath(target))
+                if any(target == taken for _, taken in staged):
+                    raise Error(f"two outputs would be written to '{path}'")
+                staged.append((target.with_name(f".{os.urandom(8).hex()}.tmp"), target))
+                _stage(*staged[-1], files[name])
+        for temporary, path in staged:
+            temporary.replace(path)
     except BrokenPipeError:
         raise
     except (OSError, ValueError) as error:

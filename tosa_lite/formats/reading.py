@@ -20,7 +20,7 @@ def read_module(
     context: Context | None = None,
     input_shapes: Mapping[str, Sequence[int]] | None = None,
 ) -> ModuleOp:
-    kind = input_format(data, path)
+    kind = input_format(data, path, name)
     if input_shapes and kind != "onnx":
         raise UsageError(f"input shapes can be set only for an ONNX model, and '{name}' is not one")
     if kind == "mlir":

@@ -1,6 +1,7 @@
 """MLIR's string literals and names. Whatever a user's text holds, it stays inside its quotes."""
 
 import re
+from collections.abc import Iterable
 
 _NEEDS_ESCAPE = re.compile(r"[^ !#-\[\]-~]")
 _ESCAPE = re.compile(rb"\\(?:([0-9a-fA-F]{2})|(.))", re.DOTALL)
@@ -43,3 +44,11 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() or c == "\t" else ascii(c)[1:-1] for c in text)
+
+
+def suggestion(word: str, choices: Iterable[str], prefix: str = "") -> str:
+    """The end of a message about an unknown word: the closest choice, if any is close."""
+    from difflib import get_close_matches
+
+    closest = get_close_matches(word, list(choices), n=1)
+    return f"; did you mean '{prefix}{closest[0]}'?" if closest else ""

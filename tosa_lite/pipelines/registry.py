@@ -11,6 +11,7 @@ from xdsl.passes import ModulePass
 class Entry(NamedTuple):
     place: str | type[ModulePass]  # "module:Class" below tosa_lite, or the class
     summary: str
+    is_rare: bool = False  # listed only by --help-hidden
 
     def load(self) -> type[ModulePass]:
         if not isinstance(self.place, str):

@@ -19,6 +19,7 @@ from tosa_lite.ir.xdsl_internals import (
     value_at,
     walk,
 )
+from tosa_lite.rewriting import statistics
 from tosa_lite.rewriting.constant_pool import ConstantPool
 from tosa_lite.rewriting.rule import Decline, Rule
 
@@ -108,6 +109,7 @@ class Driver:
                 continue
             if not isinstance(outcome, Decline):
                 self._rewrites_left -= 1
+                statistics.count(rule.name)
                 self.replace(op, builder.ops, outcome)
                 return
             self._declined.setdefault(id(op), (op, {}))[1][str(outcome)] = None

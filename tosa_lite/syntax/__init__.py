@@ -7,6 +7,7 @@ from xdsl.dialects.builtin import ModuleOp
 
 from tosa_lite.ir.locations import Source
 from tosa_lite.ir.verifier import verify
+from tosa_lite.syntax.attribute_writer import KEEP_ALL, Elision
 from tosa_lite.syntax.context import new_context
 from tosa_lite.syntax.legacy import explain_legacy_op
 from tosa_lite.syntax.reader import Reader
@@ -27,10 +28,15 @@ def parse(text: str | bytes, name: str = "<string>", context: Context | None = N
 
 
 def to_chunks(
-    module: ModuleOp, syntax: str | None = None, *, generic: bool = False, debuginfo: bool = False
+    module: ModuleOp,
+    syntax: str | None = None,
+    *,
+    generic: bool = False,
+    debuginfo: bool = False,
+    elision: Elision = KEEP_ALL,
 ) -> list[bytes | memoryview]:
     """The text in pieces, so that weights are never copied."""
-    return Writer(module, syntax, generic=generic, debuginfo=debuginfo).chunks()
+    return Writer(module, syntax, generic=generic, debuginfo=debuginfo, elision=elision).chunks()
 
 
 def to_text(

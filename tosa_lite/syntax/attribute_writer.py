@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from math import inf
+from typing import Any, NamedTuple
 
 from xdsl.dialects import builtin
 from xdsl.ir import Attribute, SSAValue
@@ -21,8 +22,19 @@ from tosa_lite.numerics.literals import float_literal, literals
 BLOB_MARK = "\0"  # around the index of a blob: no text that we print can hold it
 
 
+class Elision(NamedTuple):
+    """The sizes above which weights are left out of the text, as by `mlir-opt`'s flags."""
+
+    elements: float = inf  # of a dense constant that is no splat
+    resource_characters: float = inf  # of a resource's string, with its quotes
+
+
+KEEP_ALL = Elision()
+
+
 class AttributeWriter(OpWriter):
-    def __init__(self) -> None:
+    def __init__(self, elision: Elision = KEEP_ALL) -> None:
+        self.elision = elision
         self.blobs: list[HexText] = []
         self.resources: dict[Resource, str] = {}
         self._resource_keys: set[str] = set()
@@ -70,6 +82,8 @@ class AttributeWriter(OpWriter):
     def _constant(self, constant: Constant) -> str:
         if constant.resource is not None:
             return f"dense_resource<{self._resource_key(constant.resource)}> : {constant.type}"
+        if not constant.is_splat and constant.type.size > self.elision.elements:
+            return f"dense_resource<__elided__> : {constant.type}"
         # LLVM 21 would expect i1 in hex to be eight to a byte, and later versions one.
         literal = constant.literal(
             allow_hex=self.spelling != "quoted" or constant.type.element is not BOOL

@@ -2,57 +2,42 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from binascii import unhexlify
 from collections.abc import Iterator
+from json import detect_encoding
 
 from tosa_lite.ir.diagnostics import Diagnostic, ParseError
 from tosa_lite.ir.locations import Origin, Source
 
-_WIDE_ENCODINGS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_NOT_TEXT = {
-    b"ML\xefR": "is MLIR bytecode; turn it into text with the mlir-opt that wrote it",
-    b"\x1f\x8b": "is compressed with gzip; unpack it first",
-    b"PK\x03\x04": "is a zip archive, not a program",
-}
-_LFS_POINTER = b"version https://git-lfs"
 _RARE_LINE_BREAKS = tuple(c.encode() for c in "\x85\u2028\u2029\f\v")
 _SPLIT_MARKER = rb"(?m)^[ \t]*// -----(?!-).*\n?"
 _HEX_STRING = re.compile(rb'"0x[0-9a-fA-F]{1024}')
 _CHECKED_AT_ONCE = 1 << 18
+_OPENING_BYTES = 4096
+_FORMATS = "expected MLIR text, an ONNX model or a .tosa file"
 
 
-def _refuse(name: str, reason: str) -> ParseError:
+def refusal(name: str, reason: str) -> ParseError:
+    """`reason` continues the sentence "the file ..."."""
     return ParseError(Diagnostic("error", f"the file {reason}", Origin(Source(name))))
 
 
-def check_not_a_pointer(data: bytes, name: str) -> None:
-    if data.startswith((_LFS_POINTER, codecs.BOM_UTF8 + _LFS_POINTER)):
-        raise _refuse(name, "is a Git LFS pointer, not the model; fetch it with 'git lfs pull'")
+def opening_text(data: bytes) -> str:
+    """The start of a file as text, from which to tell what it holds."""
+    return data[:_OPENING_BYTES].decode(detect_encoding(data), "replace")
 
 
 def as_utf8(data: bytes, name: str) -> bytes:
     """Text in any Unicode encoding and with any line breaks, as UTF-8 with line feeds."""
-    for magic, reason in _NOT_TEXT.items():
-        if data.startswith(magic):
-            raise _refuse(name, reason)
-    encoding = next((encoding for mark, encoding in _WIDE_ENCODINGS if data.startswith(mark)), None)
-    if encoding is None and re.match(rb"(?:[^\0]\0){4}|(?:\0[^\0]){4}", data):
-        encoding = "utf-16-le" if data[0] else "utf-16-be"
-    if encoding is not None:
+    encoding = detect_encoding(data)
+    if encoding != "utf-8":
         try:
-            data = data.decode(encoding).encode()
+            data = data.decode(encoding, "surrogateescape").encode("utf-8", "surrogateescape")
         except UnicodeError:
-            raise _refuse(name, f"is not valid {encoding.upper()}; save it as UTF-8") from None
-    check_not_a_pointer(data, name)
+            raise refusal(name, f"is not valid {encoding.upper()} text; {_FORMATS}") from None
     if b"\0" in data:
-        raise _refuse(name, "holds NUL bytes, so it is not MLIR text")
+        raise refusal(name, f"holds NUL bytes, so it is not text; {_FORMATS}")
     if b"\r" in data:
         data = re.sub(rb"\r+\n|\r", b"\n", data)
     if data.find(b"\n", 0, -1) < 0:  # elsewhere these are white space, or part of a comment
@@ -73,7 +58,7 @@ def source_of(data: bytes, name: str, first_line: int = 1) -> Source:
     """Weights in hex are checked and cut out here, and are never decoded unless they are used."""
     source = Source(name, first_line=first_line)
     view, pieces, length = memoryview(data), [], 0
-    kept = searched = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
+    kept = searched = 0
     while match := _HEX_STRING.search(data, searched):
         start, end = match.start() + len('"0x'), data.find(b'"', match.end())
         if end < 0:

@@ -15,7 +15,7 @@ from tosa_lite.ir.locations import origin_of
 from tosa_lite.ir.strings import quote
 from tosa_lite.ir.xdsl_internals import blocks_of, operands_of, ops_of, successors_of
 from tosa_lite.syntax import functions
-from tosa_lite.syntax.attribute_writer import BLOB_MARK, AttributeWriter
+from tosa_lite.syntax.attribute_writer import BLOB_MARK, KEEP_ALL, AttributeWriter, Elision
 from tosa_lite.syntax.naming import name_values
 
 if TYPE_CHECKING:
@@ -32,9 +32,15 @@ def spelling_of(module: ModuleOp) -> str:
 
 class Writer(AttributeWriter):
     def __init__(
-        self, module: ModuleOp, spelling: str | None, *, generic: bool, debuginfo: bool
+        self,
+        module: ModuleOp,
+        spelling: str | None,
+        *,
+        generic: bool,
+        debuginfo: bool,
+        elision: Elision = KEEP_ALL,
     ) -> None:
-        super().__init__()
+        super().__init__(elision)
         if spelling not in (None, *SPELLINGS):
             raise UsageError(f"unknown syntax '{spelling}': choose from {', '.join(SPELLINGS)}")
         self.spelling = spelling or spelling_of(module)
@@ -52,7 +58,12 @@ class Writer(AttributeWriter):
     def chunks(self) -> list[bytes | memoryview]:
         self._operation(self._module)
         self.write("\n")
-        defined = {key: r.digits for r, key in self.resources.items() if r.digits is not None}
+        most_digits = self.elision.resource_characters - len('"0x"')
+        defined = {
+            key: resource.digits
+            for resource, key in self.resources.items()
+            if resource.digits is not None and len(resource.digits) <= most_digits
+        }
         if defined:
             entries = ",\n".join(f"      {key}: {self.blob(data)}" for key, data in defined.items())
             self.write("\n{-#\n  dialect_resources: {\n    builtin: {\n")
