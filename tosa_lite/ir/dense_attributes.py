@@ -17,6 +17,7 @@ from tosa_lite.ir.attribute_text import text_of
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.limits import MAX_ARRAY_BYTES
 from tosa_lite.ir.types import type_from, view_of
+from tosa_lite.ir.verbatim import VerbatimAttr
 from tosa_lite.ir.xdsl_internals import new_attribute, new_data
 from tosa_lite.numerics import encoding, np
 from tosa_lite.numerics.elements import BOOL, Element
@@ -135,6 +136,11 @@ def dense(constant: Constant, tensor_type: Attribute | None = None) -> Attribute
     fields = attribute.__dict__
     fields["type"], fields["data"], fields["tosa_lite_constant"] = tensor_type, data, constant
     return attribute
+
+
+def spelled(text: str, constant: Constant | None) -> Attribute:
+    """An attribute that is printed as `text`, and in which `constant_in` finds `constant`."""
+    return new_attribute(VerbatimAttr, data=text, tosa_lite_constant=constant)
 
 
 def open_resources(ops: list[Operation]) -> None:

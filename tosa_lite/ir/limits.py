@@ -2,7 +2,7 @@
 
 MAX_NESTING = 64  # regions in regions, and attributes or types in one another
 MAX_ALIAS_BYTES = 1 << 27  # of the text that aliases add to a file when they are written out
-MAX_BLOCKS = 1024  # in one region: xDSL's dominance takes quadratic time
+MAX_BLOCKS = 1024  # in one region: dominance takes quadratic time
 MAX_RANK = 32
 MAX_SHAPE_LENGTH = 4096  # entries of a !tosa.shape
 MAX_ELEMENTS = 1 << 62  # in one tensor type

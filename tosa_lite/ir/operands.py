@@ -58,6 +58,13 @@ class Operand(OperandSlot[SSAValue]):
             return operands_of(op)[self.index]
 
 
+class AnyOperand(Operand):
+    """A value of any type, which the shape rule checks."""
+
+    def admit(self, tensor: Tensor) -> Tensor:
+        return tensor
+
+
 class ScalarOperand(Operand):
     """A tensor of shape [1], such as a zero point."""
 

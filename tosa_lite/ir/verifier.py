@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 
 from xdsl.dialects import func
 from xdsl.dialects.builtin import (
@@ -14,10 +15,12 @@ from xdsl.dialects.builtin import (
     SymbolRefAttr,
     UnregisteredOp,
 )
-from xdsl.ir import Attribute, Block, Operation, Region
+from xdsl.ir import Attribute, Operation, Region
 from xdsl.traits import IsTerminator, NoTerminator
 
 from tosa_lite.ir.diagnostics import Diagnostic, Invalid, VerifyError, about
+from tosa_lite.ir.dominance import undominated_uses
+from tosa_lite.ir.foreign_rules import FOREIGN_CHECKS
 from tosa_lite.ir.limits import MAX_BLOCKS
 from tosa_lite.ir.op import Op
 from tosa_lite.ir.types import view_of
@@ -79,6 +82,16 @@ def verify_after(module: ModuleOp, passes: Iterable[object]) -> None:
         verify(module)
 
 
+@cache
+def is_elementwise_arith(kind: type[Operation]) -> bool:
+    """Whether `arith_rules` knows the op. Importing that dialect would slow every start-up."""
+    if not kind.name.startswith("arith."):
+        return False
+    from tosa_lite.ir import arith_rules
+
+    return kind in arith_rules.SIGNATURES
+
+
 def symbols_of(module: ModuleOp) -> Symbols:
     symbols: Symbols = {}
     for op in ops_of(module.body.block):
@@ -114,21 +127,9 @@ def _check_region(owner: Operation, region: Region, symbols: Symbols) -> None:
         last = block.last_op
         if not (last and last.has_trait(IsTerminator)) and not owner.has_trait(NoTerminator):
             raise _Failure(last or owner, "ends its block, which needs a terminator such as return")
-    if len(blocks) > 1:
-        _check_dominance(region)
-
-
-def _check_dominance(region: Region) -> None:
-    """The reader sees to it that definitions come first. Branching code needs more."""
-    from xdsl.irdl.dominance import DominanceInfo
-
-    dominance = DominanceInfo(region)
-    for block in blocks_of(region):
-        for op in block.walk():
-            for index, value in enumerate(operands_of(op)):
-                home = value.owner if isinstance(value.owner, Block) else value.owner.parent
-                if home and home.parent is region and not dominance.dominates(home, block):
-                    raise _Failure(op, f"operand #{index} does not dominate this use")
+    if len(blocks) > 1:  # within one block, the reader sees to it that definitions come first
+        for op, index in undominated_uses(blocks):
+            raise _Failure(op, f"operand #{index} does not dominate this use")
 
 
 def _check_foreign(op: Operation, symbols: Symbols) -> None:
@@ -141,6 +142,12 @@ def _check_foreign(op: Operation, symbols: Symbols) -> None:
         _check_function(op)
     elif kind is ModuleOp:
         _check_module(op)
+    elif op.name in FOREIGN_CHECKS:
+        FOREIGN_CHECKS[op.name](op)
+    elif is_elementwise_arith(kind):
+        from tosa_lite.ir import arith_rules
+
+        arith_rules.check(op)
     elif not isinstance(op, UnregisteredOp):
         try:
             op.verify_()

@@ -17,9 +17,10 @@ from xdsl.ir import Attribute
 
 from tosa_lite.ir.assembly import UNIT
 from tosa_lite.ir.constants import Constant, HexText, Resource
-from tosa_lite.ir.dense_attributes import dense
+from tosa_lite.ir.dense_attributes import dense, spelled
 from tosa_lite.ir.fields import number_attribute
 from tosa_lite.ir.locations import ALIAS_OR_STRING, Source
+from tosa_lite.ir.strings import quote
 from tosa_lite.ir.types import Tensor, element_of, element_type, view_of
 from tosa_lite.ir.verbatim import VerbatimAttr
 from tosa_lite.ir.xdsl_internals import new_attribute, new_data
@@ -27,6 +28,7 @@ from tosa_lite.numerics.elements import BOOL, BY_NAME, F64, I64, INDEX
 from tosa_lite.numerics.encoding import unpack
 from tosa_lite.syntax import dense as literals
 from tosa_lite.syntax.scanner import SPACE, STRING
+from tosa_lite.syntax.sparse import constant_from_sparse
 from tosa_lite.syntax.type_reader import TypeReader
 
 _number = re.compile(
@@ -68,7 +70,9 @@ class AttributeReader(TypeReader):
             return new_data(
                 VerbatimAttr, f"loc({self.source.expand_location(self.location() or '')})"
             )
-        if word == "sparse" or word == "distinct":
+        if word == "sparse":
+            return self._sparse()
+        if word == "distinct":
             return self._verbatim(word)
         if word in ("affine_map", "affine_set", "strided", "opaque"):
             return self.with_stock_parser(lambda parser: parser.parse_attribute())
@@ -79,9 +83,12 @@ class AttributeReader(TypeReader):
             return self._number(number)
         first = self.text[self.pos : self.pos + 1]
         if first == '"':
-            return new_data(StringAttr, self.string())
+            text = self.string()
+            if self.accept(":"):
+                return new_data(VerbatimAttr, f"{quote(text)} : {self._type_text()}")
+            return new_data(StringAttr, text)
         if first == "#":
-            return self.dialect_symbol()
+            return self._dialect_attribute()
         if first == "@":
             names = [StringAttr(self.symbol())]
             while self.accept("::"):
@@ -99,6 +106,19 @@ class AttributeReader(TypeReader):
             self.fail("expected an attribute value")
         self.depth -= 1
         return found
+
+    def _dialect_attribute(self) -> Attribute:
+        """It may be followed by a type, which only an attribute that we do not know can need."""
+        found = self.dialect_symbol()
+        if not self.accept(":"):
+            return found
+        type_text = self._type_text()
+        if isinstance(found, VerbatimAttr):
+            return new_data(VerbatimAttr, f"{found.data} : {type_text}")
+        return found
+
+    def _type_text(self) -> str:
+        return str(view_of(self.type()))
 
     def _number(self, match: re.Match[str]) -> Attribute:
         start, self.pos = self.pos, match.end()
@@ -138,6 +158,24 @@ class AttributeReader(TypeReader):
             self.fail("expected '<'")
         text += self.expanded(self.balanced())
         return new_data(VerbatimAttr, f"{text} : {self.type()}" if self.accept(":") else text)
+
+    def _sparse(self) -> Attribute:
+        """It is printed as it was written."""
+        start = self.pos
+        self.expect("sparse")
+        if not self.peek("<"):
+            self.fail("expected '<'")
+        body = self.balanced()
+        self.expect(":")
+        tensor = view_of(self.type())
+        constant = None
+        if tensor.element.kind != "opaque":
+            self._check_static(tensor, start)
+            try:
+                constant = constant_from_sparse(body[1:-1], tensor)
+            except ValueError as error:
+                self.fail(str(error), start)
+        return spelled(f"sparse{body} : {tensor}", constant)
 
     def _hex_string(self) -> HexText | None:
         match = _hex_string(self.text, self.pos)

@@ -34,6 +34,11 @@ class _Context(Context):
     ) -> type[Operation] | None:
         if name.startswith("onnx."):  # an open set: any node may be carried
             return import_module("tosa_lite.dialects.onnx").op_class(name)
+        if name.startswith("arith."):
+            from tosa_lite.ir.arith_rules import MISSING_IN_XDSL
+
+            if name in MISSING_IN_XDSL:
+                return MISSING_IN_XDSL[name]
         return super().get_optional_op(name, dialect_stack=dialect_stack)
 
 

@@ -24,7 +24,10 @@ _TENSOR_OP_NAMES = {
     "splat": "splat",
 }
 _WORDS = {f"tensor.{op}": (word,) for op, word in _TENSOR_OP_NAMES.items()} | {
+    "arith.addui_extended": ("sum", "overflow"),
     "arith.constant": ("cst",),
+    "arith.mulsi_extended": ("low", "high"),
+    "arith.mului_extended": ("low", "high"),
     "tosa.cast_to_block_scaled": ("output_data", "output_scale"),
     "tosa.fft2d": ("output_real", "output_imag"),
     "tosa.rfft2d": ("output_real", "output_imag"),

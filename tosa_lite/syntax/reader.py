@@ -9,21 +9,22 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from xdsl.context import Context
 from xdsl.dialects import func
 from xdsl.dialects.builtin import UNKNOWN_LOC, ModuleOp, UnregisteredOp
-from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.ir import Attribute, Block, Operation, Region
 from xdsl.irdl import IRDLOperation
 
 from tosa_lite.ir.assembly import Attributes, ValueName
-from tosa_lite.ir.dense_attributes import constant_in, open_resources
+from tosa_lite.ir.dense_attributes import constant_in, dense, open_resources
 from tosa_lite.ir.locations import CUT_BLOB, Location, Origin, Source, location_at
 from tosa_lite.ir.op import ARITH_CONSTANT, Op
 from tosa_lite.ir.strings import unescape
 from tosa_lite.ir.types import type_from, view_of
+from tosa_lite.ir.verifier import is_elementwise_arith
 from tosa_lite.ir.xdsl_internals import insert, new_data, new_op, ops_of, walk
 from tosa_lite.syntax import functions
-from tosa_lite.syntax.attribute_reader import AttributeReader
 from tosa_lite.syntax.legacy import explain_legacy_name
 from tosa_lite.syntax.scanner import IDENTIFIER, SPACE, STRING, SUFFIX
 from tosa_lite.syntax.type_reader import BRACKETED_TYPE
+from tosa_lite.syntax.values import USE, ValueReader
 
 if TYPE_CHECKING:
     from xdsl.parser import Parser
@@ -32,12 +33,10 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_USE = f"%{SUFFIX}(?:#[0-9]++)?"
-_USES = rf"((?:{_USE}(?:\s*+,\s*+{_USE})*+)?)"
+_USES = rf"((?:{USE}(?:\s*+,\s*+{USE})*+)?)"
 _RESULT = rf"(%{SUFFIX})(?:{SPACE}:{SPACE}([0-9]{{1,9}}))?"
 _head = re.compile(rf"(?:(%{SUFFIX})\s*+=\s*+)?({IDENTIFIER}|{STRING}){SPACE}").match
 _result = re.compile(_RESULT + SPACE).match
-_use = re.compile(f"({_USE}){SPACE}").match
 _label = re.compile(rf"(\^{SUFFIX}){SPACE}").match
 _alias = re.compile(rf"([#!]{SUFFIX}){SPACE}").match
 
@@ -75,11 +74,9 @@ class _OpKind:
                 self.body = _custom_body
 
 
-class Reader(AttributeReader):
+class Reader(ValueReader):
     def __init__(self, source: Source, context: Context) -> None:
         super().__init__(source, context)
-        self.values: dict[str, SSAValue] = {}
-        self._defined: list[str] = []
         self._blocks: dict[str, Block] = {}
         self._undefined_blocks: dict[str, int] = {}
         self._kinds: dict[str, _OpKind] = {}
@@ -95,6 +92,7 @@ class Reader(AttributeReader):
                 self.file_metadata()
             else:
                 insert(block, self.operation())
+        self.check_all_defined()
         self.check_references()
         ops = ops_of(block)
         if self._resource_uses:
@@ -249,21 +247,25 @@ class Reader(AttributeReader):
             return self._tensor_constant(cls)
         if issubclass(cls, Op):
             return cls.read(self)
+        if is_elementwise_arith(cls):
+            from tosa_lite.syntax import arith
+
+            return arith.read(cls, self)
         if cls.parse.__func__ is Operation.parse.__func__:  # type: ignore[attr-defined]
             self.fail(f"'{kind.name}' has only the generic form", at)
         return self.with_stock_parser(cls.parse)
 
     def _is_tensor_constant(self) -> bool:
-        pattern = r"(?:\{[^{}]*\}\s*)?dense[^>]*+>\s*:\s*tensor<[^<>]*>"
+        pattern = r"(?:\{[^{}]*\}\s*)?(?:dense|sparse)[^>]*+>\s*:\s*tensor<[^<>]*>"
         return re.compile(pattern).match(self.text, self.pos) is not None
 
     def _tensor_constant(self, cls: type[Operation]) -> Operation:
         """An `arith.constant`, many times as fast as xDSL's parser."""
-        attributes, value = self.dictionary(), self.attribute()
-        if (constant := constant_in(value)) is None:
+        attributes = self.dictionary()
+        if (constant := constant_in(self.attribute())) is None:
             self.fail("expected a dense tensor")
         result = type_from(constant.type)
-        return new_op(cls, (), [result], {"value": value}, attributes, UNKNOWN_LOC)
+        return new_op(cls, (), [result], {"value": dense(constant)}, attributes, UNKNOWN_LOC)
 
     def _generic_op(self, kind: _OpKind) -> Operation:
         cls = kind.cls
@@ -288,9 +290,15 @@ class Reader(AttributeReader):
                 self.fail(f"'{kind.name}' takes no successors", self.op_position)
             self.sort_out(fields, properties, attributes)
             return new_op(cls, operands, outputs, properties, attributes, UNKNOWN_LOC, regions)
-        if issubclass(cls, IRDLOperation):
+        if is_elementwise_arith(cls):
+            from tosa_lite.syntax import arith
+
+            arith.adopt_properties(cls, properties, attributes)
+        elif issubclass(cls, IRDLOperation):
             for name in cls.get_irdl_definition().properties.keys() & attributes.keys():
                 properties.setdefault(name, attributes.pop(name))
+            if kind.name == ARITH_CONSTANT and (constant := constant_in(properties.get("value"))):
+                properties["value"] = dense(constant)  # xDSL's op takes no sparse one
             if cls is ModuleOp and len(regions) == 1 and not regions[0].blocks:
                 regions[0].add_block(Block())
         return cls.create(
@@ -309,31 +317,6 @@ class Reader(AttributeReader):
             self._stock_parser = NestedParser(self)
         return self._stock_parser.take_over(read)
 
-    # Values
-
-    def value_name(self) -> ValueName:
-        match = _use(self.text, self.pos)
-        if match is None:
-            self.fail("expected a value such as %0")
-        self.pos = match.end()
-        return match[1], match.start()
-
-    def resolve(self, name: ValueName, value_type: Attribute) -> SSAValue:
-        text, at = name
-        value = self.values.get(text) or self.values.get(text.removesuffix("#0"))
-        if value is None:
-            self.fail(f"use of '{text}', which is not defined before this point", at)
-        if value.type is not value_type and view_of(value.type) != view_of(value_type):
-            self.fail(
-                f"'{text}' is used as {view_of(value_type)}, but is {view_of(value.type)}", at
-            )
-        return value
-
-    def define(self, name: str, value: SSAValue, at: int) -> None:
-        if self.values.setdefault(name, value) is not value:
-            self.fail(f"redefinition of '{name}'", at)
-        self._defined.append(name)
-
     # Regions
 
     def region(
@@ -344,10 +327,10 @@ class Reader(AttributeReader):
     ) -> Region:
         self.expect("{")
         self.descend()
-        outer = self.values, self._defined, self._blocks, self._undefined_blocks
-        self.values = {} if isolated else self.values
-        self._defined, self._blocks, self._undefined_blocks = [], {}, {}
-        region, op_position = Region(), self.op_position
+        outer_blocks = self._blocks, self._undefined_blocks
+        self._blocks, self._undefined_blocks = {}, {}
+        outer_scope = self.enter_scope(isolated=isolated)
+        region, start, op_position = Region(), self.pos, self.op_position
         if arguments or not (self.peek("^") or (arguments is None and self.peek("}"))):
             block = Block(arg_types=[value_type for _, value_type in arguments or ()])
             for ((name, at), _), value in zip(arguments or (), block.args):
@@ -356,12 +339,12 @@ class Reader(AttributeReader):
                 self.fail("this block's arguments have been named already")
             region.add_block(self._block_body(block))
         while not self.accept("}"):
+            self.earlier_blocks = range(start, self.pos)
             region.add_block(self._block_body(self._block_header()))
         for label, at in self._undefined_blocks.items():
             self.fail(f"reference to the undefined block '{label}'", at)
-        for name in () if isolated else self._defined:
-            del self.values[name]
-        self.values, self._defined, self._blocks, self._undefined_blocks = outer
+        self.leave_scope(outer_scope)
+        self._blocks, self._undefined_blocks = outer_blocks
         self.depth, self.op_position = self.depth - 1, op_position
         return region
 

@@ -12,7 +12,7 @@ from math import prod
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from xdsl.ir import Attribute, Block, Region, SSAValue
-from xdsl.parser import Parser
+from xdsl.parser import Parser, UnresolvedOperand
 from xdsl.printer import Printer
 from xdsl.utils.exceptions import ParseError as StockParseError
 from xdsl.utils.lexer import Input
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_OUR_ATTRIBUTES = ("dense", "#", "!", "array", "tensor")
+_OUR_ATTRIBUTES = ("dense", "sparse", "#", "!", "array", "tensor")
 
 
 class _Values(Mapping[str, tuple[SSAValue, ...]]):
@@ -72,8 +72,6 @@ class NestedParser(Parser):
             reader.fail(f"nesting is deeper than the limit of {MAX_NESTING}", start)
         except Exception as error:  # other dialects' parsers assert, convert and index freely
             reader.fail(f"cannot read this: {str(error).partition(chr(10))[0]}", start)
-        for name in self.forward_ssa_references:
-            reader.fail(f"use of '%{name}', which is not defined before this point", start)
         reader.pos = min(self.pos, len(reader.text))
         return found
 
@@ -88,6 +86,19 @@ class NestedParser(Parser):
         if self.pos == self._started_at and self._reader.text[self.pos] in "#!":
             return False
         return self._reader.text.startswith(starts, self.pos)
+
+    def resolve_operand(self, operand: UnresolvedOperand, type: Attribute) -> Any:
+        name = f"%{operand.operand_name}" + (f"#{operand.index}" if operand.index else "")
+        return self._reader.resolve((name, operand.span.start), type)
+
+    def parse_comma_separated_list(
+        self, delimiter: Parser.Delimiter, parse: Callable[[], T], context_msg: str = ""
+    ) -> list[T]:
+        """MLIR lets one result type go without parentheses, as in `scf.if %c -> f32`."""
+        reads_types = parse in (self.parse_type, self.parse_attribute)
+        if reads_types and delimiter is self.Delimiter.PAREN and not self._is_ours(("(",)):
+            return [parse()]
+        return super().parse_comma_separated_list(delimiter, parse, context_msg)
 
     def parse_optional_type(self) -> Any:
         if self._is_ours(("!", "tensor<")):

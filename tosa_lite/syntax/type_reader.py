@@ -187,7 +187,7 @@ class TypeReader(Scanner):
         cls = next((cls for cls in classes if cls.name == full_name), None)
         if cls is None:
             return None
-        if (case := body[1:-1].strip()) in getattr(cls, "CASES", ()):
+        if (case := body[1:-1].strip().strip('"')) in getattr(cls, "CASES", ()):
             return new_data(cls, case)
         self.pos = start
         if name[0] == "!":

@@ -13,6 +13,7 @@ from tosa_lite.ir.assembly import SPELLINGS
 from tosa_lite.ir.diagnostics import UsageError, name_of
 from tosa_lite.ir.locations import origin_of
 from tosa_lite.ir.strings import quote
+from tosa_lite.ir.verifier import is_elementwise_arith
 from tosa_lite.ir.xdsl_internals import blocks_of, operands_of, ops_of, successors_of
 from tosa_lite.syntax import functions
 from tosa_lite.syntax.attribute_writer import BLOB_MARK, KEEP_ALL, AttributeWriter, Elision
@@ -142,6 +143,11 @@ class Writer(AttributeWriter):
         elif type(op) in functions.WRITERS:
             self._pieces.append(start)
             functions.WRITERS[type(op)](op, self)
+        elif is_elementwise_arith(type(op)):
+            from tosa_lite.syntax import arith
+
+            self._pieces.append(start)
+            arith.write(op, self)
         elif type(op).print is Operation.print:
             self._generic(op, start)
         else:

@@ -33,7 +33,8 @@ class Const(TosaOp):
         if (values := self.values) is not None:
             return values.type
         declared = self.result_type
-        if not declared.is_tensor or not text_of(self.properties["values"]).startswith("dense"):
+        text = text_of(self.properties["values"])
+        if not declared.is_tensor or not text.startswith(("dense", "sparse")):
             raise Invalid("attribute 'values' must be a dense tensor")
         return declared
 

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from xdsl.dialects.builtin import IntegerType, VectorType
+
 from tosa_lite.dialects.tosa.base import Elementwise, RoundingMode, TosaOp, check_zero_point
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import Enum, Flag
-from tosa_lite.ir.operands import Operand, Result, ScalarOperand
+from tosa_lite.ir.operands import AnyOperand, Operand, Result, ScalarOperand
 from tosa_lite.ir.shape_rules import broadcast, check_integer, common_size
 from tosa_lite.ir.types import DYNAMIC, Tensor
 from tosa_lite.numerics import Array, arithmetic, np
@@ -95,16 +99,28 @@ class ApplyScale(Elementwise):
 
     name = "tosa.apply_scale"
     ARITY = 3
-    value = Operand()
-    multiplier = Operand()
-    shift = Operand()
+    value = AnyOperand()
+    multiplier = AnyOperand()
+    shift = AnyOperand()
     rounding_mode = Enum(RoundingMode)
     output = Result()
 
     def infer(self, *parts: Tensor) -> Tensor:
+        if not all(part.is_tensor for part in parts):
+            return self._infer_on_scalars(parts)
         for part in parts:
             check_integer("the operands", part)
         return Tensor(broadcast(*parts), self.result_element(I32))
+
+    def _infer_on_scalars(self, parts: Sequence[Tensor]) -> Tensor:
+        """As it stands inside a `linalg.generic`, on integers or on vectors of them."""
+        result = self.result_type
+        for part in (*parts, result):
+            scalar = part.element.foreign
+            scalar = scalar.element_type if isinstance(scalar, VectorType) else scalar
+            if not (part.element.is_integer or isinstance(scalar, IntegerType)):
+                raise Invalid(f"takes and gives integers, not {part}")
+        return result
 
     def evaluate(self, value: Array, multiplier: Array, shift: Array) -> Array:
         double_round = self.rounding_mode == "DOUBLE_ROUND"

@@ -33,6 +33,12 @@ def rules(**options: Any) -> list[Rule]:
     return [*rules_in(*_THEMES), *decompose.static_rules(**options)]
 
 
+def _tensor_rules() -> list[Rule]:
+    from tosa_lite.passes.canonicalize import tensor_casts
+
+    return rules_in(tensor_casts)
+
+
 @dataclass(frozen=True)
 class CanonicalizePass(decompose.LoweringOptions):
     """Simplifies and folds, and turns pools whose geometry is known into primitives."""
@@ -48,6 +54,8 @@ class CanonicalizePass(decompose.LoweringOptions):
             from tosa_lite.passes import onnx_decompose
 
             chosen += onnx_decompose.static_rules(**self.options())
+        if "tensor" in dialects:
+            chosen += _tensor_rules()
         driver = Driver(op, chosen)
         driver.run()
         cancel_transposes(op, driver)
