@@ -56,6 +56,7 @@ _REQUIREMENTS = (
     "scikit-image",
     "ultralytics",
 )
+_NO_REPORTING = {"YOLO_OFFLINE": "1", "ORT_DISABLE_TELEMETRY": "1"}
 _ROOT = Path(__file__).parents[2]
 
 
@@ -74,7 +75,9 @@ def folder() -> Path:
 
 def _call(purpose: str, *command: str | Path) -> None:
     print(f"zoo: {purpose}", file=sys.stderr, flush=True)
-    if subprocess.run(command, cwd=_ROOT, stdout=sys.stderr).returncode:
+    if subprocess.run(
+        command, cwd=_ROOT, env=os.environ | _NO_REPORTING, stdout=sys.stderr
+    ).returncode:
         raise ZooError(f"{purpose} failed")
 
 
