@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import CallOp, FuncOp
-from xdsl.ir import Block, Operation, Region
+from xdsl.ir import Block, Operation, Region, SSAValue
 
 from tosa_lite.dialects import tosa
 from tosa_lite.ir.diagnostics import EvaluationError, Invalid, about
@@ -111,7 +111,8 @@ class Evaluator:
         *steps, (terminator, _) = self._plan(block)
         self._depth += 1
         for op, finished in steps:
-            values.update(zip(map(id, op.results), self._step(op)))
+            operands = [values[id(value)] for value in operands_of(op)]
+            values.update(zip(map(id, op.results), self.step(op, operands)))
             for key in finished:
                 del values[key]
         self._depth -= 1
@@ -136,9 +137,14 @@ class Evaluator:
                 plan[index][1].append(key)
         return self._plans[block]
 
-    def _step(self, op: Operation) -> list[Any]:
+    def bind(self, values: Mapping[SSAValue, Any]) -> None:
+        """Gives `step` the values that an op's regions use from outside."""
+        self._values.update({id(value): array for value, array in values.items()})
+
+    def step(self, op: Operation, arguments: list[Any]) -> list[Any]:
+        """One op's results. Every op is run through here, so a subclass can watch or steer."""
         try:
-            outcomes = self._outcomes(op, [self._values[id(value)] for value in operands_of(op)])
+            outcomes = self._outcomes(op, arguments)
             pairs = zip(outcomes, op.results, strict=True)
             return [as_declared(outcome, type_of(result)) for outcome, result in pairs]
         except (Invalid, Undefined) as error:

@@ -1,7 +1,9 @@
-"""What an op asks of an operand's values, so that generated inputs do not break it."""
+"""What an op asks of an operand, so that generated inputs are valid for it and exercise it."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+from math import inf
 from typing import NamedTuple
 
 
@@ -21,4 +23,32 @@ class Rois(NamedTuple):
     width: float
 
 
-Domain = Range | Rois
+@dataclass(frozen=True)
+class Positive:
+    """The operand of a root or a logarithm, or the base of a power."""
+
+
+@dataclass(frozen=True)
+class NonZero:
+    """A divisor."""
+
+
+@dataclass(frozen=True)
+class Mask:
+    """Zeros and ones."""
+
+
+class Finite(NamedTuple):
+    """The result is open for NaN, and for values that are not strictly between the two."""
+
+    low: float = -inf
+    high: float = inf
+
+
+class Thresholds(NamedTuple):
+    """Any value will do, but the op acts otherwise on the two sides of each of these."""
+
+    values: tuple[float, ...]
+
+
+Domain = Range | Rois | Positive | NonZero | Mask | Finite | Thresholds

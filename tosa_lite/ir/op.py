@@ -69,6 +69,7 @@ class Op(irdl.IRDLOperation):
     IS_CONSTANT: ClassVar[bool] = False
     IS_COMMUTATIVE: ClassVar[bool] = False  # in its first two operands
     EFFECT: ClassVar[Effect] = Effect.SUMS
+    DOMAINS: ClassVar[tuple[Domain | None, ...]] = ()  # of the first operands, for `domain`
     IS_STEPWISE: ClassVar[bool] = False  # an ulp more in an operand may change a result by a step
     HAS_KEYWORD_SPELLING: ClassVar[bool] = False
     HAS_OWN_SYNTAX: ClassVar[bool] = False  # overrides `read` and `write`
@@ -135,7 +136,7 @@ class Op(irdl.IRDLOperation):
 
         A size that is dynamic in the program is the one that the generated inputs will have.
         """
-        return None
+        return self.DOMAINS[index] if index < len(self.DOMAINS) else None
 
     @property
     def constant(self) -> Constant | None:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from tosa_lite.dialects.tosa.base import Elementwise, maximum_for, nan_mode_field
 from tosa_lite.ir.diagnostics import Invalid
+from tosa_lite.ir.domains import Thresholds
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import Number
 from tosa_lite.ir.operands import Operand, Result
-from tosa_lite.ir.types import Tensor, element_of, type_of
+from tosa_lite.ir.types import Shape, Tensor, element_of, type_of
 from tosa_lite.numerics import Array, arithmetic, np
 from tosa_lite.numerics.elements import widened
 
@@ -38,6 +40,9 @@ class Clamp(Activation):
         if element.kind in ("uint", "bool"):
             return self.min_val % (1 << element.bits), self.max_val % (1 << element.bits)
         return self.min_val, self.max_val
+
+    def domain(self, index: int, shapes: Sequence[Shape]) -> Thresholds:
+        return Thresholds(self.bounds)
 
     def infer(self, x: Tensor) -> Tensor:
         for name in ("min_val", "max_val"):

@@ -12,9 +12,10 @@ from tosa_lite.dialects.tosa.base import (
     nan_mode_field,
 )
 from tosa_lite.ir.diagnostics import Invalid
-from tosa_lite.ir.domains import Range
+from tosa_lite.ir.domains import NonZero, Positive, Range
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import Flag
+from tosa_lite.ir.op import splat_of
 from tosa_lite.ir.operands import Operand, Result, ScalarOperand
 from tosa_lite.ir.shape_rules import broadcast, check_integer, common_element
 from tosa_lite.ir.types import DYNAMIC, Shape, Tensor
@@ -119,6 +120,7 @@ class IntDiv(IntegerBinary):
     """Integer division, rounded towards zero."""
 
     name = "tosa.intdiv"
+    DOMAINS = (None, NonZero())
 
     def evaluate(self, a: Array, b: Array) -> Array:
         require(b.all(), "divides by zero")
@@ -231,6 +233,11 @@ class Pow(Binary):
     """a to the power of b. Where TOSA leaves it open, as for a negative a, IEEE 754 decides."""
 
     name = "tosa.pow"
+
+    def domain(self, index: int, shapes: Sequence[Shape]) -> Positive | None:
+        exponent = splat_of(self.input2)
+        takes_any_base = exponent is not None and float(exponent).is_integer()
+        return None if index or takes_any_base else Positive()
 
     def evaluate(self, a: Array, b: Array) -> Array:
         return np.power(a.astype(np.float64), b.astype(np.float64))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from tosa_lite.dialects.tosa.base import Elementwise, centred, check_bool, check_zero_point
+from tosa_lite.ir.domains import NonZero, Positive
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.operands import Operand, Result, ScalarOperand
 from tosa_lite.ir.shape_rules import check_integer
@@ -101,6 +102,7 @@ class Log(Unary):
     """The natural logarithm."""
 
     name = "tosa.log"
+    DOMAINS = (Positive(),)
 
     def evaluate(self, x: Array) -> Array:
         return np.log(x.astype(np.float64))
@@ -149,6 +151,7 @@ class Reciprocal(Unary):
     """1 / x."""
 
     name = "tosa.reciprocal"
+    DOMAINS = (NonZero(),)
 
     def evaluate(self, x: Array) -> Array:
         return 1 / widened(x)
@@ -158,6 +161,7 @@ class Rsqrt(Unary):
     """1 / sqrt(x)."""
 
     name = "tosa.rsqrt"
+    DOMAINS = (Positive(),)
 
     def evaluate(self, x: Array) -> Array:
         return 1 / np.sqrt(x.astype(np.float64))
