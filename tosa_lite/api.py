@@ -5,24 +5,30 @@ from __future__ import annotations
 import gc
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from os import PathLike
+from numbers import Integral
+from os import PathLike, fspath
 from pathlib import Path
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
 from tosa_lite import formats
 from tosa_lite.checking import runners
+from tosa_lite.evaluation.meanings import Meanings, using_meanings
 from tosa_lite.formats.files import read_file, write_files
 from tosa_lite.formats.reading import read_module
 from tosa_lite.ir.diagnostics import Diagnostic, reporting_to
+from tosa_lite.ir.usage import expect, expect_list, instance_of, misuse
 from tosa_lite.ir.verifier import verify, verify_after
-from tosa_lite.numerics import Array
+from tosa_lite.numerics import Array, np
 from tosa_lite.pipelines.parsing import parse_pipeline, steps_of
 from tosa_lite.syntax import new_context
 from tosa_lite.syntax import parse as _parse
 from tosa_lite.syntax import to_text as _to_text
+
+Passes = str | ModulePass | Sequence[str | ModulePass]
 
 
 @contextmanager
@@ -37,10 +43,55 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def parse(text: str, *, name: str = "<string>", context: Context | None = None) -> ModuleOp:
+def _expect_module(module: object) -> None:
+    expect("module", module, ModuleOp, "a ModuleOp, such as parse and load give")
+
+
+def _expect_context(context: object) -> None:
+    expect("context", context, Context | None, "an xDSL Context")
+
+
+def _path(path: str | PathLike[str]) -> Path:
+    if not isinstance(path, str | PathLike) or not isinstance(fspath(path), str):
+        raise misuse("path", "a str or a Path", path)
+    return Path(path)
+
+
+def _shapes(input_shapes: Mapping[str, Sequence[int]] | None) -> dict[str, Sequence[int]] | None:
+    if input_shapes is None:
+        return None
+    expect("input_shapes", input_shapes, Mapping, "a dict from names to shapes")
+    return {
+        name: expect_list(f"the sizes of {name!r}", sizes, instance_of(Integral), "an integer")
+        for name, sizes in input_shapes.items()
+    }
+
+
+def _passes(passes: Passes) -> list[ModulePass]:
+    wanted = "a pass's name or an instance of ModulePass"
+    given = [passes] if isinstance(passes, str | ModulePass) else passes
+    found = []
+    for each in expect_list("passes", given, instance_of(str | ModulePass), wanted):
+        found += parse_pipeline(each) if isinstance(each, str) else [each]
+    return found
+
+
+def _check_backend(check: bool | str) -> str | None:
+    expect("check", check, bool | str | None, "true, false or a backend's name")
+    if not check:
+        return None
+    name = runners.DEFAULT if check is True else check
+    runners.backend(name)  # an unknown one must fail before the module is changed
+    return name
+
+
+def parse(text: str | bytes, *, name: str = "<string>", context: Context | None = None) -> ModuleOp:
     """Reads and verifies MLIR text in any spelling. Errors call the text `name`."""
+    expect("text", text, str | bytes, "a str (load reads a file)")
+    expect("name", name, str | PathLike, "a str")
+    _expect_context(context)
     with _collector_paused():
-        return _parse(text, name, context)
+        return _parse(text, str(name), context)
 
 
 def load(
@@ -50,40 +101,43 @@ def load(
     input_shapes: Mapping[str, Sequence[int]] | None = None,
 ) -> ModuleOp:
     """Reads and verifies an MLIR, ONNX or TOSA file. `input_shapes` fixes ONNX inputs' sizes."""
-    path = Path(path)
+    path, shapes = _path(path), _shapes(input_shapes)
+    _expect_context(context)
     with _collector_paused():
-        return read_module(read_file(path), path, str(path), context, input_shapes)
+        return read_module(read_file(path), path, str(path), context, shapes)
 
 
 def optimize(
     module: ModuleOp,
-    passes: str | Sequence[ModulePass] = "canonicalize",
+    passes: Passes = "canonicalize",
     *,
     check: bool | str = False,
     context: Context | None = None,
+    meanings: Meanings | None = None,
 ) -> list[Diagnostic]:
     """Runs passes in place, and returns their warnings and remarks.
 
     `passes` reads as `--pass-pipeline` does: "decompose,canonicalize{max-bins=64}", "target=tosa".
+    It may also be a list of such texts and of passes.
     With `check`, true or a backend's name, `CheckError` is raised if the results have changed.
+    `meanings` lets the check run ops that have none of their own.
     """
-    steps = steps_of(parse_pipeline(passes) if isinstance(passes, str) else passes)
+    _expect_module(module)
+    _expect_context(context)
+    steps, backend = steps_of(_passes(passes)), _check_backend(check)
     context = context or new_context()
     diagnostics: list[Diagnostic] = []
-    with _collector_paused():
-        verify(module)
-        original = module.clone() if check else None
-        with reporting_to(diagnostics.append):
+    with reporting_to(diagnostics.append), using_meanings(meanings):
+        with _collector_paused():
+            verify(module)
+            original = module.clone() if backend else None
             for step in steps:
                 step.apply(context, module)
-        verify_after(module, steps)
-    if original is not None:
-        from tosa_lite.checking.check import Check
+            verify_after(module, steps)
+        if original is not None and backend:
+            from tosa_lite.checking.check import Check
 
-        with reporting_to(diagnostics.append):
-            Check(
-                original, steps, context, runners.DEFAULT if check is True else str(check)
-            ).against(module)
+            Check(original, steps, context, backend).against(module)
     return diagnostics
 
 
@@ -93,15 +147,24 @@ def evaluate(
     *,
     function: str | None = None,
     backend: str = runners.DEFAULT,
+    meanings: Meanings | None = None,
 ) -> list[Array]:
     """Runs `function`, or else `main` or the only one, on a list of arrays."""
-    return runners.backend(backend).run(module, inputs, function)
+    _expect_module(module)
+    expect("function", function, str | None, "a function's name")
+    expect("backend", backend, str, "a backend's name")
+    if not isinstance(inputs, np.ndarray):  # which is refused with what the function takes
+        inputs = expect_list("inputs", inputs, lambda each: True, "an array")
+    with using_meanings(meanings):
+        verify(module)
+        return runners.backend(backend).run(module, inputs, function)
 
 
 def to_text(
     module: ModuleOp, syntax: str | None = None, *, generic: bool = False, debuginfo: bool = False
 ) -> str:
     """`syntax` is "quoted", "attr-dict" or "keyword"; by default, that of the module's source."""
+    expect("module", module, Operation, "a ModuleOp, such as parse and load give")
     with _collector_paused():
         return _to_text(module, syntax, generic=generic, debuginfo=debuginfo)
 
@@ -115,7 +178,9 @@ def save(
     generic: bool = False,
 ) -> None:
     """Writes a file whole or not at all, in `format` or else the one that its extension names."""
-    path = Path(path)
+    _expect_module(module)
+    expect("format", format, str | None, "a format's name")
+    path = _path(path)
     name = format or formats.output_format(path)
     with _collector_paused():
         write_files(path, formats.serialize(module, name, path, syntax=syntax, generic=generic))

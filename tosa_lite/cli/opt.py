@@ -18,11 +18,13 @@ from tosa_lite.cli.common import DONE, FAILED, exit_status, read_input, show, wr
 from tosa_lite.cli.compilation import Compilation, Outputs
 from tosa_lite.cli.opt_arguments import OptArguments
 from tosa_lite.cli.progress import Progress
+from tosa_lite.evaluation.meanings import Meanings, using_meanings
 from tosa_lite.formats.files import write_together
 from tosa_lite.formats.mistakes import misleading_name
 from tosa_lite.formats.reading import read_module
 from tosa_lite.ir.diagnostics import Diagnostic, Error, UsageError, reporting_to
 from tosa_lite.ir.locations import Source
+from tosa_lite.ir.usage import expect, expect_list, instance_of, subclass_of
 from tosa_lite.pipelines.registry import PASSES, Entry
 from tosa_lite.syntax import new_context, read_source
 from tosa_lite.syntax.source import as_utf8, source_of, split
@@ -36,14 +38,19 @@ def main(
     prog: str = "tosa-lite-opt",
     dialects: Iterable[Dialect] = (),
     passes: Iterable[type[ModulePass]] = (),
+    meanings: Meanings | None = None,
 ) -> int:
     """Runs the command and returns its exit status. Each of `passes` gets a flag of its name."""
+    argv = expect_list("argv", sys.argv[1:] if argv is None else argv, instance_of(str), "a str")
+    dialects = expect_list("dialects", dialects, instance_of(Dialect), "an xDSL Dialect")
+    passes = expect_list("passes", passes, subclass_of(ModulePass), "a subclass of ModulePass")
+    expect("prog", prog, str, "a str")
 
     def work() -> int:
         own = {
             cls.name: Entry(cls, (cls.__doc__ or "").strip().partition("\n")[0]) for cls in passes
         }
-        options = OptArguments(prog, PASSES | own).parse(sys.argv[1:] if argv is None else argv)
+        options = OptArguments(prog, PASSES | own).parse(argv)
         context = new_context(dialects, allow_unregistered=options.allow_unregistered_dialect)
         with Progress(prog) as progress:
             status = _Job(prog, options, context, progress).run()
@@ -51,7 +58,8 @@ def main(
             print(progress.timing_report(), file=sys.stderr)
         return status
 
-    return exit_status(prog, work)
+    with using_meanings(meanings):
+        return exit_status(prog, work)
 
 
 class _Job:

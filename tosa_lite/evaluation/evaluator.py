@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from math import prod
 from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
@@ -10,10 +11,12 @@ from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from tosa_lite.dialects import tosa
+from tosa_lite.evaluation.meanings import given_meanings, meaning_among, run_foreign, run_given
 from tosa_lite.ir.diagnostics import EvaluationError, Invalid, about
+from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.limits import MAX_ARRAY_BYTES, MAX_CALL_DEPTH, MAX_LOOP_ITERATIONS
 from tosa_lite.ir.machine import Machine
-from tosa_lite.ir.op import Op, constant_held_by
+from tosa_lite.ir.op import Op, is_constant
 from tosa_lite.ir.types import Tensor, shapes_agree, type_of
 from tosa_lite.ir.verifier import symbols_of
 from tosa_lite.ir.xdsl_internals import operands_of, ops_of, walk
@@ -43,13 +46,27 @@ def _check_shapes(op: Op, arguments: Sequence[Any]) -> None:
     for slot, value, argument in zip(op.operand_slots(), operands_of(op), arguments):
         tensor = type_of(value)
         if tensor.is_tensor:
+            if tensor.element.kind == "opaque" and not _takes_any_elements(op, argument):
+                raise Undefined(f"has no NumPy meaning for {tensor.element}")
             seen.append(slot.admit(Tensor(argument.shape, tensor.element)))
         else:
             seen.append(argument if tensor.element is SHAPE else tensor)
     inferred: Any = op.infer(*seen)
     for tensor in (inferred,) if type(inferred) is Tensor else inferred:
-        fits = op.IS_CONSTANT or not tensor.is_static or tensor.byte_size <= MAX_ARRAY_BYTES
-        require(fits, f"would make {tensor}, which is above the limit of 2 GiB")
+        _check_size(op, tensor)
+
+
+def _takes_any_elements(op: Op, argument: Any) -> bool:
+    computes_in_tosa = isinstance(op, tosa.TosaOp) and op.effect is not Effect.MOVES
+    return isinstance(argument, np.ndarray) and not computes_in_tosa
+
+
+def _check_size(op: Operation, tensor: Tensor) -> None:
+    if not tensor.is_static or is_constant(op):
+        return
+    # Work on an empty tensor can still take the room of its other axes.
+    if prod(size or 1 for size in tensor.dims) * tensor.element.byte_width > MAX_ARRAY_BYTES:
+        raise Undefined(f"would make {tensor}, which is above the limit of 2 GiB")
 
 
 def as_declared(value: Any, tensor: Tensor) -> Any:
@@ -74,6 +91,7 @@ class Evaluator:
 
     def __init__(self, module: ModuleOp, run_node: NodeRunner | None = None) -> None:
         self._run_node = run_node
+        self._meanings = given_meanings()
         self._symbols: dict[int, dict[str, Operation]] = {}
         self._plans: dict[Block, list[tuple[Operation, list[int]]]] = {}
         self._values: dict[int, Any] = {}
@@ -107,6 +125,8 @@ class Evaluator:
         if block.next_block is not None:
             assert region.parent is not None
             raise EvaluationError(about(region.parent, "has branches, which cannot be run"))
+        if len(arguments) < len(block.args):
+            raise Invalid(f"has {len(arguments)} values for a region that takes {len(block.args)}")
         values.update(zip(map(id, block.args), arguments))
         *steps, (terminator, _) = self._plan(block)
         self._depth += 1
@@ -145,28 +165,27 @@ class Evaluator:
         """One op's results. Every op is run through here, so a subclass can watch or steer."""
         try:
             outcomes = self._outcomes(op, arguments)
-            pairs = zip(outcomes, op.results, strict=True)
+            if len(outcomes) != len(op.results):
+                raise Invalid(f"gives {len(outcomes)} values for its {len(op.results)} results")
+            pairs = zip(outcomes, op.results)
             return [as_declared(outcome, type_of(result)) for outcome, result in pairs]
         except (Invalid, Undefined) as error:
             raise EvaluationError(about(op, str(error))) from None
         except MemoryError:
             raise EvaluationError(about(op, "needs more memory than there is")) from None
-        except (ValueError, TypeError, IndexError, OverflowError) as error:
-            # The verifier, like LLVM's, admits types and empty tensors that have no meaning.
-            raise EvaluationError(about(op, f"cannot be run on these operands: {error}")) from error
 
     def _outcomes(self, op: Operation, arguments: list[Any]) -> Sequence[Any]:
+        if self._meanings and (meaning := meaning_among(self._meanings, op)):
+            return run_given(meaning, op, arguments)
         if op.name.startswith("onnx.") and getattr(op, "constant", None) is None and self._run_node:
             return self._run_node(op, arguments, self)
         if isinstance(op, Op):
             return apply(op, arguments, self)
         if isinstance(op, CallOp):
             return self._enter(self._callee(op), arguments)
-        if (constant := constant_held_by(op)) is not None:
-            return [constant.array()]
-        if op.name == "tensor.cast":
-            return arguments
-        raise Undefined("has no NumPy meaning")
+        for result in op.results:
+            _check_size(op, type_of(result))
+        return run_foreign(op, arguments)
 
     def _callee(self, op: CallOp) -> FuncOp:
         home = op.parent_op()

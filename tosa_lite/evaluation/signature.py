@@ -11,6 +11,7 @@ from xdsl.dialects.func import FuncOp
 from tosa_lite.ir.diagnostics import Diagnostic, EvaluationError
 from tosa_lite.ir.locations import origin_of
 from tosa_lite.ir.types import Tensor, shapes_agree, view_of
+from tosa_lite.ir.usage import misuse
 from tosa_lite.ir.xdsl_internals import ops_of
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.arithmetic import within
@@ -93,7 +94,10 @@ def conform_inputs(function: FuncOp, inputs: Sequence[Any]) -> list[Array]:
         if element.kind == "opaque":
             arrays.append(given)
             continue
-        array = np.asarray(given, np.int64 if element is SHAPE else None)
+        try:
+            array = np.asarray(given, np.int64 if element is SHAPE else None)
+        except (TypeError, ValueError, OverflowError):  # ragged lists, or no numbers at all
+            raise misuse(f"input {index}", "an array", given) from None
         if (
             array.dtype.kind == "V"
             and array.dtype.name.startswith("void")

@@ -17,7 +17,7 @@ from xdsl.traits import Pure
 
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.types import Tensor, element_of, type_from, view_of
-from tosa_lite.ir.xdsl_internals import operands_of, successors_of
+from tosa_lite.ir.xdsl_internals import operands_of, set_type, successors_of
 from tosa_lite.numerics.elements import BOOL, I32, I64, Element
 
 
@@ -222,6 +222,12 @@ def truth_type(value_type: Attribute) -> Attribute:
         return builtin.i1
     tensor = view_of(value_type)
     return type_from(Tensor(tensor.shape, BOOL, tensor.encoding))
+
+
+def shape_comparison(op: Operation) -> None:
+    """xDSL's constructors give a comparison a single i1, even one of tensors."""
+    if SIGNATURES[type(op)].form is Form.COMPARISON:
+        set_type(op.results[0], truth_type(op.operands[0].type))
 
 
 def check(op: Operation) -> None:

@@ -24,6 +24,7 @@ from tosa_lite.ir.fields import REQUIRED, Field
 from tosa_lite.ir.operands import Operands, OperandSlot, Result, Results, Slot
 from tosa_lite.ir.stock_assembly import StockReader, StockWriter
 from tosa_lite.ir.types import Shape, Tensor, type_of, types_agree
+from tosa_lite.ir.usage import misuse
 from tosa_lite.ir.xdsl_internals import new_op, operands_of, value_at
 from tosa_lite.numerics import Undefined
 from tosa_lite.numerics.elements import SHAPE, Element
@@ -287,10 +288,22 @@ def defining_op(value: SSAValue) -> Operation | None:
     return getattr(value, "op", None)
 
 
+def _expect_value(value: object) -> None:
+    """None stands for an optional operand that is absent."""
+    if not hasattr(value, "first_use") and value is not None:  # faster than isinstance
+        raise misuse("value", "a value, such as an op's operand or result", value)
+
+
 def producer(value: SSAValue, cls: type[OpT]) -> OpT | None:
     """The op that makes `value`, if it is of exactly this class."""
     op = getattr(value, "op", None)
-    return op if type(op) is cls else None
+    if type(op) is cls:
+        return op
+    if op is None:
+        _expect_value(value)
+    if not isinstance(cls, type):
+        raise misuse("cls", "an op's class", cls)
+    return None
 
 
 def is_constant(op: Operation | None) -> bool:
@@ -310,7 +323,10 @@ def constant_held_by(op: Operation) -> Constant | None:
 def constant_of(value: SSAValue) -> Constant | None:
     """The contents of a value that is constant and that the file holds."""
     op = getattr(value, "op", None)
-    constant = None if op is None else constant_held_by(op)
+    if op is None:
+        _expect_value(value)
+        return None
+    constant = constant_held_by(op)
     if type(constant) is not Constant or (constant.resource and constant.is_elided):
         return None
     return constant

@@ -21,6 +21,7 @@ from xdsl.ir import Attribute, BuiltinAttribute, Data, SSAValue, TypeAttribute
 
 from tosa_lite.ir.attribute_text import text_of
 from tosa_lite.ir.quantized import UniformQuantizedType, quantized_element
+from tosa_lite.ir.usage import expect
 from tosa_lite.ir.xdsl_internals import new_attribute, new_data, type_attribute_of
 from tosa_lite.numerics.elements import BY_NAME, INDEX, SHAPE, Element
 
@@ -98,6 +99,7 @@ def type_of(value: SSAValue) -> Tensor:
     try:
         return type_attribute_of(value).tosa_lite_view
     except AttributeError:
+        expect("the operand", value, SSAValue, "a value, such as an op's operand or result")
         return view_of(value.type)
 
 

@@ -92,6 +92,12 @@ def is_elementwise_arith(kind: type[Operation]) -> bool:
     return kind in arith_rules.SIGNATURES
 
 
+def check_detached(op: Operation) -> None:
+    """For a new op of another dialect, as far as it can be checked alone. Raises `Invalid`."""
+    if type(op) not in (func.CallOp, func.ReturnOp):
+        _check_foreign(op, {})
+
+
 def symbols_of(module: ModuleOp) -> Symbols:
     symbols: Symbols = {}
     for op in ops_of(module.body.block):

@@ -39,7 +39,7 @@ def roi_corners(rois: Array, images: int | None, scale: float) -> tuple[Array, A
     """The image of each ROI, and its corners [x1, y1, x2, y2] in whole pixels of the map."""
     require(np.isfinite(rois).all(), "has a ROI value that is not finite")
     image = np.trunc(rois[:, 0])
-    last_image = (images or 1 << 31) - 1
+    last_image = (1 << 31 if images is None else images) - 1
     require(
         within(image, 0, last_image), f"has a ROI whose batch index is outside [0, {last_image}]"
     )

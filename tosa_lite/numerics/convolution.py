@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import prod
 
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.arithmetic import exact_matmul
@@ -30,7 +31,7 @@ def depthwise(x: Array, weight: Array, window: Sequence[Slide]) -> Array:
     sums = np.zeros((*seen.shape[: len(window) + 1], *weight.shape[-2:]), x.dtype)
     for tap in taps(window):
         sums += seen[..., *tap, :, None] * weight[tap]
-    return sums.reshape(*sums.shape[:-2], -1)
+    return sums.reshape(*sums.shape[:-2], prod(weight.shape[-2:]))
 
 
 def transposed(x: Array, weight: Array, window: Sequence[Slide]) -> Array:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Sequence
 from functools import reduce
 from itertools import product
+from math import prod
 from typing import NamedTuple
 
-from tosa_lite.numerics import Array, np
+from tosa_lite.numerics import Array, np, require
 
 
 class Ranges(NamedTuple):
@@ -86,6 +88,8 @@ def slides(
 
 def padded(x: Array, window: Sequence[Slide], fill: float) -> Array:
     widths = [(0, 0), *((slide.before, slide.after) for slide in window), (0, 0)]
+    size = prod(n + before + after or 1 for n, (before, after) in zip(x.shape, widths))
+    require(size * x.itemsize <= sys.maxsize, "has more padding than any memory holds")
     return np.pad(x, widths, constant_values=fill) if any(map(any, widths)) else x
 
 

@@ -9,6 +9,7 @@ from xdsl.passes import ModulePass
 
 from tosa_lite.ir.diagnostics import UsageError
 from tosa_lite.ir.strings import suggestion
+from tosa_lite.ir.usage import expect
 from tosa_lite.pipelines.options import configured
 from tosa_lite.pipelines.registry import PASSES, TARGETS, Entry
 
@@ -46,6 +47,8 @@ def parse_pipeline(text: str, passes: Mapping[str, Entry] = PASSES) -> list[Modu
 
 
 def make_pass(name: str, options: str = "", passes: Mapping[str, Entry] = PASSES) -> ModulePass:
+    expect("name", name, str, "a pass's name")
+    expect("options", options, str, 'text such as "max-bins=64"')
     if name not in passes:
         raise UsageError(f"unknown pass '{name}'{suggestion(name, passes)}")
     return configured(passes[name].load(), options)

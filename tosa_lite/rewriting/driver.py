@@ -10,6 +10,7 @@ from tosa_lite.dialects import tosa
 from tosa_lite.dialects.tosa.builder import Builder
 from tosa_lite.ir.diagnostics import about, report
 from tosa_lite.ir.op import defining_op, is_constant, is_pure
+from tosa_lite.ir.usage import expect, expect_list, instance_of
 from tosa_lite.ir.xdsl_internals import (
     erase,
     insert,
@@ -33,7 +34,8 @@ def apply_rules(root: Operation, rules: Iterable[Rule]) -> list[tuple[Operation,
 
     Each of those is also reported, as a remark.
     """
-    driver = Driver(root, rules)
+    expect("root", root, Operation, "a module or another op")
+    driver = Driver(root, expect_list("rules", rules, instance_of(Rule), "made by @rule"))
     driver.run()
     return driver.finish()
 

@@ -9,6 +9,9 @@ from xdsl.context import Context
 from xdsl.dialects import get_all_dialects
 from xdsl.ir import Dialect, Operation
 
+from tosa_lite.ir.diagnostics import UsageError
+from tosa_lite.ir.usage import expect, expect_list, instance_of
+
 _DIALECTS = {
     "tosa": ("tosa_lite.dialects.tosa", "TOSA"),
     "tosa_lite": ("tosa_lite.dialects.lite", "TOSA_LITE"),
@@ -24,6 +27,9 @@ def _loader(module: str, name: str) -> Callable[[], Dialect]:
 
 def register_dialects(context: Context) -> None:
     """Adds `tosa`, `tosa_lite`, `onnx`, `qnn` and `quant` to a context, to load on first use."""
+    expect("context", context, Context, "an xDSL Context")
+    if taken := _DIALECTS.keys() & context.registered_dialect_names:
+        raise UsageError(f"the context has a dialect named '{min(taken)}' already")
     for dialect, place in _DIALECTS.items():
         context.register_dialect(dialect, _loader(*place))
 
@@ -46,7 +52,9 @@ def new_context(dialects: Iterable[Dialect] = (), *, allow_unregistered: bool = 
     """A context with our dialects, the given ones, and all of xDSL's that have other names."""
     context = _Context(allow_unregistered)
     register_dialects(context)
-    for dialect in dialects:
+    for dialect in expect_list("dialects", dialects, instance_of(Dialect), "an xDSL Dialect"):
+        if dialect.name in context.registered_dialect_names:
+            raise UsageError(f"the context has a dialect named '{dialect.name}' already")
         context.load_dialect(dialect)
     taken = set(context.registered_dialect_names)
     for name, load in get_all_dialects().items():

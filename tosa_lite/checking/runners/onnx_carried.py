@@ -24,7 +24,7 @@ from tosa_lite.ir.locations import origin_of
 from tosa_lite.ir.machine import Machine
 from tosa_lite.ir.types import Tensor, type_from, type_of
 from tosa_lite.ir.xdsl_internals import erase, new_op, operands_of
-from tosa_lite.numerics import Array, Undefined
+from tosa_lite.numerics import Array, Undefined, require
 from tosa_lite.numerics.elements import element_of_dtype, is_float_array
 
 if TYPE_CHECKING:
@@ -48,7 +48,8 @@ def run_node(op: Operation, arguments: Sequence[Any], machine: Machine) -> list[
     if isinstance(op, onnx.Custom) and op.expansion is not None:
         return machine.run(op.regions[0], ())
     if op.name == "onnx.If" and len(op.regions) == 2:
-        return machine.run(op.regions[0 if arguments[0].item() else 1], ())
+        is_true = onnx_meanings.only_element(arguments[0], "condition")
+        return machine.run(op.regions[0 if is_true else 1], ())
     if op.name == "onnx.Loop" and len(op.regions) == 1:
         return onnx_meanings.loop(op, arguments, machine)
     if op.name == "onnx.Scan" and len(op.regions) == 1 and op.opset >= 9:
@@ -56,6 +57,7 @@ def run_node(op: Operation, arguments: Sequence[Any], machine: Machine) -> list[
     if op.name == "onnx.SequenceMap" and len(op.regions) == 1:
         return onnx_meanings.sequence_map(op, arguments, machine)
     if op.name == "onnx.GlobalMaxPool":
+        require(0 not in arguments[0].shape[2:], "has no elements to pool")
         return [arguments[0].max(tuple(range(2, arguments[0].ndim)), keepdims=True)]
     results = _in_runtime(op, arguments, machine)
     if not op.op_domain and op.op_type in _DROP_NANS and is_float_array(arguments[0]):

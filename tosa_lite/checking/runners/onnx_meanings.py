@@ -6,7 +6,7 @@ that rewrite those nodes, so that a fault in a rule shows.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count
 from math import prod
 from typing import Any
@@ -20,7 +20,7 @@ from tosa_lite.ir.machine import Machine
 from tosa_lite.ir.op import Op
 from tosa_lite.ir.op_builder import OpBuilder
 from tosa_lite.ir.types import Tensor, type_from, type_of
-from tosa_lite.numerics import Array
+from tosa_lite.numerics import Array, require
 from tosa_lite.numerics.elements import element_of_dtype
 
 
@@ -83,13 +83,28 @@ def _pool(op: onnx.Pool, x: Array) -> list[Array | None]:
     return [pooled, planes * prod(sizes) + within_plane]
 
 
+def only_element(x: Any, role: str) -> Any:
+    require(isinstance(x, np.ndarray) and x.size == 1, f"needs one element as its {role}")
+    return x.item()
+
+
+def _steps_of(sequences: Sequence[Any]) -> Iterator[tuple[Any, ...]]:
+    require(len(set(map(len, sequences))) <= 1, "steps through operands of different lengths")
+    return zip(*sequences)
+
+
+def _scan_axis(axis: int, rank: int) -> int:
+    require(-rank <= axis < rank, f"scans axis {axis} of a tensor of rank {rank}")
+    return axis
+
+
 def loop(op: onnx.OnnxOp, arguments: Sequence[Any], machine: Machine) -> list[Any]:
     """Loop, run here so that it is bounded and the nodes of its body have our meanings."""
     trips, goes_on, *carried = arguments
     steps = []
     condition = np.array(True) if goes_on is None else goes_on
-    for trip in count() if trips is None else range(trips.item()):
-        if not condition.item():
+    for trip in count() if trips is None else range(int(only_element(trips, "trip count"))):
+        if not only_element(condition, "condition"):
             break
         machine.count_iteration()
         condition, *values = machine.run(op.regions[0], [np.array(trip), condition, *carried])
@@ -103,11 +118,11 @@ def scan(op: onnx.OnnxOp, arguments: Sequence[Any], machine: Machine) -> list[An
     states = len(arguments) - op.attrs.get("num_scan_inputs", 0)
     carried, inputs = arguments[:states], arguments[states:]
     rows = [
-        np.moveaxis(x, axis, 0)[::step]
+        np.moveaxis(x, _scan_axis(axis, x.ndim), 0)[::step]
         for x, (axis, step) in zip(inputs, _scan_orders(op, "input", len(inputs)), strict=True)
     ]
     steps = []
-    for slices in zip(*rows, strict=True):
+    for slices in _steps_of(rows):
         values = machine.run(op.regions[0], [*carried, *map(np.asarray, slices)])
         carried = values[:states]
         steps.append(values[states:])
@@ -117,7 +132,7 @@ def scan(op: onnx.OnnxOp, arguments: Sequence[Any], machine: Machine) -> list[An
 def sequence_map(op: onnx.OnnxOp, arguments: Sequence[Any], machine: Machine) -> list[Any]:
     """SequenceMap, likewise. An operand that is no sequence goes to every step."""
     lists = [x if isinstance(x, list) else [x] * len(arguments[0]) for x in arguments]
-    steps = [machine.run(op.regions[0], members) for members in zip(*lists, strict=True)]
+    steps = [machine.run(op.regions[0], members) for members in _steps_of(lists)]
     return [[values[n] for values in steps] for n in range(len(op.results))]
 
 
@@ -125,6 +140,9 @@ def _scan_orders(op: onnx.OnnxOp, role: str, number: int) -> list[tuple[int, int
     """For each scanned input or output: its axis, and 1 for forwards or -1 for backwards."""
     axes = op.attrs.get(f"scan_{role}_axes") or [0] * number
     directions = op.attrs.get(f"scan_{role}_directions") or [0] * number
+    require(
+        len(axes) == len(directions) == number, f"needs an axis and a direction for each {role}"
+    )
     return [(axis, -1 if is_reversed else 1) for axis, is_reversed in zip(axes, directions)]
 
 
@@ -133,9 +151,11 @@ def _scan_outputs(op: onnx.OnnxOp, steps: Sequence[Sequence[Array]], number: int
     outputs = []
     for n, (axis, step) in enumerate(_scan_orders(op, "output", number)):
         if steps:
-            outputs.append(np.stack([values[n] for values in steps][::step], axis))
+            parts = [values[n] for values in steps][::step]
+            require(len({part.shape for part in parts}) == 1, "changes a scan output's shape")
+            outputs.append(np.stack(parts, _scan_axis(axis, parts[0].ndim + 1)))
         else:
             shape = [max(size, 0) for size in type_of(op.results[n - number]).shape or (0,)]
-            shape[axis] = 0
+            shape[_scan_axis(axis, len(shape))] = 0
             outputs.append(np.zeros(shape))
     return outputs

@@ -18,7 +18,8 @@ from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.op import Op
 from tosa_lite.ir.op_builder import OpBuilder
 from tosa_lite.ir.types import Shape, type_of
-from tosa_lite.numerics import Array
+from tosa_lite.ir.usage import expect, misuse
+from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import F32, I8, I32, INDEX, Element
 from tosa_lite.numerics.windows import Slide
 
@@ -46,6 +47,7 @@ class Builder(OpBuilder):
     def const(self, values: Constant | Array, element: Element | None = None) -> SSAValue:
         """A quantized constant is made of its stored integers, as TOSA writes it."""
         if not isinstance(values, Constant):
+            expect("a constant", values, np.ndarray | np.generic, "a NumPy array")
             values = Constant.of_array(values, element)
         tensor = values.type
         if tensor.element.quantization is None:
@@ -68,6 +70,8 @@ class Builder(OpBuilder):
         """A number as a constant that broadcasts against `model`."""
         if isinstance(term, SSAValue):
             return term
+        if not hasattr(term, "__float__") or getattr(term, "size", 1) != 1:
+            raise misuse("an operand", "a value or a number", term)
         tensor = type_of(model)
         if tensor.shape is None:
             raise Invalid("needs the rank of its operand")
@@ -76,8 +80,7 @@ class Builder(OpBuilder):
     # Elementwise
 
     def binary(self, cls: type[Op], a: Term, b: Term, **fields: Any) -> SSAValue:
-        model = a if isinstance(a, SSAValue) else b
-        assert isinstance(model, SSAValue)
+        model = _value_among(a, b)
         shift = [self.splat(0, I8)] if cls is tosa.Mul else []
         return self.op(cls, self.like(a, model), self.like(b, model), *shift, **fields)
 
@@ -109,8 +112,7 @@ class Builder(OpBuilder):
         return self.binary(tosa.GreaterEqual, a, b)
 
     def select(self, condition: SSAValue, a: Term, b: Term) -> SSAValue:
-        model = a if isinstance(a, SSAValue) else b
-        assert isinstance(model, SSAValue)
+        model = _value_among(a, b)
         return self.op(tosa.Select, condition, self.like(a, model), self.like(b, model))
 
     def negate(self, x: SSAValue) -> SSAValue:
@@ -184,6 +186,14 @@ class Builder(OpBuilder):
             F32 if type_of(x).element.is_float else I32,
         )
         return self.op(tosa.AvgPool2d, x, zero, zero, acc_type=accumulator, **_pool_fields(window))
+
+
+def _value_among(a: Term, b: Term) -> SSAValue:
+    """The operand from which a number takes its type."""
+    model = a if isinstance(a, SSAValue) else b
+    if not isinstance(model, SSAValue):
+        raise misuse("one of the operands", "a value", model)
+    return model
 
 
 def _with(shape: Shape, axis: int, size: int) -> Shape:

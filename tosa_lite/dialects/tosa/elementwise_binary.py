@@ -23,6 +23,8 @@ from tosa_lite.numerics import Array, np, require
 from tosa_lite.numerics.arithmetic import as_signed, as_unsigned, exactly, fitting, ordered, within
 from tosa_lite.numerics.elements import BOOL, I8, I32, widened
 
+_TABLE_ENTRIES = {8: 256, 16: 513}  # by the bits of the input
+
 
 class Broadcasting(Elementwise):
     ARITY = 2
@@ -263,13 +265,15 @@ class Table(Elementwise):
 
     def infer(self, x: Tensor, table: Tensor) -> Tensor:
         check_integer("the input", x)
-        entries = {8: 256, 16: 513}.get(x.element.bits)
+        entries = _TABLE_ENTRIES.get(x.element.bits)
         if entries is not None and table.dims[0] not in (entries, DYNAMIC):
             raise Invalid(f"needs a table of {entries} entries for {x.element}, not {table}")
         return Tensor(x.shape, self.result_element(I32 if x.element.bits == 16 else table.element))
 
     def evaluate(self, x: Array, table: Array) -> Array:
         require(x.itemsize <= 2, f"has no meaning for {x.dtype}")
+        entries = _TABLE_ENTRIES[x.itemsize * 8]
+        require(len(table) == entries, f"needs a table of {entries} entries, not {len(table)}")
         values = widened(as_signed(x))
         if x.itemsize == 1:
             return table[values + 128]

@@ -8,7 +8,7 @@ from tosa_lite.ir.fields import Enum
 from tosa_lite.ir.operands import Operand, Result, ShapeOperand, Sizes
 from tosa_lite.ir.shape_rules import check_at_least
 from tosa_lite.ir.types import DYNAMIC, Shape, Tensor
-from tosa_lite.numerics import Array, np
+from tosa_lite.numerics import Array, np, require
 from tosa_lite.numerics.elements import I32, I48, widened
 
 
@@ -58,6 +58,9 @@ class Resize(TosaOp):
         return Tensor((batch, height, width, channels), self.result_element(element))
 
     def evaluate(self, x: Array, scale: Shape, offset: Shape, border: Shape) -> Array:
+        require(x.shape[1] and x.shape[2], "has no pixels to sample")
+        is_small = max(map(abs, (*scale, *offset, *border))) <= I32.highest
+        require(is_small, "has a scale, offset or border beyond i32")
         top, bottom, down = _samples(x.shape[1], scale[0], scale[1], offset[0], border[0])
         left, right, across = _samples(x.shape[2], scale[2], scale[3], offset[1], border[1])
         if self.mode == "NEAREST_NEIGHBOR":

@@ -74,8 +74,9 @@ class RowGather(TosaOp):
 
     def evaluate(self, values: Array, indices: Array, row_count: Array) -> Array:
         require(1 <= row_count[0] <= values.shape[1], "has a row_count out of range")
-        rows = indices[:, :, None].astype(np.int64) + np.arange(row_count[0])
-        return values[_rows(rows.reshape(len(indices), -1), values.shape[1])]
+        rows = indices[:, :, None].astype(np.int64) + np.arange(int(row_count[0]))
+        rows = rows.reshape(len(rows), rows.shape[1] * rows.shape[2])
+        return values[_rows(rows, values.shape[1])]
 
 
 class Scatter(TosaOp):

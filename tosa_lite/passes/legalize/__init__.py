@@ -22,9 +22,9 @@ __all__ = ["LegalizePass", "NarrowPass"]
 class LegalizePass(TargetedPass):
     """Rewrites types and ops that the target lacks into ones that it has.
 
-    `arith.constant` and `tensor.cast` go; i64 and f64 become i32 and f32; unsigned integers become
-    signless ones with the same bits; an op that has an exact form on other types gets that form.
-    A function whose signature changes gets a remark.
+    Ops of `arith` and `tensor` become TOSA's; i64 and f64 become i32 and f32; unsigned integers
+    become signless ones with the same bits; an op that has an exact form on other types gets that
+    form. A function whose signature changes gets a remark.
     """
 
     name = "tosa-legalize-types"
@@ -62,5 +62,10 @@ class NarrowPass(LegalizePass):
 
 
 def _narrow(module: ModuleOp, target: Target) -> None:
-    apply_rules(module, rules_in(leftovers))
+    rules = rules_in(leftovers)
+    if any(op.name.startswith("arith.") for op in walk(module)):  # `arith` is slow to import
+        from tosa_lite.passes.legalize import arith_casts, arith_elementwise
+
+        rules += rules_in(arith_casts, arith_elementwise)
+    apply_rules(module, rules)
     narrowing.narrow(module, keep_i64="int64" in target.features)

@@ -11,6 +11,8 @@ from tosa_lite.ir.op import ARITH_CONSTANT, constant_held_by, ints_of
 from tosa_lite.ir.types import DYNAMIC, type_of
 from tosa_lite.rewriting import Rewrite, rule
 
+_RESHAPES = ("tensor.reshape", "tensor.collapse_shape", "tensor.expand_shape")
+
 
 @rule
 def arith_constant_to_const(op: Operation, b: Builder) -> Rewrite:
@@ -21,14 +23,14 @@ def arith_constant_to_const(op: Operation, b: Builder) -> Rewrite:
 
 @rule
 def tensor_op_to_tosa(op: Operation, b: Builder) -> Rewrite:
-    """tensor.cast(x) = identity(x); tensor.collapse_shape(x) = expand_shape(x) = reshape(x)"""
+    """tensor.cast(x) = identity(x); each of tensor's static reshapes = reshape(x)"""
     name = name_of(op)
-    if not name.startswith("tensor.") or not len(op.operands) == len(op.results) == 1:
+    if not name.startswith("tensor.") or not op.operands or len(op.results) != 1:
         return None
     x, result = op.operands[0], type_of(op.results[0])
     if name == "tensor.cast":
         return x if type_of(x) == result else b.op(tosa.Identity, x)
-    if name in ("tensor.collapse_shape", "tensor.expand_shape") and result.is_static:
+    if name in _RESHAPES and result.is_static:
         return b.reshape(x, result.dims)
     return None
 

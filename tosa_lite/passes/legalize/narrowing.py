@@ -79,6 +79,11 @@ def _vanishes(values: Array, element: Element) -> bool:
 
 
 def _obstacles(op: Operation, narrower: Narrower) -> Iterator[str]:
+    if op.name.startswith("arith.") and op.operands:  # what is left of these minds the width
+        taken = type_of(op.operands[0]).element
+        if taken in narrower:
+            yield f"takes {taken}, and only the ops of TOSA can be narrowed to {narrower[taken]}"
+            return
     element = next(iter(elements_of(op)), None)
     if element is None or (to := narrower.get(element)) is None or op.regions:
         return
@@ -98,6 +103,10 @@ def _obstacles(op: Operation, narrower: Narrower) -> Iterator[str]:
             yield f"holds {values[misfits][0]}, which does not fit {to}; TOSA has no {element}"
     if isinstance(op, lite.MaxPool) and op.has_empty_window():
         yield f"gives the lowest {element} for a window of only padding, which does not fit {to}"
+    if isinstance(op, tosa.Cast) and op.input_unsigned and to.is_integer:
+        source = type_of(op.input).element
+        if source.bits == to.bits:
+            yield f"reads {source} as unsigned, which does not fit {to}; TOSA has no {element}"
     if isinstance(op, tosa.Clz):
         yield f"counts the bits of {element}, so it cannot be narrowed to {to}"
     distance = constant_of(op.input2) if isinstance(op, tosa.Shift) else None

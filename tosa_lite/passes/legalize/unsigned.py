@@ -29,7 +29,7 @@ _SIGN_BLIND = (
     *(tosa.BitwiseAnd, tosa.BitwiseOr, tosa.BitwiseXor, tosa.BitwiseNot, tosa.Custom),
     *(tosa.ControlFlow, tosa.Yield, tosa.VariableAccess, func.CallOp, func.ReturnOp),
 )
-_MAX_WIDENED_BITS = 16
+MAX_WIDENED_BITS = 16
 
 
 def make_signless(module: ModuleOp) -> None:
@@ -57,7 +57,7 @@ def _is_unsigned(value: SSAValue) -> bool:
 
 
 def _is_narrow_unsigned(value: SSAValue) -> bool:
-    return _is_unsigned(value) and type_of(value).element.bits <= _MAX_WIDENED_BITS
+    return _is_unsigned(value) and type_of(value).element.bits <= MAX_WIDENED_BITS
 
 
 def _depends_on_sign(op: Operation) -> bool:
