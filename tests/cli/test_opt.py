@@ -5,6 +5,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from xdsl.ir import Dialect
+from xdsl.irdl import IRDLOperation, irdl_op_definition
+from xdsl.passes import ModulePass
 
 from tests.paths import ROOT
 from tests.programs import unary
@@ -23,6 +26,8 @@ from tools.benchmarks import compiler_inputs
         ("--target=gpu", "choose from tosa, qnn-htp"),
         ("--check=gpu", "invalid choice"),
         ("--input=x.npy", "--check"),
+        ("--mlir-print-ir-after=cse", "the passes that run are none"),
+        ("--inline=default-pipeline=cs", "did you mean 'cse'?"),
     ],
 )
 def test_bad_usage(opt, flag, message):
@@ -109,3 +114,49 @@ def test_xdsls_own_tool_still_works():
     command = [Path(sys.executable).with_name("xdsl-opt"), "-p", "canonicalize"]
     done = subprocess.run(command, input=unary("sin"), capture_output=True, text=True, check=True)
     assert "tosa.sin" in done.stdout
+
+
+@pytest.mark.parametrize("failure", [TypeError, KeyError])
+def test_our_own_mistakes_are_internal_errors(opt, monkeypatch, failure):
+    class Broken(ModulePass):
+        name = "broken"
+
+        def apply(self, ctx, op):
+            raise failure("oops")
+
+    monkeypatch.delenv("TOSA_LITE_TRACEBACK")
+    status, output, errors = opt(unary(), "--broken", passes=[Broken])
+    assert (status, output) == (1, "")
+    assert errors.startswith(f"tosa-lite-opt: internal error: {failure.__name__}")
+
+
+@pytest.mark.parametrize(
+    ("printed", "message"),
+    [("", "changes through its custom form"), (" ?", "cannot be read back from its custom form")],
+)
+def test_a_printer_that_loses_something_fails_the_round_trip(opt, printed, message):
+    @irdl_op_definition
+    class Lossy(IRDLOperation):
+        name = "toy.lossy"
+
+        def print(self, printer):
+            printer.print_string(printed)
+
+        @classmethod
+        def parse(cls, parser):
+            return cls.create()
+
+    text, dialects = '"toy.lossy"() {size = 3} : () -> ()', [Dialect("toy", [Lossy])]
+    assert opt(text, dialects=dialects)[0] == 0
+    status, output, errors = opt(text, "--verify-roundtrip", dialects=dialects)
+    assert (status, output) == (1, "")
+    assert message in errors
+
+
+def test_the_help_is_short(opt):
+    assert len(opt("", "--help")[1].splitlines()) <= 60
+
+
+def test_a_value_that_spells_a_flag_without_its_dash_stays_a_value(opt, tmp_path):
+    assert opt(unary(), "-o", "o")[0] == 0
+    assert "tosa.exp" in (tmp_path / "o").read_text()

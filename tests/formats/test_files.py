@@ -13,6 +13,7 @@ import pytest
 import tosa_lite
 from tests.programs import unary
 from tools.benchmarks import compiler_inputs
+from tosa_lite.formats.files import write_together
 
 COMMAND = Path(sys.executable).with_name("tosa-lite-opt")
 CLEAN = "// A comment\n" + unary()
@@ -144,3 +145,34 @@ def test_ctrl_c_ends_quietly(tmp_path):
     ):
         process.send_signal(signal.SIGINT)
         assert (process.stderr.read(), process.wait()) == (b"", 130)
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_while_writing_leaves_no_temporary_file(tmp_path, number):
+    code = f"""
+import os, signal, sys
+from tosa_lite.cli import opt_command
+
+def signal_before_renaming(event, arguments):
+    if event == "os.rename":
+        print(*os.listdir(), flush=True)
+        signal.raise_signal({number})
+
+signal.signal({number}, signal.SIG_DFL)
+sys.addaudithook(signal_before_renaming)
+opt_command()
+"""
+    (tmp_path / "out.mlir").write_text("old")
+    command = [sys.executable, "-B", "-c", code, "-o", "out.mlir"]
+    done = subprocess.run(command, input=CLEAN, capture_output=True, text=True, cwd=tmp_path)
+    assert ".tmp" in done.stdout
+    assert (done.returncode, done.stderr) == (128 + number, "")
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"out.mlir": "old"}
+
+
+def test_several_outputs_are_written_together_or_not_at_all(tmp_path):
+    files = {"": [b"new"]}
+    for second in (tmp_path / "missing" / "b", tmp_path / ".." / tmp_path.name / "a"):
+        with pytest.raises(tosa_lite.Error):
+            write_together({tmp_path / "a": files, second: files})
+        assert not list(tmp_path.iterdir())

@@ -14,7 +14,7 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from tosa_lite.dialects import tosa
 from tosa_lite.ir.diagnostics import Diagnostic, VerifyError, about, name_of
-from tosa_lite.ir.limits import MAX_CALL_DEPTH
+from tosa_lite.ir.limits import MAX_CALL_DEPTH, MAX_INLINED_OPS
 from tosa_lite.ir.op import defining_op, is_constant
 from tosa_lite.ir.types import Shape, type_from, type_of
 from tosa_lite.ir.verifier import symbols_of
@@ -26,7 +26,6 @@ from tosa_lite.passes.legalize.retyping import elements_of, retype
 from tosa_lite.passes.validation.conditions import misfit_constant
 from tosa_lite.rewriting import apply_rules, rules_in
 
-_MAX_OPS = 1 << 21  # calls can double a program at each level
 _TENSOR_NAME = "tosa.tensor_name"
 _STORABLE = {"i1", "i4", "i8", "i16", "i32", "i48", "i64", "f16", "bf16", "f32", "shape"}
 _STORABLE |= {"f8E4M3FN", "f8E5M2", "f8E8M0FNU", "f6E2M3FN", "f6E3M2FN", "f4E2M1FN", "mxi8"}
@@ -102,8 +101,8 @@ class _Copier:
     def copy(self, op: Operation, values: Values) -> Operation:
         """Attributes of other dialects are left out, as the translator refuses them."""
         self._count += 1
-        if self._count > _MAX_OPS:
-            raise VerifyError(about(op, f"makes a graph of over {_MAX_OPS} ops"))
+        if self._count > MAX_INLINED_OPS:
+            raise VerifyError(about(op, f"makes a graph of over {MAX_INLINED_OPS} ops"))
         operands = [values[value] for value in operands_of(op)]
         types, regions = list(op.result_types), []
         if op.regions:

@@ -10,3 +10,4 @@ MAX_FOREIGN_ELEMENTS = 1 << 24  # in a constant that xDSL reads, as it writes a 
 MAX_ARRAY_BYTES = 1 << 31  # in one array that the evaluator builds
 MAX_CALL_DEPTH = 100  # calls and regions that are running at once
 MAX_LOOP_ITERATIONS = 100_000  # in one run
+MAX_INLINED_OPS = 1 << 21  # that inlining makes: calls can double a program at each level

@@ -38,6 +38,23 @@ PASSES = {
     "onnx-to-tosa": Entry("from_onnx:OnnxToTosaPass", "convert ONNX nodes to TOSA"),
     "to-qnn": Entry("targets.qnn:ToQnnPass", "translate ONNX and TOSA ops to QNN's"),
     "print-op-stats": Entry("passes.op_stats:PrintOpStatsPass", "count the ops of each kind"),
+    "inline": Entry("pipelines.inline:InlinePass", "inline calls, and canonicalize", is_rare=True),
+    "symbol-dce": Entry(
+        "passes.symbol_dce:SymbolDcePass", "erase unused private functions", is_rare=True
+    ),
+    "strip-debuginfo": Entry(
+        "passes.strip_debuginfo:StripDebugInfoPass", "make every location unknown", is_rare=True
+    ),
+    "tosa-layerwise-constant-fold": Entry(
+        "passes.canonicalize.llvm_passes:LayerwiseConstantFoldPass",
+        "fold constants and simplify, but lower nothing",
+        is_rare=True,
+    ),
+    "tosa-reduce-transposes": Entry(
+        "passes.canonicalize.llvm_passes:ReduceTransposesPass",
+        "cancel transposes, and do nothing else",
+        is_rare=True,
+    ),
 }
 
 TARGETS = {

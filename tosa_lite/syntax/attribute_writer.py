@@ -16,7 +16,7 @@ from tosa_lite.ir.dense_attributes import DENSE_CLASSES, constant_in
 from tosa_lite.ir.strings import bare_or_quoted, quote
 from tosa_lite.ir.types import ShapeType, element_of, view_of
 from tosa_lite.ir.xdsl_internals import type_attribute_of
-from tosa_lite.numerics.elements import BOOL, F64, I64
+from tosa_lite.numerics.elements import BOOL, F64, I64, INDEX
 from tosa_lite.numerics.literals import float_literal, literals
 
 BLOB_MARK = "\0"  # around the index of a blob: no text that we print can hold it
@@ -82,7 +82,8 @@ class AttributeWriter(OpWriter):
     def _constant(self, constant: Constant) -> str:
         if constant.resource is not None:
             return f"dense_resource<{self._resource_key(constant.resource)}> : {constant.type}"
-        if not constant.is_splat and constant.type.size > self.elision.elements:
+        is_large = constant.type.size > self.elision.elements and not constant.is_splat
+        if is_large and constant.type.element is not INDEX:  # an elided shape cannot be read
             return f"dense_resource<__elided__> : {constant.type}"
         # LLVM 21 would expect i1 in hex to be eight to a byte, and later versions one.
         literal = constant.literal(

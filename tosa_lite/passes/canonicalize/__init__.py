@@ -8,7 +8,6 @@ from typing import Any
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 
-from tosa_lite.ir.verifier import verify_changed
 from tosa_lite.ir.xdsl_internals import walk
 from tosa_lite.passes import decompose
 from tosa_lite.passes.canonicalize import (
@@ -21,16 +20,15 @@ from tosa_lite.passes.canonicalize import (
     slices,
     windows,
 )
-from tosa_lite.passes.canonicalize.transposes import cancel_transposes
+from tosa_lite.passes.canonicalize.selection import Selection
 from tosa_lite.rewriting import Rule, rules_in
-from tosa_lite.rewriting.driver import Driver
 
-_THEMES = folding, elementwise, clamps, casts, layout, slices, reductions, windows
+THEMES = folding, elementwise, clamps, casts, layout, slices, reductions, windows
 
 
 def rules(**options: Any) -> list[Rule]:
     """The canonicalizer's rules for `tosa` and `tosa_lite` ops, each an xDSL `RewritePattern`."""
-    return [*rules_in(*_THEMES), *decompose.static_rules(**options)]
+    return [*rules_in(*THEMES), *decompose.static_rules(**options)]
 
 
 def _tensor_rules() -> list[Rule]:
@@ -46,18 +44,23 @@ class CanonicalizePass(decompose.LoweringOptions):
     name = "canonicalize"
     VERIFIES_ITS_CHANGES = True
 
+    disable_patterns: tuple[str, ...] = ()
+    enable_patterns: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.enable_patterns or self.disable_patterns:
+            selection = Selection(self.enable_patterns, self.disable_patterns)
+            selection.check([*rules(), *_tensor_rules()])
+
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         # The lowerings are imported only for programs that need them, which spares start-up.
         dialects = {name.partition(".")[0] for name in {inner.name for inner in walk(op)}}
-        chosen = rules(**self.options()) if dialects & {"tosa_lite", "onnx"} else rules_in(*_THEMES)
+        chosen = rules(**self.options()) if dialects & {"tosa_lite", "onnx"} else rules_in(*THEMES)
         if "onnx" in dialects:
             from tosa_lite.passes import onnx_decompose
 
             chosen += onnx_decompose.static_rules(**self.options())
         if "tensor" in dialects:
             chosen += _tensor_rules()
-        driver = Driver(op, chosen)
-        driver.run()
-        cancel_transposes(op, driver)
-        driver.finish()
-        verify_changed(driver.changed)
+        Selection(self.enable_patterns, self.disable_patterns).run(op, chosen)

@@ -24,8 +24,10 @@ from tosa_lite.ir.xdsl_internals import operands_of, users_of, walk
 from tosa_lite.passes.canonicalize.folding import FREE_BYTES
 from tosa_lite.passes.canonicalize.layout import common_factors, keeps_order
 from tosa_lite.passes.canonicalize.min_cut import Net, cheapest_inside
-from tosa_lite.rewriting import Builder
+from tosa_lite.rewriting import Builder, statistics
 from tosa_lite.rewriting.driver import Driver
+
+CANCEL_TRANSPOSES = "cancel_transposes"  # no rule, but it is chosen and counted by name as they are
 
 _TRANSPOSE_COST, _RESHAPE_COST = 4, 1
 _MAX_ROUNDS = 16  # each one removes transposes, and two are nearly always enough
@@ -50,6 +52,7 @@ def cancel_transposes(module: ModuleOp, driver: Driver) -> None:
             for perms in group.common_permutations():
                 if flipped := group.best_to_flip(perms):
                     order = order or {op: index for index, op in enumerate(walk(module))}
+                    statistics.count(CANCEL_TRANSPOSES)
                     _flip(sorted(flipped, key=order.__getitem__), perms, driver)
                     visited = driver.drain()  # now, or the next group would count stale transposes
                     grouped.update(id(op) for op in visited if op not in order)  # new ops wait
