@@ -70,7 +70,7 @@ def _shapes(input_shapes: Mapping[str, Sequence[int]] | None) -> dict[str, Seque
 def _passes(passes: Passes) -> list[ModulePass]:
     wanted = "a pass's name or an instance of ModulePass"
     given = [passes] if isinstance(passes, str | ModulePass) else passes
-    found = []
+    found: list[ModulePass] = []
     for each in expect_list("passes", given, instance_of(str | ModulePass), wanted):
         found += parse_pipeline(each) if isinstance(each, str) else [each]
     return found

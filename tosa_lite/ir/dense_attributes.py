@@ -56,7 +56,7 @@ class _LazyBytes(Data[bytes], BuiltinAttribute):
     constant: Constant
 
     @cached_property
-    def data(self) -> bytes:  # type: ignore[override]
+    def data(self) -> bytes:
         return _stock_bytes(self.constant)
 
     @cached_property
