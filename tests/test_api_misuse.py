@@ -114,6 +114,8 @@ def test_an_unknown_backend_fails_before_any_pass_runs():
         (lambda b, x: b.op(arith.NegfOp, arith.NegfOp(x)), "a new 'arith.negf' must come from"),
         (lambda b, x: b.op(func.ReturnOp, x), "has no result"),
         (lambda b, x: b.adopt(Block()), "must be an op"),
+        (lambda b, x: b.const(np.ones(2), "f32"), "must be an element type"),
+        (lambda b, x: b.splat(1, np.float32), "must be an element type"),
         (lambda b, x: b.const([1.0]), "must be a NumPy array"),
         (lambda b, x: b.add(x, "1"), "must be a value or a number"),
         (lambda b, x: b.add(x, np.ones(3)), "must be a value or a number"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 from xdsl.dialects import arith
-from xdsl.dialects.builtin import TensorType, i32
+from xdsl.dialects.builtin import TensorType, i8, i32
 from xdsl.passes import ModulePass
 from xdsl.traits import Commutative, ConstantLike, Pure
 from xdsl.transforms.canonicalize import CanonicalizePass as StockCanonicalize
@@ -113,6 +113,15 @@ def test_a_rule_builds_comparisons_and_constants_of_tensors():
 
     text, _ = converted(one_op("greater", ["4xf32", "4xf32=0.5"], "4xi1"), to_cmpf)
     assert "arith.cmpf ogt, %arg0, %cst : tensor<4xf32>" in text
+
+
+def test_the_builder_takes_xdsls_element_types():
+    def through_i32(op: tosa.Abs, b):
+        return b.cast(b.maximum(b.cast(op.input1, i32), b.splat(0, i32)), i8)
+
+    module = tosa_lite.parse(one_op("abs", ["2xi8"], "2xi8"))
+    apply_rules(module, [rule(through_i32)])
+    assert tosa_lite.evaluate(module, [np.int8([-3, 4])])[0].tolist() == [0, 4]
 
 
 def test_the_check_sees_a_wrong_conversion():

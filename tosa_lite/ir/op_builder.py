@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
 from xdsl.dialects.builtin import UNKNOWN_LOC
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Attribute, Operation, SSAValue, TypeAttribute
 from xdsl.utils.exceptions import VerifyException
 
 from tosa_lite.ir.diagnostics import Invalid, UsageError
 from tosa_lite.ir.fields import Field
 from tosa_lite.ir.op import UNDECIDED, Op
-from tosa_lite.ir.types import Tensor, type_from, type_of
+from tosa_lite.ir.types import Tensor, element_of, type_from, type_of
 from tosa_lite.ir.usage import expect, misuse, subclass_of
 from tosa_lite.ir.verifier import check_detached, is_elementwise_arith
 from tosa_lite.ir.xdsl_internals import erase, new_op, set_type, value_at
@@ -20,6 +20,15 @@ from tosa_lite.numerics.elements import Element
 
 OpT = TypeVar("OpT", bound=Op)
 AnyOpT = TypeVar("AnyOpT", bound=Operation)
+
+
+def as_element(given: object) -> Element:
+    """Our element type, from that or from xDSL's."""
+    if type(given) is Element:
+        return given
+    if not isinstance(given, TypeAttribute):
+        raise misuse("element", "an element type, such as xDSL's f32", given)
+    return element_of(given)
 
 
 def _encoded(cls: type[Op], field: Field[Any], value: Any) -> Attribute:
@@ -58,8 +67,7 @@ class OpBuilder:
         for operand in operands:
             if not isinstance(operand, SSAValue):
                 raise misuse(f"each operand of '{cls.name}'", "a value", operand)
-        if element is not None and type(element) is not Element:
-            raise misuse("element", "an element type, such as type_of(x).element", element)
+        element = UNDECIDED if element is None else as_element(element)
         properties: dict[str, Attribute] = {}
         for name, field in cls.FIELDS.items():
             value = fields.pop(field.python_name, None)
@@ -70,7 +78,7 @@ class OpBuilder:
         if fields:
             raise UsageError(f"'{cls.name}' has no field '{min(fields)}'")
         count = sum(not slot.variadic for slot in cls.RESULTS) if results is None else results
-        open_type = type_from(Tensor(None, element or UNDECIDED))
+        open_type = type_from(Tensor(None, element))
         op = self.adopt(new_op(cls, operands, [open_type] * count, properties, {}, self.location))
         try:
             inferred = op.inferred_types()

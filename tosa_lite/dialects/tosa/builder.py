@@ -16,7 +16,7 @@ from tosa_lite.dialects import tosa
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.op import Op
-from tosa_lite.ir.op_builder import OpBuilder
+from tosa_lite.ir.op_builder import OpBuilder, as_element
 from tosa_lite.ir.types import Shape, type_of
 from tosa_lite.ir.usage import expect, misuse
 from tosa_lite.numerics import Array, np
@@ -48,7 +48,7 @@ class Builder(OpBuilder):
         """A quantized constant is made of its stored integers, as TOSA writes it."""
         if not isinstance(values, Constant):
             expect("a constant", values, np.ndarray | np.generic, "a NumPy array")
-            values = Constant.of_array(values, element)
+            values = Constant.of_array(values, None if element is None else as_element(element))
         tensor = values.type
         if tensor.element.quantization is None:
             return self._constant(tosa.Const, values)
@@ -58,7 +58,7 @@ class Builder(OpBuilder):
         return result
 
     def splat(self, value: float, element: Element, shape: Sequence[int] = (1,)) -> SSAValue:
-        return self.const(Constant.of_values([value], element, tuple(shape)))
+        return self.const(Constant.of_values([value], as_element(element), tuple(shape)))
 
     def shape(self, sizes: Sequence[int]) -> SSAValue:
         return self._constant(tosa.ConstShape, Constant.of_values(sizes, INDEX))
