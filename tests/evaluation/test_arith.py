@@ -168,6 +168,19 @@ def test_poison_is_an_error_at_the_op(text, inputs, message):
         run(text, *inputs)
 
 
+def test_scalars():
+    text = """func.func @main(%x: i8) -> f32 {
+      %c = arith.constant 100 : i8
+      %sum = arith.addi %x, %c : i8
+      %y = arith.sitofp %sum : i8 to f32
+      return %y : f32
+    }"""
+    assert run(text, 100) == [-56.0]
+    for wrong in ("100", None, np.int8([1, 2])):
+        with pytest.raises(tosa_lite.EvaluationError, match="but got no single number"):
+            run(text, wrong)
+
+
 RESHAPES = """func.func @main(%x: tensor<?x3xi8>) -> (tensor<?x2xi8>, tensor<?x?xi8>) {
   %zero = arith.constant 0 : index
   %two = arith.constant 2 : index

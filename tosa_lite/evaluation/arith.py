@@ -23,7 +23,7 @@ from tosa_lite.dialects.arith import (
 from tosa_lite.evaluation.meanings import Meaning
 from tosa_lite.ir.arith_rules import IndexCastUIOp, RemfOp
 from tosa_lite.ir.op import constant_held_by
-from tosa_lite.ir.types import element_of, type_of
+from tosa_lite.ir.types import scalar_element, type_of
 from tosa_lite.numerics import Array, Undefined, require
 from tosa_lite.numerics.arithmetic import convert, within, wrapped
 from tosa_lite.numerics.elements import BOOL, Element, widened
@@ -37,7 +37,7 @@ _WIDEST = 64
 def _element(value: SSAValue) -> Element:
     """Of a tensor, or of a scalar."""
     tensor = type_of(value)
-    return tensor.element if tensor.is_tensor else element_of(value.type)
+    return scalar_element(tensor) or tensor.element
 
 
 def _signed(x: Array, element: Element) -> Array:

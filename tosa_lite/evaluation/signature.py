@@ -10,7 +10,7 @@ from xdsl.dialects.func import FuncOp
 
 from tosa_lite.ir.diagnostics import Diagnostic, EvaluationError
 from tosa_lite.ir.locations import origin_of
-from tosa_lite.ir.types import Tensor, shapes_agree, view_of
+from tosa_lite.ir.types import Tensor, scalar_element, shapes_agree, view_of
 from tosa_lite.ir.usage import misuse
 from tosa_lite.ir.xdsl_internals import ops_of
 from tosa_lite.numerics import Array, np
@@ -91,6 +91,11 @@ def conform_inputs(function: FuncOp, inputs: Sequence[Any]) -> list[Array]:
     arrays = []
     for index, (given, tensor) in enumerate(zip(inputs, types)):
         element, wanted = tensor.element, f"takes {tensor} as input {index}"
+        if (scalar := scalar_element(tensor)) is not None:
+            if np.ndim(given) or not np.can_cast(np.asarray(given).dtype, np.float64):
+                raise refuse(f"{wanted}, but got no single number")
+            arrays.append(np.asarray(given).astype(scalar.dtype))
+            continue
         if element.kind == "opaque":
             arrays.append(given)
             continue

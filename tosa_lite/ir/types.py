@@ -177,6 +177,15 @@ def element_type(element: Element) -> Attribute:
     return IntegerType(element.bits, signs[element.name[0]])
 
 
+def scalar_element(tensor: Tensor) -> Element | None:
+    """For a type such as a plain `f32`, which is one number and no tensor."""
+    foreign = tensor.element.foreign
+    if tensor.is_tensor or not isinstance(foreign, Attribute):
+        return None
+    element = element_of(foreign)
+    return None if element.kind == "opaque" else element
+
+
 def shapes_agree(first: Shape | None, second: Shape | None) -> bool:
     """Whether one tensor could have both shapes."""
     if first == second or first is None or second is None:
