@@ -7,16 +7,17 @@ from importlib import import_module
 from itertools import groupby
 from pathlib import Path
 
-from tosa_lite.dialects import lite, qnn, tosa
+from tosa_lite.dialects import qnn, tosa
 from tosa_lite.ir.fields import REQUIRED
+from tosa_lite.operators import dialect as lite
 from tosa_lite.pipelines.registry import PASSES, TARGETS
 from tosa_lite.rewriting import rules_in
 
 RULE_PACKAGES = {
-    "canonicalize": "`--canonicalize`",
-    "decompose": "`--decompose`, and `--canonicalize` where the geometry is constant",
-    "onnx_decompose": "The same two passes, on ONNX nodes",
-    "legalize": "`--tosa-legalize-types`",
+    "passes.canonicalize": "`--canonicalize`",
+    "operators": "`--decompose` and the targets; `--canonicalize` for pools of constant geometry",
+    "quantization": "Quantization",
+    "passes.legalize": "`--tosa-legalize-types`",
 }
 
 
@@ -79,9 +80,9 @@ def page() -> str:
 
     parts.append("## Rules")
     for package, title in RULE_PACKAGES.items():
-        root = import_module(f"tosa_lite.passes.{package}")
-        names = [module.name for module in pkgutil.iter_modules(root.__path__)]
-        rules = rules_in(root, *(import_module(f"{root.__name__}.{name}") for name in names))
+        root = import_module(f"tosa_lite.{package}")
+        modules = pkgutil.walk_packages(root.__path__, f"{root.__name__}.")
+        rules = rules_in(root, *(import_module(module.name) for module in modules))
         rows = [
             [module.rpartition(".")[2], f"`{rule.name}`", summary(rule).replace("*", "\\*")]
             for module, group in groupby(rules, lambda rule: rule.function.__module__)

@@ -7,8 +7,8 @@ from tools.benchmarks.vela import detector_rois
 from tools.suites.lowering_cases import Case, random_case
 from tools.suites.lowering_oracles import by_loop
 from tools.suites.lowerings import check_case
-from tosa_lite.passes.decompose import constant_rois
-from tosa_lite.passes.decompose.runtime_rois import float32_limit
+from tosa_lite.operators.max_roi_pool import constant_rois
+from tosa_lite.operators.max_roi_pool.runtime_rois import float32_limit
 
 
 def roi_case(x, rois, pooled, edges="FLOAT32", **settings):

@@ -85,7 +85,7 @@ class Program:
     ) -> Any:
         """An ONNX node. Its results are typed as its first input, unless it knows better."""
         op = onnx.build_node(self.g.base, op_type, inputs, results or [type_of(inputs[0])], **attrs)
-        if isinstance(op, onnx.Selection):
+        if isinstance(op, onnx.VerifiedNode):
             for result, tensor in zip(op.results, op.computed_types()):
                 self.g.base.retype(result, tensor)
         return op.results[0] if len(op.results) == 1 else list(op.results)

@@ -8,16 +8,19 @@ from xdsl.dialects.builtin import UNKNOWN_LOC
 from xdsl.ir import Dialect
 
 from tosa_lite.ir.assembly import OpReader, OpWriter
+from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.op import Op, concrete_ops
 from tosa_lite.ir.operands import Operand, Result
 from tosa_lite.ir.quantized import UniformQuantizedType
-from tosa_lite.ir.types import Tensor
+from tosa_lite.ir.types import Tensor, type_of
 from tosa_lite.ir.xdsl_internals import new_op
-from tosa_lite.numerics import Array
+from tosa_lite.numerics import Array, require
+from tosa_lite.numerics.quantization import dequantize, quantize
 
 
 class QuantCast(Op):
     HAS_OWN_SYNTAX = True
+    IS_ELEMENTWISE = True
     input = Operand()
     result = Result()
 
@@ -38,21 +41,34 @@ class QuantCast(Op):
 
 
 class QuantizeCast(QuantCast):
-    """From real values to a quantized type. MLIR leaves its rounding open, so it is not run."""
+    """From real values to a quantized type. MLIR leaves the rounding open; ours is ONNX's."""
 
     name = "quant.qcast"
+    EFFECT = Effect.EXACT
+
+    def evaluate(self, x: Array) -> Array:
+        element = self.result_type.element
+        require(element.quantization is not None, f"cannot quantize to {element}")
+        return quantize(x, element)
 
 
 class DequantizeCast(QuantCast):
-    """From a quantized type to real values. It is not run."""
+    """From a quantized type to real values."""
 
     name = "quant.dcast"
+    EFFECT = Effect.EXACT
+
+    def evaluate(self, x: Array) -> Array:
+        element = type_of(self.input).element
+        require(element.quantization is not None, f"cannot dequantize {element}")
+        return dequantize(x, element)
 
 
 class StorageCast(QuantCast):
     """Between a quantized type and its stored integers."""
 
     name = "quant.scast"
+    EFFECT = Effect.MOVES
 
     def evaluate(self, x: Array) -> Array:
         return x

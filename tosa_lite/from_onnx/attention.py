@@ -5,15 +5,14 @@ from __future__ import annotations
 from math import inf, sqrt
 
 from tosa_lite.dialects import tosa
-from tosa_lite.from_onnx.builder import NodeBuilder
-from tosa_lite.from_onnx.linear_algebra import matmul
-from tosa_lite.from_onnx.operands import Value, dims, element, need, need_float, rank
-from tosa_lite.from_onnx.reduction import softmax
-from tosa_lite.from_onnx.table import converts
+from tosa_lite.lowering.converters import NodeBuilder, converts
+from tosa_lite.lowering.operands import Value, dims, element, need, need_float, rank
 from tosa_lite.numerics.elements import BOOL
+from tosa_lite.operators.matmul import matmul
+from tosa_lite.operators.softmax import softmax
 
 
-@converts("Attention", in_float32=True)
+@converts("Attention", opset=24, in_float32=True)
 def attention(
     b: NodeBuilder,
     query: Value,

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from math import ceil, isfinite, prod
 
-from tosa_lite.from_onnx.builder import NodeBuilder
-from tosa_lite.from_onnx.casts import element_named
-from tosa_lite.from_onnx.operands import (
+from tosa_lite.ir.constants import Constant
+from tosa_lite.lowering.converters import NodeBuilder, converts
+from tosa_lite.lowering.operands import (
     MAX_LISTED,
     Value,
     array,
@@ -16,14 +16,13 @@ from tosa_lite.from_onnx.operands import (
     need,
     rank,
 )
-from tosa_lite.from_onnx.table import converts
-from tosa_lite.ir.constants import Constant
 from tosa_lite.numerics import np
 from tosa_lite.numerics.elements import F32, I64
+from tosa_lite.operators.cast import element_named
 from tosa_lite.rewriting import Decline
 
 
-@converts("Constant")
+@converts("Constant", opset=25)
 def constant(b: NodeBuilder) -> Value:
     """const"""
     if b.node.constant is None:
@@ -31,19 +30,19 @@ def constant(b: NodeBuilder) -> Value:
     return b.const(b.node.constant)
 
 
-@converts("Shape", takes_empty=True)
+@converts("Shape", opset=25, takes_empty=True)
 def shape(b: NodeBuilder, x: Value, *, start: int = 0, end: int | None = None) -> Value:
     """The sizes of the axes from `start` to `end`."""
     return b.tensor(dims(x)[start:end], I64)
 
 
-@converts("Size", takes_empty=True)
+@converts("Size", opset=25, takes_empty=True)
 def size(b: NodeBuilder, x: Value) -> Value:
     """The number of elements."""
     return b.tensor(prod(dims(x)), I64)
 
 
-@converts("ConstantOfShape", takes_empty=True)
+@converts("ConstantOfShape", opset=25, takes_empty=True)
 def constant_of_shape(b: NodeBuilder, shape: Value, *, value: Constant | None = None) -> Value:
     """A splat."""
     sizes = ints(shape, "shape")
@@ -54,7 +53,7 @@ def constant_of_shape(b: NodeBuilder, shape: Value, *, value: Constant | None = 
     return b.splat(value.splat_value(), value.type.element, sizes)
 
 
-@converts("Range")
+@converts("Range", opset=11)
 def number_range(b: NodeBuilder, start: Value, limit: Value, delta: Value) -> Value:
     """start + n * delta, up to the limit."""
     parts = array(start, "start"), array(limit, "limit"), array(delta, "delta")
@@ -66,7 +65,7 @@ def number_range(b: NodeBuilder, start: Value, limit: Value, delta: Value) -> Va
     return b.tensor(first + np.arange(max(count, 0)) * step, element(start))
 
 
-@converts("EyeLike")
+@converts("EyeLike", opset=22)
 def eye_like(b: NodeBuilder, x: Value, *, dtype: int | None = None, k: int = 0) -> Value:
     """column - row == k"""
     need(rank(x) == 2, "the input must be a matrix")
@@ -74,7 +73,7 @@ def eye_like(b: NodeBuilder, x: Value, *, dtype: int | None = None, k: int = 0) 
     return b.cast(diagonal, element(x) if dtype is None else element_named(dtype))
 
 
-@converts("NonZero")
+@converts("NonZero", opset=13)
 def non_zero(b: NodeBuilder, x: Value) -> Value:
     """Only of a constant, since the values decide the shape."""
     need(rank(x), "the input must not be a scalar")

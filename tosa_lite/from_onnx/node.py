@@ -1,35 +1,40 @@
-"""Finds a node's converter, and calls it with the node's inputs and attributes."""
+"""Understands one node: finds its converter, and calls it with the node's inputs and attributes."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from importlib import import_module
-from inspect import Parameter
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import zip_longest
+
+from xdsl.ir import Operation
 
 from tosa_lite.dialects import onnx
 from tosa_lite.dialects.onnx.operators import SAME_AS_ONNX
-from tosa_lite.from_onnx.builder import NodeBuilder
-from tosa_lite.from_onnx.limits import check_value
-from tosa_lite.from_onnx.operands import Value, element, is_empty, need
-from tosa_lite.from_onnx.table import CONVERTERS, Converter
-from tosa_lite.ir.constants import Constant
-from tosa_lite.ir.op import constant_of
-from tosa_lite.ir.types import type_of
+from tosa_lite.dialects.onnx.types import UnknownType
+from tosa_lite.from_onnx import (  # noqa: F401  (they register their converters)
+    activation,
+    attention,
+    constants,
+    einsum,
+    elementwise,
+    layout,
+    normalization,
+    quantization,
+    reduction,
+)
+from tosa_lite.ir.diagnostics import Invalid, reporting_to
+from tosa_lite.ir.types import shapes_agree, type_of
+from tosa_lite.lowering.converters import CONVERTERS, Converter, NodeBuilder
+from tosa_lite.lowering.operands import Value, element, is_empty, need, need_static
+from tosa_lite.numerics import Undefined, np
 from tosa_lite.numerics.elements import F16, F32
+from tosa_lite.operators import dialect  # noqa: F401  (and so do the operators)
 from tosa_lite.rewriting import Decline
+from tosa_lite.rewriting.draft import without_unused
 
-_THEMES = """
-    activation attention casts constants convolution elementwise gather layout linear_algebra
-    normalization pooling quantization reduction resize
-"""
-for _theme in _THEMES.split():
-    import_module(f"{__package__}.{_theme}")
+__all__ = ["CONVERTERS", "converted", "converter_of", "understood"]
 
 _OLDEST_OPSET = 7
-# What an attribute may hold, by a word in its parameter's annotation.
-_SCALAR_KINDS = {"int": (int,), "float": (int, float), "str": (str,), "Constant": (Constant,)}
-_LIST_KINDS = {"Sequence[int]": int, "Sizes": int, "Ints": int, "Floats": float}
 
 
 def converter_of(op: onnx.OnnxOp) -> Converter:
@@ -45,59 +50,77 @@ def converter_of(op: onnx.OnnxOp) -> Converter:
     return CONVERTERS[op_type]
 
 
-def converted(op: onnx.OnnxOp, b: NodeBuilder) -> Sequence[Value | None]:
-    converter, inputs = converter_of(op), op.inputs
+def converted(
+    op: onnx.OnnxOp, b: NodeBuilder, inputs: Sequence[Value | None] | None = None
+) -> list[Value | None]:
+    """A value for each of the node's results, or None for one without uses. Raises `Decline`.
+
+    `inputs` stand in for the node's own. The builder is left with just the ops that are needed.
+    """
+    try:
+        values = _outputs(op, b, list(op.inputs if inputs is None else inputs))
+    except (Invalid, Undefined) as error:
+        raise Decline(f"it {error}") from None
+    used: list[Value | None] = []
+    for index, (result, value) in enumerate(zip_longest(op.results, values[: len(op.results)])):
+        if result.first_use is None or onnx.is_absent(result):
+            used.append(None)
+            continue
+        if value is None:
+            raise Decline(f"its output {index} is not converted")
+        declared, made = type_of(result), type_of(value)
+        agrees = declared.element == made.element and shapes_agree(declared.shape, made.shape)
+        need(agrees or not declared.is_tensor, f"it declares {declared}, but gives {made}")
+        used.append(value)
+    b.ops[:] = without_unused(b.ops, used)
+    return used
+
+
+@contextmanager
+def understood(op: onnx.OnnxOp) -> Iterator[tuple[list[Operation], list[Value | None]]]:
+    """The detached ops that a node means, and their results, to look at. Raises `Decline`."""
+    b = NodeBuilder(op)
+    try:
+        with reporting_to(None):
+            values = converted(op, b)
+        yield b.ops, values
+    finally:
+        b.discard()
+
+
+def _outputs(op: onnx.OnnxOp, b: NodeBuilder, inputs: list[Value | None]) -> list[Value | None]:
+    converter = converter_of(op)
     while inputs and inputs[-1] is None:
         inputs.pop()
     present = [x for x in inputs if x is not None]
     for x in present:
-        need(type_of(x).is_static, f"TOSA needs static shapes, but an input is {type_of(x)}")
-        if constant_of(x) is None:
-            check_value(x, any_rank=True)
-    if (empty := next(filter(is_empty, present), None)) is not None and not converter.takes_empty:
+        _check_input(x, converter)
+    empty = next(filter(is_empty, present), None)
+    if empty is not None and not converter.takes_empty:
         declared = [type_of(result) for result in op.results]
         gives_nothing = all(tensor.is_static and not tensor.size for tensor in declared)
         need(gives_nothing, f"an input is empty: {type_of(empty)}")
         return [b.splat(0, tensor.element, tensor.dims) for tensor in declared]
-    is_half = converter.in_float32 and any(element(x) is F16 for x in present)
-    if is_half:
-        inputs = [b.cast(x, F32) if x and element(x) is F16 else x for x in inputs]
-    attributes = {} if isinstance(op, onnx.Constant | onnx.Selection) else op.attrs
-    _check_call(converter, inputs, attributes)
-    outputs = converter.function(b, *inputs, **attributes)
-    values = [outputs] if isinstance(outputs, Value) else list(outputs)
+
+    is_widened = converter.in_float32 and any(element(x) is F16 for x in present)
+    if is_widened:
+        inputs = [x and b.at_least_float32(x) for x in inputs]
+    attributes = {} if isinstance(op, onnx.Constant | onnx.VerifiedNode) else op.attrs
+    converter.check_call(inputs, attributes)
+    with np.errstate(all="ignore"):  # constants overflow and divide by 0 as tensors do
+        outputs = converter.function(b, *inputs, **attributes)
+    values: list[Value | None] = [outputs] if isinstance(outputs, Value) else list(outputs)
     for index, (value, result) in enumerate(zip(values, op.results)):
-        if is_half and value and element(value) is F32 and element(result) is not F32:
+        if is_widened and value and element(value) is F32 and element(result) is not F32:
             values[index] = b.cast(value, F16)
     return values
 
 
-def _check_call(
-    converter: Converter, inputs: Sequence[Value | None], attributes: dict[str, Any]
-) -> None:
-    """Text can hold any node, and an attribute that we do not know may change its meaning."""
-    _, *parameters = converter.signature.parameters.values()
-    named = {parameter.name: parameter for parameter in parameters}
-    if parameters and parameters[-1].kind is Parameter.VAR_KEYWORD:  # it passes them on to Conv
-        named = dict(CONVERTERS["Conv"].signature.parameters)
-        parameters.pop()
-    for name, value in attributes.items():
-        need(name in named, f"its attribute '{name}' is not known")
-        need(_admits(named[name], value), f"its attribute '{name}' has the wrong type")
-    places = [p for p in parameters if p.kind is not Parameter.KEYWORD_ONLY]
-    if places and places[-1].kind is Parameter.VAR_POSITIONAL:
-        places += places[-1:] * len(inputs)
-    need(len(inputs) <= len(places), f"it takes at most {len(places)} inputs")
-    for place, x in zip(places, inputs):
-        need(x is not None or place.default is None, f"its input '{place.name}' is left out")
-    try:
-        converter.signature.bind(None, *inputs, **attributes)
-    except TypeError as error:
-        raise Decline(f"it is not valid: {error}") from None
-
-
-def _admits(parameter: Parameter, value: Any) -> bool:
-    words = parameter.annotation.split(" | ")
-    if isinstance(value, tuple):
-        return any(all(type(n) is _LIST_KINDS[w] for n in value) for w in words if w in _LIST_KINDS)
-    return any(isinstance(value, _SCALAR_KINDS.get(word, ())) for word in words)
+def _check_input(x: Value, converter: Converter) -> None:
+    tensor = type_of(x)
+    is_unknown = isinstance(x.type, UnknownType)
+    need(not is_unknown, "an operand's type is unknown: state it in the model's value_info")
+    if not converter.takes_dynamic and tensor.is_tensor:
+        need_static(x)
+    is_numeric = tensor.shape is not None and tensor.element.kind != "opaque"
+    need(is_numeric, f"its operands must be numbers of known rank, not {tensor}")

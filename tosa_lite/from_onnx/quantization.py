@@ -1,35 +1,36 @@
-"""Quantized arithmetic, with ONNX's rounding: in f32, ties to even. `rescale` rounds otherwise."""
+"""QuantizeLinear and DequantizeLinear, and the nodes that compute on their integers."""
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Unpack
 
-from tosa_lite.dialects import tosa
-from tosa_lite.from_onnx import maths
-from tosa_lite.from_onnx.builder import NodeBuilder
-from tosa_lite.from_onnx.casts import element_named
-from tosa_lite.from_onnx.convolution import conv
-from tosa_lite.from_onnx.indexing import take
-from tosa_lite.from_onnx.linear_algebra import matrix_product
-from tosa_lite.from_onnx.operands import (
+from tosa_lite.dialects import quant, tosa
+from tosa_lite.dialects.onnx.quantization import quantized_type_for
+from tosa_lite.dialects.onnx.types import element_code
+from tosa_lite.dialects.onnx.windows import WindowAttributes
+from tosa_lite.ir.op import splat_of
+from tosa_lite.ir.types import type_of
+from tosa_lite.lowering import maths
+from tosa_lite.lowering.converters import NodeBuilder, converts
+from tosa_lite.lowering.indexing import take
+from tosa_lite.lowering.operands import (
     Value,
     axis_in,
     dims,
     element,
-    known,
     need,
+    need_static,
     rank,
-    replaced,
 )
-from tosa_lite.from_onnx.table import converts
-from tosa_lite.ir.op import splat_of
-from tosa_lite.ir.types import type_of
 from tosa_lite.numerics import np
-from tosa_lite.numerics.arithmetic import within
-from tosa_lite.numerics.elements import F32, I8, I64, U8
+from tosa_lite.numerics.elements import F16, F32, I8, U8
+from tosa_lite.numerics.shapes import with_size
+from tosa_lite.operators.cast import element_named
+from tosa_lite.operators.convolution.conv import convolved
+from tosa_lite.operators.matmul import matrix_product
+from tosa_lite.quantization.arithmetic import dequantized_with, quantized_with, saturated
+from tosa_lite.quantization.casts import with_type
 from tosa_lite.rewriting import Decline
-
-_USUAL_SCALES = 1e-30, 1e30  # beyond these, refining a quotient may overflow
 
 
 def _spread(b: NodeBuilder, parameter: Value, x: Value, axis: int, block_size: int = 0) -> Value:
@@ -38,42 +39,14 @@ def _spread(b: NodeBuilder, parameter: Value, x: Value, axis: int, block_size: i
         return b.reshape(parameter, (1,) * rank(x))
     axis = axis_in(axis, rank(x))
     size = dims(x)[axis]
-    expected = replaced(dims(x), axis, -(-size // block_size)) if block_size > 0 else (size,)
+    expected = with_size(dims(x), axis, -(-size // block_size)) if block_size > 0 else (size,)
     need(dims(parameter) == expected, f"a scale or zero point must have the shape {list(expected)}")
     if block_size > 0:
         return take(b, parameter, axis, np.arange(size) // block_size)
     return b.along(parameter, axis, rank(x))
 
 
-def _rounded(b: NodeBuilder, steps: Value, zero_point: Value) -> Value:
-    """saturate(round(steps) + zero_point). NaN gives the lowest value."""
-    target = element(zero_point)
-    offset = splat_of(zero_point)
-    if offset is not None:
-        steps = b.clamp(steps, target.lowest - offset, target.highest - offset, "IGNORE")
-        whole = b.cast(steps, I64)
-        return b.cast(b.add(whole, offset) if offset else whole, target)
-    whole = b.cast(b.clamp(steps, -(1 << target.bits), 1 << target.bits, "IGNORE"), I64)
-    whole = b.add(whole, b.index(zero_point))
-    return b.cast(b.clamp(whole, target.lowest, target.highest), target)
-
-
-def _quantized(b: NodeBuilder, x: Value, scale: Value, zero_point: Value) -> Value:
-    target = element(zero_point)
-    need(target.is_integer and target.bits <= 16, f"it cannot quantize to {target}")
-    steps = maths.folded(b, np.divide, x, scale)
-    if steps is None:
-        steps = maths.divide(b, x, scale)
-        if not maths.is_power_of_two(scale):
-            estimate = b.clamp(steps, -(2 << target.bits), 2 << target.bits)
-            steps = maths.refined_quotient(b, x, scale, estimate, max(12, target.bits + 2))
-            scales = known(scale)
-            if scales is None or not within(np.abs(scales), *_USUAL_SCALES):
-                steps = maths.if_finite(b, steps, estimate)
-    return _rounded(b, steps, zero_point)
-
-
-@converts("QuantizeLinear", in_float32=True)
+@converts("QuantizeLinear", opset=25, takes_dynamic=True)
 def quantize(
     b: NodeBuilder,
     x: Value,
@@ -86,15 +59,19 @@ def quantize(
     precision: int = 0,
     saturate: int = 1,
 ) -> Value:
-    """saturate(round(x / scale) + zero_point). The division is exact where it decides a tie."""
-    need(element(scale) is F32 and precision in (0, 1), "it can divide only in f32")
-    target = element_named(output_dtype) if output_dtype else U8
-    zero_point = zero_point or b.splat(0, target)
+    """Constant parameters go into a type."""
+    divides_in_float32 = element(scale) in (F16, F32) and precision in (0, element_code(F32))
+    need(divides_in_float32, "it can divide only in f32")
+    if (quantized := quantized_type_for(b.node, [x, scale, zero_point])) is not None:
+        stored = b.op(quant.QuantizeCast, x, element=quantized)
+        return b.op(quant.StorageCast, stored, element=quantized.storage)
+    need_static(x)
+    zero_point = zero_point or b.splat(0, element_named(output_dtype) if output_dtype else U8)
     scale, zero_point = (_spread(b, z, x, axis, block_size) for z in (scale, zero_point))
-    return _quantized(b, b.cast(x, F32), scale, zero_point)
+    return quantized_with(b, b.cast(x, F32), b.cast(scale, F32), zero_point)
 
 
-@converts("DequantizeLinear")
+@converts("DequantizeLinear", opset=25, takes_dynamic=True)
 def dequantize(
     b: NodeBuilder,
     x: Value,
@@ -105,12 +82,14 @@ def dequantize(
     block_size: int = 0,
     output_dtype: int = 0,
 ) -> Value:
-    """(x - zero_point) * scale"""
-    steps = b.cast(x, F32)
-    if zero_point is not None and splat_of(zero_point) != 0:
-        steps = b.sub(steps, b.cast(_spread(b, zero_point, x, axis, block_size), F32))
-    real = b.mul(steps, b.cast(_spread(b, scale, x, axis, block_size), F32))
-    return b.cast(real, element_named(output_dtype) if output_dtype else element(scale))
+    """Constant parameters go into a type."""
+    real = element_named(output_dtype) if output_dtype else element(scale)
+    if (quantized := quantized_type_for(b.node, [x, scale, zero_point])) is not None:
+        return b.op(quant.DequantizeCast, with_type(b, x, quantized), element=real)
+    need_static(x)
+    if zero_point is not None:
+        zero_point = _spread(b, zero_point, x, axis, block_size)
+    return b.cast(dequantized_with(b, x, _spread(b, scale, x, axis, block_size), zero_point), real)
 
 
 def _signed(b: NodeBuilder, x: Value, zero_point: Value | None) -> tuple[Value, int]:
@@ -123,7 +102,7 @@ def _signed(b: NodeBuilder, x: Value, zero_point: Value | None) -> tuple[Value, 
     return b.binary(tosa.BitwiseXor, b.cast(x, I8), -128), offset - 128
 
 
-@converts("ConvInteger")
+@converts("ConvInteger", opset=10)
 def conv_integer(
     b: NodeBuilder,
     x: Value,
@@ -131,15 +110,17 @@ def conv_integer(
     x_zero_point: Value | None = None,
     weight_zero_point: Value | None = None,
     bias: Value | None = None,
-    **attributes: Any,
+    *,
+    group: int = 1,
+    **attributes: Unpack[WindowAttributes],
 ) -> Value:
     """Conv on i8, summed in i32."""
     x, x_offset = _signed(b, x, x_zero_point)
     weight, weight_offset = _signed(b, weight, weight_zero_point)
-    return conv(b, x, weight, bias, zero_points=(x_offset, weight_offset), **attributes)
+    return convolved(b, x, weight, bias, group, attributes, (x_offset, weight_offset))
 
 
-@converts("MatMulInteger")
+@converts("MatMulInteger", opset=10)
 def matmul_integer(
     b: NodeBuilder,
     x: Value,
@@ -164,10 +145,10 @@ def _requantized(
     factor = maths.folded(b, lambda x, w, y: x * w / y, x_scale, weight_scale, scale)
     if factor is None:
         raise Decline("the scales must be constant")
-    return _rounded(b, b.mul(b.cast(sums, F32), factor), zero_point)
+    return saturated(b, b.mul(b.cast(sums, F32), factor), zero_point)
 
 
-@converts("QLinearConv", in_float32=True)
+@converts("QLinearConv", opset=10, in_float32=True)
 def quantized_conv(
     b: NodeBuilder,
     x: Value,
@@ -179,14 +160,18 @@ def quantized_conv(
     scale: Value,
     zero_point: Value,
     bias: Value | None = None,
-    **attributes: Any,
+    *,
+    group: int = 1,
+    **attributes: Unpack[WindowAttributes],
 ) -> Value:
     """ConvInteger, times x_scale * weight_scale / scale in f32, rounded and saturated."""
-    sums = conv_integer(b, x, weight, x_zero_point, weight_zero_point, bias, **attributes)
+    sums = conv_integer(
+        b, x, weight, x_zero_point, weight_zero_point, bias, group=group, **attributes
+    )
     return _requantized(b, sums, 1, [x_scale, weight_scale, scale], zero_point)
 
 
-@converts("QLinearMatMul", in_float32=True)
+@converts("QLinearMatMul", opset=21, in_float32=True)
 def quantized_matmul(
     b: NodeBuilder,
     x: Value,

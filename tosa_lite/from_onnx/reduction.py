@@ -7,10 +7,9 @@ from functools import partial
 from math import inf, prod
 
 from tosa_lite.dialects import tosa
-from tosa_lite.from_onnx import maths
-from tosa_lite.from_onnx.builder import NodeBuilder
-from tosa_lite.from_onnx.operands import (
-    Ints,
+from tosa_lite.lowering.converters import NodeBuilder, converts
+from tosa_lite.lowering.operands import (
+    IntList,
     Value,
     axes_in,
     axis_in,
@@ -22,24 +21,15 @@ from tosa_lite.from_onnx.operands import (
     need,
     need_float,
     rank,
-    replaced,
 )
-from tosa_lite.from_onnx.table import converts
-from tosa_lite.numerics.elements import BOOL, I64
+from tosa_lite.numerics.elements import I64
+from tosa_lite.numerics.shapes import with_size
+from tosa_lite.operators.integer_binary import wrapping
+from tosa_lite.operators.reduce import largest, mean, smallest, total
+from tosa_lite.operators.softmax import row_axes
+from tosa_lite.operators.square_root import SquareRoot
 
 Reducer = Callable[[NodeBuilder, Value, Sequence[int]], Value]
-
-
-def total(b: NodeBuilder, x: Value, axes: Sequence[int]) -> Value:
-    return b.reduce(tosa.ReduceSum, x, *axes)
-
-
-def largest(b: NodeBuilder, x: Value, axes: Sequence[int]) -> Value:
-    return b.reduce(tosa.ReduceAny if element(x) is BOOL else tosa.ReduceMax, x, *axes)
-
-
-def smallest(b: NodeBuilder, x: Value, axes: Sequence[int]) -> Value:
-    return b.reduce(tosa.ReduceAll if element(x) is BOOL else tosa.ReduceMin, x, *axes)
 
 
 def product(b: NodeBuilder, x: Value, axes: Sequence[int]) -> Value:
@@ -66,7 +56,7 @@ def l1_norm(b: NodeBuilder, x: Value, axes: Sequence[int]) -> Value:
 
 def l2_norm(b: NodeBuilder, x: Value, axes: Sequence[int]) -> Value:
     need_float(x)
-    return maths.sqrt(b, sum_of_squares(b, x, axes))
+    return b.op(SquareRoot, sum_of_squares(b, x, axes))
 
 
 def log_sum(b: NodeBuilder, x: Value, axes: Sequence[int]) -> Value:
@@ -86,7 +76,7 @@ def reduction(
     reducer: Reducer,
     b: NodeBuilder,
     x: Value,
-    axes: Ints | None = None,
+    axes: IntList | None = None,
     *,
     keepdims: int = 1,
     noop_with_empty_axes: int = 0,
@@ -112,19 +102,19 @@ for _op_type, _reducer in {
     "ReduceL2": l2_norm,
     "ReduceLogSum": log_sum,
     "ReduceLogSumExp": log_sum_exp,
-    "ReduceMean": maths.mean,
     "ReduceProd": product,
-    "ReduceSum": total,
     "ReduceSumSquare": sum_of_squares,
 }.items():
-    converts(_op_type, in_float32=True, takes_empty=True)(partial(reduction, _reducer))
-converts("ReduceMax", takes_empty=True)(partial(reduction, largest))
-converts("ReduceMin", takes_empty=True)(partial(reduction, smallest))
-converts("GlobalAveragePool", in_float32=True)(partial(global_pool, maths.mean))
-converts("GlobalMaxPool")(partial(global_pool, largest))
+    converts(_op_type, opset=18, in_float32=True, takes_empty=True)(partial(reduction, _reducer))
+converts("ReduceSum", opset=13, takes_empty=True)(partial(reduction, total))
+converts("ReduceMean", opset=18, takes_empty=True)(partial(reduction, mean))
+converts("ReduceMax", opset=20, takes_empty=True)(partial(reduction, largest))
+converts("ReduceMin", opset=20, takes_empty=True)(partial(reduction, smallest))
+converts("GlobalAveragePool", opset=22)(partial(global_pool, mean))
+converts("GlobalMaxPool", opset=22)(partial(global_pool, largest))
 
 
-@converts("GlobalLpPool", in_float32=True)
+@converts("GlobalLpPool", opset=22, in_float32=True)
 def global_lp_pool(b: NodeBuilder, x: Value, *, p: int = 2) -> Value:
     """The L1 or L2 norm of the spatial axes."""
     need(p in (1, 2), f"p must be 1 or 2, not {p}")
@@ -147,47 +137,23 @@ def arg_extreme(
     index = b.op(cls, x, axis=axis, element=I64)
     if select_last_index:
         index = b.sub(dims(x)[axis] - 1, index)
-    return b.reshape(index, replaced(dims(x), axis, 1)) if keepdims else index
+    return b.reshape(index, with_size(dims(x), axis, 1)) if keepdims else index
 
 
-converts("ArgMax")(partial(arg_extreme, tosa.ArgMax))
-converts("ArgMin")(partial(arg_extreme, tosa.ArgMin))
+converts("ArgMax", opset=13)(partial(arg_extreme, tosa.ArgMax))
+converts("ArgMin", opset=13)(partial(arg_extreme, tosa.ArgMin))
 
 
-def _softmax_axes(b: NodeBuilder, x: Value, axis: int | None) -> Sequence[int]:
-    """Before opset 13, all the axes from `axis` on count as one."""
-    need_float(x)
-    if b.node.opset >= 13:
-        return [axis_in(-1 if axis is None else axis, rank(x))]
-    return range(axis_in(1 if axis is None else axis, rank(x)), rank(x))
-
-
-@converts("Softmax", in_float32=True)
-def softmax(b: NodeBuilder, x: Value, *, axis: int | None = None) -> Value:
-    """e / sum(e), where e = exp(x - max(x))."""
-    axes = _softmax_axes(b, x, axis)
-    exponentials = b.op(tosa.Exp, b.sub(x, largest(b, x, axes)))
-    return maths.divide(b, exponentials, total(b, exponentials, axes))
-
-
-@converts("LogSoftmax", in_float32=True)
-def log_softmax(b: NodeBuilder, x: Value, *, axis: int | None = None) -> Value:
-    """s - log(sum(exp(s))), where s = x - max(x)."""
-    axes = _softmax_axes(b, x, axis)
-    shifted = b.sub(x, largest(b, x, axes))
-    return b.sub(shifted, log_sum(b, b.op(tosa.Exp, shifted), axes))
-
-
-@converts("Hardmax")
+@converts("Hardmax", opset=13)
 def hardmax(b: NodeBuilder, x: Value, *, axis: int | None = None) -> Value:
     """1 at argmax(x), else 0."""
-    axes, shape = _softmax_axes(b, x, axis), dims(x)
+    axes, shape = row_axes(b, x, axis), dims(x)
     rows = b.reshape(x, (prod(shape[: axes[0]]), prod(shape[n] for n in axes), -1))
     is_first = b.equal(arg_extreme(tosa.ArgMax, b, rows, axis=1), b.positions(rows, 1))
     return b.reshape(b.cast(is_first, element(x)), shape)
 
 
-@converts("CumSum", in_float32=True)
+@converts("CumSum", opset=14, in_float32=True)
 def cumulative_sum(
     b: NodeBuilder, x: Value, axis: Value, *, exclusive: int = 0, reverse: int = 0
 ) -> Value:
@@ -201,5 +167,5 @@ def cumulative_sum(
 
     x = shifted(x, 1) if exclusive else x
     for step in range((size - 1).bit_length()):
-        x = b.add(x, shifted(x, 1 << step))
+        x = wrapping(b, tosa.Add, x, shifted(x, 1 << step))
     return x

@@ -214,6 +214,19 @@ class Ints(Field[tuple[int, ...]]):
         return f"{self.name}({list(self.decode(attribute))})"
 
 
+class Floats(Field[tuple[float, ...]]):
+    expected = "an array<f32>"
+
+    def accepts(self, attribute: Attribute) -> bool:
+        return type(attribute) is DenseArrayBase and element_of(attribute.elt_type) is F32
+
+    def decode(self, attribute: Any) -> tuple[float, ...]:
+        return unpack(attribute.data.data, F32)
+
+    def encode(self, value: Sequence[float]) -> Attribute:
+        return array_attribute(value, F32)
+
+
 class Text(Field[str]):
     expected = "a string"
 

@@ -71,6 +71,7 @@ class Op(irdl.IRDLOperation):
     IS_COMMUTATIVE: ClassVar[bool] = False  # in its first two operands
     EFFECT: ClassVar[Effect] = Effect.SUMS
     DOMAINS: ClassVar[tuple[Domain | None, ...]] = ()  # of the first operands, for `domain`
+    IS_ELEMENTWISE: ClassVar[bool] = False
     IS_STEPWISE: ClassVar[bool] = False  # an ulp more in an operand may change a result by a step
     HAS_KEYWORD_SPELLING: ClassVar[bool] = False
     HAS_OWN_SYNTAX: ClassVar[bool] = False  # overrides `read` and `write`

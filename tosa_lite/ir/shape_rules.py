@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.types import DYNAMIC, Shape, Tensor
@@ -86,3 +87,11 @@ def exact_outputs(size: int, slide: Slide) -> int:
             f"({size} + {slide.before} + {slide.after} - {slide.span}) / {slide.stride}"
         )
     return travel // slide.stride + 1
+
+
+def broadcast_shapes(first: Shape, second: Shape) -> Shape:
+    """NumPy's rule: static shapes, aligned at their ends."""
+    pairs = list(zip_longest(reversed(first), reversed(second), fillvalue=1))
+    if not all(m == n or 1 in (m, n) for m, n in pairs):
+        raise Invalid(f"has shapes {list(first)} and {list(second)}, which do not broadcast")
+    return tuple(n if m == 1 else m for m, n in reversed(pairs))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 from itertools import product
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tosa_lite.numerics import Array, np, require
 
@@ -42,6 +42,11 @@ class Slide(NamedTuple):
     @property
     def span(self) -> int:
         return (self.kernel - 1) * self.dilation + 1
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is what most NPUs' pools take: no dilation, and no window of only padding."""
+        return self.span == self.kernel and max(self.before, self.after) < self.kernel
 
     def travel(self, size: int) -> int:
         """How far the window can move over the padded axis; negative if it does not fit."""
@@ -128,3 +133,12 @@ def reduce_windows(
 def outer_product(factors: Sequence[Array]) -> Array:
     """[1, *lengths, 1]: the product of one factor for each spatial axis."""
     return reduce(np.multiply.outer, factors)[None, ..., None]
+
+
+def fields_of(window: Sequence[Slide]) -> dict[str, Any]:
+    """The reverse of `slides`, but for the kernel."""
+    return {
+        "stride": tuple(slide.stride for slide in window),
+        "dilation": tuple(slide.dilation for slide in window),
+        "pad": tuple(pad for slide in window for pad in (slide.before, slide.after)),
+    }

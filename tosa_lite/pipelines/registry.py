@@ -35,7 +35,7 @@ PASSES = {
     "tosa-validate": Entry(
         "passes.validation:ValidatePass", "list all that breaks the specification"
     ),
-    "onnx-to-tosa": Entry("from_onnx:OnnxToTosaPass", "convert ONNX nodes to TOSA"),
+    "onnx-to-tosa": Entry("targets.tosa.steps:OnnxToTosaPass", "convert ONNX nodes to TOSA"),
     "to-qnn": Entry("targets.qnn:ToQnnPass", "translate ONNX and TOSA ops to QNN's"),
     "print-op-stats": Entry("passes.op_stats:PrintOpStatsPass", "count the ops of each kind"),
     "inline": Entry("pipelines.inline:InlinePass", "inline calls, and canonicalize", is_rare=True),

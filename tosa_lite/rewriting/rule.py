@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
+from inspect import get_annotations
 from types import ModuleType
 from typing import Any, TypeAlias, get_args
 
@@ -11,7 +12,7 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
 
 from tosa_lite.dialects.tosa.builder import Builder
-from tosa_lite.ir.diagnostics import Invalid
+from tosa_lite.ir.diagnostics import Invalid, UsageError
 from tosa_lite.ir.op import defining_op, is_constant
 from tosa_lite.ir.types import Tensor, type_of, types_agree
 from tosa_lite.ir.xdsl_internals import set_type, users_of
@@ -44,16 +45,18 @@ class Rule(RewritePattern):
     @cached_property
     def roots(self) -> tuple[type[Operation], ...]:
         """The classes in the annotation of the function's first parameter."""
-        hint = next(iter(self.function.__annotations__.values()))
-        if isinstance(hint, str):
-            hint = eval(hint, self.function.__globals__)  # as typing.get_type_hints would
+        hint = next(iter(get_annotations(self.function, eval_str=True).values()))
         return get_args(hint) or (hint,)
 
     def with_options(self, **options: Any) -> Rule:
-        """The rule with those of its keyword-only parameters set that `options` names."""
-        known = self.function.__kwdefaults__ or {}
-        given = {name: value for name, value in options.items() if name in known}
-        return Rule(self.function, **given) if given else self
+        """The rule with these of its keyword-only parameters set."""
+        if unknown := options.keys() - self.option_names:
+            raise UsageError(f"rule '{self.name}' has no option '{min(unknown)}'")
+        return Rule(self.function, **options)
+
+    @property
+    def option_names(self) -> set[str]:
+        return set(self.function.__kwdefaults__ or ())
 
     def attempt(
         self, op: Operation, builder: Builder
@@ -63,7 +66,7 @@ class Rule(RewritePattern):
         try:
             outcome = self.run(op, builder)
             if outcome is not None and type(outcome) is not Decline:
-                return _conform(op, [outcome] if isinstance(outcome, SSAValue) else outcome)
+                return conformed(op, [outcome] if isinstance(outcome, SSAValue) else outcome)
         except Decline as decline:
             outcome = decline.with_traceback(None)
         except (Invalid, Undefined) as error:
@@ -94,11 +97,38 @@ def rules_in(*modules: ModuleType) -> list[Rule]:
         member
         for module in modules
         for member in vars(module).values()
-        if type(member) is Rule and member.function.__module__ == module.__name__
+        if isinstance(member, Rule) and member.function.__module__ == module.__name__
     ]
 
 
-def _conform(op: Operation, values: Sequence[SSAValue | None]) -> Sequence[SSAValue | None]:
+def with_options(rules: Iterable[Rule], **options: Any) -> list[Rule]:
+    """Gives each rule those of the options that it has. Some rule must have each."""
+    rules = list(rules)
+    if unknown := options.keys() - {name for each in rules for name in each.option_names}:
+        raise UsageError(f"no rule has the option '{min(unknown)}'")
+    return [
+        each.with_options(**{name: options[name] for name in own})
+        if (own := each.option_names & options.keys())
+        else each
+        for each in rules
+    ]
+
+
+def first_that_applies(
+    op: Operation, builder: Builder, rules: Iterable[Rule]
+) -> Sequence[SSAValue | None]:
+    """The replacements of the first rule that takes `op`. Else it declines with all reasons."""
+    reasons: dict[str, None] = {}
+    for each in rules:
+        outcome = each.attempt(op, builder) if isinstance(op, each.roots) else None
+        if isinstance(outcome, Decline):
+            reasons[str(outcome)] = None
+        elif outcome is not None:
+            return outcome
+    raise Decline("; ".join(reasons) or "no lowering takes it")
+
+
+def conformed(op: Operation, values: Sequence[SSAValue | None]) -> Sequence[SSAValue | None]:
     """Gives new values the very types that the op declared, so that no user sees a change."""
     for result, value in zip(op.results, values, strict=True):
         if value is None or (declared := type_of(result)) == type_of(value):

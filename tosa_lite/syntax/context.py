@@ -14,7 +14,7 @@ from tosa_lite.ir.usage import expect, expect_list, instance_of
 
 _DIALECTS = {
     "tosa": ("tosa_lite.dialects.tosa", "TOSA"),
-    "tosa_lite": ("tosa_lite.dialects.lite", "TOSA_LITE"),
+    "tosa_lite": ("tosa_lite.operators.dialect", "TOSA_LITE"),
     "onnx": ("tosa_lite.dialects.onnx", "ONNX"),
     "qnn": ("tosa_lite.dialects.qnn", "QNN"),
     "quant": ("tosa_lite.dialects.quant", "QUANT"),

@@ -13,7 +13,7 @@ from tools.suites import onnx_samples
 from tools.suites.onnx_samples import model
 from tosa_lite.dialects.onnx import to_attribute
 from tosa_lite.formats.onnx import from_model
-from tosa_lite.from_onnx import OnnxToTosaPass
+from tosa_lite.targets.tosa.steps import OnnxToTosaPass
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,7 @@ def run_node(op: Operation, arguments: Sequence[Any], machine: Machine) -> list[
         return [None] * len(op.results)
     if isinstance(op, onnx.Initializer):
         return [_initializer(op)]
-    if isinstance(op, onnx.Selection) and onnx_meanings.has_meaning(op, arguments):
+    if isinstance(op, onnx.VerifiedNode) and onnx_meanings.has_meaning(op, arguments):
         return onnx_meanings.selection(op, *arguments)
     if isinstance(op, onnx.Custom) and op.expansion is not None:
         return machine.run(op.regions[0], ())

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Block
 
-from tosa_lite.dialects import lite, onnx
+from tosa_lite.dialects import onnx
 from tosa_lite.evaluation.evaluator import apply
 from tosa_lite.ir.machine import Machine
 from tosa_lite.ir.op import Op
@@ -22,9 +22,10 @@ from tosa_lite.ir.op_builder import OpBuilder
 from tosa_lite.ir.types import Tensor, type_from, type_of
 from tosa_lite.numerics import Array, require
 from tosa_lite.numerics.elements import element_of_dtype
+from tosa_lite.operators import dialect as lite
 
 
-def has_meaning(op: onnx.Selection, arguments: Sequence[Any]) -> bool:
+def has_meaning(op: onnx.VerifiedNode, arguments: Sequence[Any]) -> bool:
     if isinstance(op, onnx.Pool) and op.axes > 3:
         return False
     if not all(
@@ -43,7 +44,7 @@ def _evaluated(cls: type[Op], *arrays: Array, results: int = 1, **fields: Any) -
     ]
 
 
-def selection(op: onnx.Selection, x: Array, *rest: Array) -> list[Array | None]:
+def selection(op: onnx.VerifiedNode, x: Array, *rest: Array) -> list[Array | None]:
     op.result_types_for(*(Tensor(a.shape, element_of_dtype(a.dtype)) for a in (x, *rest)))
     if isinstance(op, onnx.ScatterElements):
         axis, reduction = op.axis(x.ndim), op.reduction.upper()

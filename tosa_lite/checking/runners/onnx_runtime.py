@@ -25,7 +25,6 @@ from tosa_lite.ir.diagnostics import EvaluationError, VerifyError, about, report
 from tosa_lite.ir.types import DYNAMIC, view_of
 from tosa_lite.ir.xdsl_internals import walk
 from tosa_lite.numerics import Array, Undefined
-from tosa_lite.rewriting import Builder, Rewrite, apply_rules, rule
 
 __all__ = ["TAME_INPUTS", "TOLERANCE", "run", "run_node"]
 
@@ -76,15 +75,9 @@ def _is_foreign_to_runtime(op: Operation) -> bool:
 def _runnable(module: ModuleOp) -> ModuleOp:
     if not any(map(_is_foreign_to_runtime, walk(module))):
         return module
+    from tosa_lite.from_onnx.single_nodes import lower_nodes
     from tosa_lite.passes import decompose
-    from tosa_lite.passes.onnx_decompose.rules import decomposed
-
-    lowerings = decompose.all_rules(keep_types=True)
-
-    @rule
-    def decompose_foreign(op: onnx.Selection, b: Builder) -> Rewrite:
-        return decomposed(op, b, lowerings) if _is_foreign_to_runtime(op) else None
 
     module = module.clone()
-    apply_rules(module, [decompose_foreign])
+    lower_nodes(module, _is_foreign_to_runtime, decompose.all_rules(keep_types=True))
     return module

@@ -18,14 +18,6 @@ from tosa_lite.dialects.onnx.base import (
     opsets_of,
 )
 from tosa_lite.dialects.onnx.operators import IMPURE, PURE, RENAMED, VERSIONED
-from tosa_lite.dialects.onnx.selections import (
-    AveragePool,
-    MaxPool,
-    MaxRoiPool,
-    Pool,
-    ScatterElements,
-    Selection,
-)
 from tosa_lite.dialects.onnx.structure import (
     Constant,
     Custom,
@@ -47,6 +39,14 @@ from tosa_lite.dialects.onnx.types import (
     UnknownType,
     element_code,
     is_absent,
+)
+from tosa_lite.dialects.onnx.verified_nodes import (
+    AveragePool,
+    MaxPool,
+    MaxRoiPool,
+    Pool,
+    ScatterElements,
+    VerifiedNode,
 )
 from tosa_lite.ir.assembly import UNIT
 from tosa_lite.ir.op import concrete_ops
@@ -120,8 +120,8 @@ __all__ = [
     "Pool",
     "Return",
     "ScatterElements",
-    "Selection",
     "Unused",
+    "VerifiedNode",
     "Yield",
     "build_node",
     "element_code",

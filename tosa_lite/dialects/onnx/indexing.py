@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from math import ceil
 
 from tosa_lite.dialects.onnx.base import OnnxOp
-from tosa_lite.dialects.onnx.quantization import as_linear, scale_of
+from tosa_lite.dialects.onnx.quantization import as_linear, stored_element
 from tosa_lite.dialects.onnx.structure import PureNode
 from tosa_lite.ir.domains import Domain, Range, Rois
 from tosa_lite.ir.types import Shape, type_of
@@ -111,9 +111,10 @@ class DequantizeLinear(PureNode):
 
     def domain(self, index: int, shapes: Sequence[Shape]) -> Domain | None:
         rois = _rois_asked_of(self) if index == 0 and as_linear(self, self.OP_TYPE) else None
-        scale = None if rois is None else scale_of(self)
-        if rois is None or scale is None:
+        element = None if rois is None else stored_element(self)
+        if rois is None or element is None or element.quantization is None:
             return None
-        if scale.zero_point:  # every entry is kept to what a batch index may be
-            return Range(scale.zero_point, scale.zero_point + ceil(rois.images / scale.scale) - 1)
-        return Rois(1, rois.height / scale.scale, rois.width / scale.scale)
+        scale, zero_point = element.quantization.scales[0], element.quantization.zero_points[0]
+        if zero_point:  # every entry is kept to what a batch index may be
+            return Range(zero_point, zero_point + ceil(rois.images / scale) - 1)
+        return Rois(1, rois.height / scale, rois.width / scale)

@@ -2,26 +2,21 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from xdsl.ir import Operation, SSAValue
 
 from tosa_lite.dialects.onnx.base import OnnxOp
+from tosa_lite.dialects.onnx.types import ELEMENTS
 from tosa_lite.ir.op import constant_of, defining_op
+from tosa_lite.ir.quantized import quantized_element
 from tosa_lite.ir.types import type_of
 from tosa_lite.numerics import Array, np
-from tosa_lite.numerics.elements import Element
+from tosa_lite.numerics.elements import U8, Element, Quantization
+from tosa_lite.numerics.quantization import dequantize, quantize
 
 QUANTIZE, DEQUANTIZE = "QuantizeLinear", "DequantizeLinear"
-
-
-class Scale(NamedTuple):
-    """real = scale * (stored - zero_point), for a whole tensor."""
-
-    scale: float
-    zero_point: int
-    stored: Element
-    real: Element
+_STORAGE_BITS = 4, 8, 16, 32
 
 
 def as_linear(op: Operation | None, kind: str) -> OnnxOp | None:
@@ -31,72 +26,61 @@ def as_linear(op: Operation | None, kind: str) -> OnnxOp | None:
     return None
 
 
-def _parameters(node: OnnxOp) -> tuple[Array, Array] | None:
-    scale, given = constant_of(node.operands[1]), node.input(2)
-    zero = None if given is None else constant_of(given)
-    if scale is None or (given and zero is None) or node.attrs.get("block_size"):
-        return None
-    if zero is not None and zero.type.size != scale.type.size:
-        return None
-    return scale.array(), np.zeros(scale.type.dims, int) if zero is None else zero.array()
+def stored_element(node: OnnxOp) -> Element | None:
+    """The `!quant.uniform` type of a node's integers, if it has one."""
+    return quantized_type_for(node, node.inputs)
 
 
-def scale_of(node: OnnxOp) -> Scale | None:
-    """For one positive scale, under which 8- or 16-bit integers have distinct real values."""
-    parameters = _parameters(node)
-    if parameters is None or parameters[0].size != 1:
+def quantized_type_for(node: OnnxOp, inputs: Sequence[SSAValue | None]) -> Element | None:
+    """The same, were these its inputs. There is none for run-time or blockwise parameters."""
+    x, given_scale, given_zero = (*inputs, None, None)[:3]
+    scale = None if given_scale is None else constant_of(given_scale)
+    zero = None if given_zero is None else constant_of(given_zero)
+    attrs = node.attrs
+    if x is None or scale is None or (given_zero and zero is None) or attrs.get("block_size"):
         return None
-    stored, real = type_of(node.operands[0]).element, node.result_type.element
+    stated = ELEMENTS.get(attrs.get("output_dtype", 0))
     if node.op_type == QUANTIZE:
-        stored, real = real, stored
-    if not (stored.is_integer and stored.bits in (8, 16) and real.is_float):
+        storage, real = (stated or U8) if zero is None else zero.type.element, type_of(x).element
+    else:
+        storage, real = type_of(x).element, stated or scale.type.element
+    if not (storage.is_integer and storage.bits in _STORAGE_BITS and real.is_float):
         return None
-    scale = float(parameters[0].reshape(()))
-    if not (real.bits >= 32 or (real.name == "f16" and stored.bits == 8)):
+    if real != scale.type.element or storage.quantization or not scale.type.size:
         return None
-    limits = np.finfo(real.dtype)
-    if not float(limits.tiny) <= scale <= float(limits.max) / (1 << stored.bits):
+
+    axis, shape = None, type_of(x).shape
+    if scale.type.size > 1:
+        axis = attrs.get("axis", 1)
+        if shape is None or axis not in range(-len(shape), len(shape)):
+            return None
+        if scale.type.shape != (shape[axis],):
+            return None
+        axis %= len(shape)
+    if zero is not None and (zero.type.size, zero.type.element) != (scale.type.size, storage):
         return None
-    return Scale(scale, int(parameters[1].reshape(())), stored, real)
+    scales = scale.array().astype(np.float32).ravel()
+    if not ((scales > 0) & np.isfinite(scales)).all():
+        return None
+    zero_points = [0] * len(scales) if zero is None else zero.array().ravel().tolist()
+    quantization = Quantization(storage, real, tuple(scales.tolist()), tuple(zero_points), axis)
+    return quantized_element(quantization)
 
 
 def known_values(value: SSAValue) -> Array | None:
     """A constant's values, also behind DequantizeLinear, or QuantizeLinear and that."""
     if (constant := constant_of(value)) is not None:
         return constant.array()
-    node = as_linear(defining_op(value), DEQUANTIZE)
-    if node is None or not node.result_type.element.is_float:
+    producer = defining_op(value)
+    node = as_linear(producer, DEQUANTIZE) or as_linear(producer, QUANTIZE)
+    if node is None:
         return None
-    constant = constant_of(node.operands[0])
-    stored = _quantized_constant(node.operands[0]) if constant is None else constant.array()
-    parameters = None if stored is None else _broadcast_parameters(node, stored.shape)
-    if stored is None or parameters is None:
+    source = node.operands[0]
+    follows_quantize = node.op_type == DEQUANTIZE and as_linear(defining_op(source), QUANTIZE)
+    values = known_values(source) if follows_quantize or constant_of(source) else None
+    element = None if values is None else stored_element(node)
+    if values is None or element is None or element.quantization is None:
         return None
-    scale, zero = parameters
-    with np.errstate(all="ignore"):
-        return ((stored.astype(np.float32) - zero) * scale).astype(node.result_type.element.dtype)
-
-
-def _quantized_constant(value: SSAValue) -> Array | None:
-    node, element = as_linear(defining_op(value), QUANTIZE), type_of(value).element
-    real = None if node is None else constant_of(node.operands[0])
-    if node is None or real is None or not element.is_integer:
-        return None
-    if (parameters := _broadcast_parameters(node, real.type.dims)) is None:
-        return None
-    scale, zero = parameters
-    with np.errstate(all="ignore"):
-        steps = np.rint(real.array().astype(np.float32) / scale)
-    return np.clip(steps + zero, element.lowest, element.highest)
-
-
-def _broadcast_parameters(node: OnnxOp, shape: tuple[int, ...]) -> list[Array] | None:
-    parameters, axis = _parameters(node), node.attrs.get("axis", 1)
-    if parameters is None:
-        return None
-    sizes = [1] * len(shape)
-    if parameters[0].size != 1:
-        if axis not in range(-len(shape), len(shape)) or parameters[0].size != shape[axis]:
-            return None
-        sizes[axis] = shape[axis]
-    return [part.astype(np.float32).reshape(sizes) for part in parameters]
+    if node.op_type == QUANTIZE:
+        return quantize(values, element)
+    return dequantize(values, element).astype(element.quantization.expressed.dtype)

@@ -16,6 +16,7 @@ from tosa_lite.ir.operands import Operand, Result
 from tosa_lite.ir.types import Shape, Tensor, type_of
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import BOOL, F32, I32, I64, Element, widened
+from tosa_lite.numerics.quantization import dequantize, quantize
 
 if TYPE_CHECKING:
     from tosa_lite.ir.assembly import OpReader
@@ -66,28 +67,18 @@ def rows_of(values: Sequence[int], width: int) -> list[Shape]:
     return [tuple(values[n : n + width]) for n in range(0, len(values), width)]
 
 
-def _along_axis(element: Element, rank: int) -> tuple[Array, Array]:
-    assert element.quantization is not None
-    _, _, scales, zero_points, axis, _ = element.quantization
-    shape = () if axis is None else (-1, *[1] * (rank - axis - 1))
-    return np.array(scales, np.float32).reshape(shape), np.array(zero_points).reshape(shape)
-
-
 def real_values(stored: Array, element: Element) -> Array:
     """What the elements stand for, in the type that arithmetic on them uses."""
     if element.quantization is None:
         return widened(stored) if element.is_float else stored
-    scale, zero_point = _along_axis(element, stored.ndim)
-    return (stored.astype(np.int64) - zero_point).astype(np.float32) * scale
+    return dequantize(stored, element)
 
 
 def stored_values(real: Array, element: Element) -> Array:
-    """Quantizing rounds halves to even, and saturates."""
+    """The nearest elements. A quantized NaN stands for 0."""
+    if element.quantization is not None:
+        return quantize(np.where(np.isnan(real), 0, real), element)
     with np.errstate(all="ignore"):
-        if element.quantization is not None:
-            scale, zero_point = _along_axis(element, real.ndim)
-            steps = np.nan_to_num(np.rint(real.astype(np.float32) / scale).astype(np.float64))
-            real = np.clip(steps + zero_point, element.lowest, element.highest)
         return np.asarray(real).astype(element.dtype)
 
 
@@ -229,8 +220,3 @@ def rows_before(values: Sequence[int], width: int, perm: Shape) -> Shape:
     """A parameter with `width` values for each axis, for the operand of a transposition."""
     rows = rows_of(values, width)
     return tuple(value for axis in inverse(perm) for value in rows[axis])
-
-
-def with_size(shape: Shape, axis: int, *sizes: int) -> Shape:
-    """`shape`, with any number of sizes in the place of one."""
-    return (*shape[:axis], *sizes, *shape[axis + 1 :])

@@ -10,7 +10,6 @@ from tosa_lite.dialects.qnn.base import (
     check_axes,
     check_indices,
     check_shape,
-    with_size,
 )
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.domains import Range
@@ -19,6 +18,7 @@ from tosa_lite.ir.operands import Operand
 from tosa_lite.ir.types import Shape, Tensor
 from tosa_lite.numerics import Array, np, require
 from tosa_lite.numerics.arithmetic import within
+from tosa_lite.numerics.shapes import with_size
 
 
 def _inside(indices: Array, size: int) -> Array:

@@ -17,7 +17,6 @@ from tosa_lite.dialects.qnn.base import (
     check_shape,
     rows_before,
     rows_of,
-    with_size,
 )
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.fields import Float, Int, Ints
@@ -25,6 +24,7 @@ from tosa_lite.ir.operands import Operand, Operands, Result, Results
 from tosa_lite.ir.shape_rules import check_at_least
 from tosa_lite.ir.types import Shape, Tensor, type_of
 from tosa_lite.numerics import Array, np
+from tosa_lite.numerics.shapes import with_size
 
 
 def _check_count(name: str, values: Shape, each: int, x: Tensor) -> None:

@@ -11,7 +11,6 @@ from tosa_lite.dialects.qnn.base import (
     QnnOp,
     check_axes,
     check_shape,
-    with_size,
 )
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.fields import Flag, Float, Int, Ints
@@ -19,6 +18,7 @@ from tosa_lite.ir.operands import Operand, Result
 from tosa_lite.ir.types import Shape, Tensor
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import I32, Element
+from tosa_lite.numerics.shapes import with_size
 
 
 class Reducing(OnInput):

@@ -50,6 +50,7 @@ class Elementwise(TosaOp):
 
     EFFECT = Effect.ROUNDS
 
+    IS_ELEMENTWISE = True
     ARITY: ClassVar[int] = 1
 
 

@@ -17,10 +17,11 @@ from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.op import Op
 from tosa_lite.ir.op_builder import OpBuilder, as_element
-from tosa_lite.ir.types import Shape, type_of
+from tosa_lite.ir.types import type_of
 from tosa_lite.ir.usage import expect, misuse
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import F32, I8, I32, INDEX, Element
+from tosa_lite.numerics.shapes import with_size
 from tosa_lite.numerics.windows import Slide
 
 MAX_CONCAT_OPERANDS = 64  # at level 8K
@@ -144,7 +145,9 @@ class Builder(OpBuilder):
 
     def slice_axis(self, x: SSAValue, axis: int, start: int, size: int) -> SSAValue:
         shape = type_of(x).dims
-        return self.slice(x, _with((0,) * len(shape), axis, start), _with(shape, axis, size))
+        return self.slice(
+            x, with_size((0,) * len(shape), axis, start), with_size(shape, axis, size)
+        )
 
     def pad(self, x: SSAValue, padding: Sequence[int], value: float) -> SSAValue:
         """`padding` is (before, after) for each axis in turn."""
@@ -194,10 +197,6 @@ def _value_among(a: Term, b: Term) -> SSAValue:
     if not isinstance(model, SSAValue):
         raise misuse("one of the operands", "a value", model)
     return model
-
-
-def _with(shape: Shape, axis: int, size: int) -> Shape:
-    return (*shape[:axis], size, *shape[axis + 1 :])
 
 
 def _pool_fields(window: Sequence[Slide]) -> dict[str, Any]:

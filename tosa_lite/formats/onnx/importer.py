@@ -334,4 +334,4 @@ def _may_be_replaced(value: SSAValue) -> bool:
     op = defining_op(value)
     if isinstance(op, OnnxOp) and op.op_type == "QuantizeLinear" and op.operands:
         op = defining_op(op.operands[0])
-    return isinstance(op, dialect.Selection)
+    return isinstance(op, dialect.VerifiedNode)

@@ -12,7 +12,7 @@ import numpy as np
 import onnx
 from xdsl.ir import Attribute, Region, SSAValue
 
-from tosa_lite.dialects.onnx import OnnxOp, Selection, is_absent
+from tosa_lite.dialects.onnx import OnnxOp, VerifiedNode, is_absent
 from tosa_lite.dialects.onnx.operators import SAME_AS_ONNX
 from tosa_lite.dialects.onnx.types import UNKNOWN, SequenceType
 from tosa_lite.formats.onnx.isolation import Failure, Isolated
@@ -57,7 +57,7 @@ class Inference:
         schema = self._schema(node)
         if schema is not None and not op.regions and not op.IS_CONSTANT:
             self._check(schema, node, op)
-        if isinstance(op, Selection):
+        if isinstance(op, VerifiedNode):
             return [type_from(tensor) for tensor in op.computed_types()]
         if op.constant is not None:
             return [type_from(op.constant.type)]

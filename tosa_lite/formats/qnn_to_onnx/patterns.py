@@ -10,13 +10,14 @@ from typing import Any
 from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import onnx, qnn
-from tosa_lite.dialects.qnn.base import inverse, rows_of, with_size
+from tosa_lite.dialects.qnn.base import inverse, rows_of
 from tosa_lite.formats.qnn_to_onnx.tensors import Tensors, natural
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.op import constant_of
 from tosa_lite.ir.types import Shape, type_of
 from tosa_lite.numerics import np
 from tosa_lite.numerics.elements import I32, I64
+from tosa_lite.numerics.shapes import with_size
 
 _RENAMED = {
     "Divide": "Div",

@@ -9,6 +9,7 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 
 from tosa_lite.ir.xdsl_internals import walk
+from tosa_lite.lowering.options import LoweringPass
 from tosa_lite.passes import decompose
 from tosa_lite.passes.canonicalize import (
     casts,
@@ -38,7 +39,7 @@ def _tensor_rules() -> list[Rule]:
 
 
 @dataclass(frozen=True)
-class CanonicalizePass(decompose.LoweringOptions):
+class CanonicalizePass(LoweringPass):
     """Simplifies and folds, and turns pools whose geometry is known into primitives."""
 
     name = "canonicalize"
@@ -56,11 +57,9 @@ class CanonicalizePass(decompose.LoweringOptions):
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         # The lowerings are imported only for programs that need them, which spares start-up.
         dialects = {name.partition(".")[0] for name in {inner.name for inner in walk(op)}}
-        chosen = rules(**self.options()) if dialects & {"tosa_lite", "onnx"} else rules_in(*THEMES)
+        chosen = rules(**self.options()) if "tosa_lite" in dialects else rules_in(*THEMES)
         if "onnx" in dialects:
-            from tosa_lite.passes import onnx_decompose
-
-            chosen += onnx_decompose.static_rules(**self.options())
+            decompose.lower_static_nodes(op, **self.options())
         if "tensor" in dialects:
             chosen += _tensor_rules()
         Selection(self.enable_patterns, self.disable_patterns).run(op, chosen)

@@ -7,7 +7,7 @@ from typing import Any
 
 from xdsl.ir import SSAValue
 
-from tosa_lite.dialects import lite, tosa
+from tosa_lite.dialects import tosa
 from tosa_lite.evaluation.evaluator import apply, as_declared
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.op import Op, constant_of, ints_of, producer, splat_of
@@ -15,6 +15,7 @@ from tosa_lite.ir.types import DYNAMIC, Tensor, type_of
 from tosa_lite.ir.xdsl_internals import operands_of, uses_of
 from tosa_lite.numerics import np
 from tosa_lite.numerics.elements import SHAPE
+from tosa_lite.operators.base import LiteOp
 from tosa_lite.rewriting import Builder, Decline, Rewrite, rule
 
 # A fold may add this much to a file. A larger result must take the place of as many bytes.
@@ -30,7 +31,7 @@ _KEEP_A_SPLAT = (
 
 
 @rule
-def fold_constants(op: tosa.TosaOp | lite.LiteOp, b: Builder) -> Rewrite:
+def fold_constants(op: tosa.TosaOp | LiteOp, b: Builder) -> Rewrite:
     """f(constant, ...) = constant, unless that would make the file larger"""
     constants = []
     for value in operands_of(op):

@@ -14,6 +14,7 @@ from tosa_lite.ir.xdsl_internals import walk
 from tosa_lite.passes.legalize import leftovers, narrowing, portable, unsigned
 from tosa_lite.passes.validation.target import Target, TargetedPass
 from tosa_lite.rewriting import apply_rules, rules_in
+from tosa_lite.rewriting.rule import with_options
 
 __all__ = ["LegalizePass", "NarrowPass"]
 
@@ -50,7 +51,7 @@ class LegalizePass(TargetedPass):
     def _mend(self, module: ModuleOp, target: Target) -> None:
         _narrow(module, target)
         unsigned.make_signless(module)
-        apply_rules(module, [rule.with_options(target=target) for rule in rules_in(portable)])
+        apply_rules(module, with_options(rules_in(portable), target=target))
 
 
 @dataclass(frozen=True)

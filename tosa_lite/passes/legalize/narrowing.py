@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 
-from tosa_lite.dialects import lite, tosa
+from tosa_lite.dialects import tosa
 from tosa_lite.dialects.tosa.builder import Builder
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import VerifyError, about, report
@@ -22,6 +22,7 @@ from tosa_lite.ir.xdsl_internals import walk
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.arithmetic import within
 from tosa_lite.numerics.elements import BOOL, BY_NAME, F32, F64, I32, I64, INDEX, U32, U64, Element
+from tosa_lite.operators.base import LiteOp
 from tosa_lite.passes.legalize.retyping import elements_of, retype
 from tosa_lite.rewriting import Rewrite, apply_rules, rule
 
@@ -48,8 +49,8 @@ def narrow(module: ModuleOp, *, keep_i64: bool) -> None:
 
 def _wraps(op: Operation) -> bool:
     """Whether an integer result that is too large loses its high bits, and is not an error."""
-    if isinstance(op, lite.ScatterElements):
-        return op.reduction in ("ADD", "MUL")
+    if isinstance(op, LiteOp):
+        return op.wraps_integers
     return isinstance(op, tosa.Mul | tosa.LogicalLeftShift)
 
 
@@ -101,7 +102,7 @@ def _obstacles(op: Operation, narrower: Narrower) -> Iterator[str]:
         misfits = _misfits(values, to) | _vanishes(values, to)
         if misfits.any():
             yield f"holds {values[misfits][0]}, which does not fit {to}; TOSA has no {element}"
-    if isinstance(op, lite.MaxPool) and op.has_empty_window():
+    if isinstance(op, LiteOp) and op.may_give_the_lowest_float:
         yield f"gives the lowest {element} for a window of only padding, which does not fit {to}"
     if isinstance(op, tosa.Cast) and op.input_unsigned and to.is_integer:
         source = type_of(op.input).element

@@ -12,7 +12,7 @@ from xdsl.ir import Operation
 
 from tosa_lite.dialects import tosa
 from tosa_lite.dialects.tosa.block_scaled import holds_whole_blocks
-from tosa_lite.ir.diagnostics import Diagnostic, VerifyError, about
+from tosa_lite.ir.diagnostics import Diagnostic, Kind, VerifyError, about
 from tosa_lite.ir.types import Tensor, type_of, view_of
 from tosa_lite.ir.xdsl_internals import walk
 from tosa_lite.passes.validation.conditions import broken_conditions, is_in_blocks
@@ -38,7 +38,11 @@ class ValidatePass(TargetedPass):
 
     def violations(self, module: ModuleOp) -> list[Diagnostic]:
         validator = _Validator(self.target())
-        return [about(op, why) for op in walk(module) for why in validator.objections(op)]
+        return [
+            about(op, why, kind=validator.kind_of(op))
+            for op in walk(module)
+            for why in validator.objections(op)
+        ]
 
 
 class _Validator:
@@ -53,6 +57,15 @@ class _Validator:
             yield from self._function(op)
         elif not isinstance(op, func.ReturnOp | func.CallOp | ModuleOp):
             yield "is not a TOSA operator"
+
+    def kind_of(self, op: Operation) -> Kind:
+        """Of the objections to an op."""
+        if isinstance(op, func.FuncOp):
+            return Kind.SIGNATURE
+        if not isinstance(op, tosa.TosaOp):
+            return Kind.FOREIGN_OP
+        is_static = all(type_of(result).is_static for result in op.results)
+        return Kind.OTHER if is_static or DRAFT in self._target.features else Kind.DYNAMIC_SHAPE
 
     def _function(self, op: func.FuncOp) -> Iterator[str]:
         signature = op.function_type

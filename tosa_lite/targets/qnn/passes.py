@@ -10,13 +10,15 @@ from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
-from tosa_lite.dialects import lite, onnx
+from tosa_lite.dialects import onnx
 from tosa_lite.ir.diagnostics import Diagnostic, UsageError, VerifyError, report, reporting_to
 from tosa_lite.ir.op import Op, constant_of, is_pure
 from tosa_lite.ir.xdsl_internals import walk
-from tosa_lite.passes.decompose import LoweringOptions
+from tosa_lite.lowering.options import LoweringPass
+from tosa_lite.operators import dialect as lite
 from tosa_lite.passes.infer_shapes import InferShapesPass
 from tosa_lite.rewriting import Builder, Decline, Rewrite, Rule, apply_rules, rule, rules_in
+from tosa_lite.rewriting.rule import with_options
 from tosa_lite.targets.qnn import (
     from_tosa,
     node,
@@ -49,7 +51,7 @@ def _prepare(module: ModuleOp) -> None:
 
 def _finish(module: ModuleOp) -> None:
     with reporting_to(None):
-        apply_rules(module, [each.with_options(groups_are_made=True) for each in _TIDYING])
+        apply_rules(module, with_options(_TIDYING, groups_are_made=True))
     for function in walk(module):
         if isinstance(function, FuncOp) and len(function.body.blocks) == 1:
             returned = function.get_return_op()
@@ -84,7 +86,7 @@ def _at_run_time(module: ModuleOp) -> list[Operation]:
 
 
 @dataclass(frozen=True)
-class QnnHtpTarget(LoweringOptions):
+class QnnHtpTarget(LoweringPass):
     """Translates to `qnn`, rewrites what the HTP refuses or miscomputes, and reports on both.
 
     With `fallback=error`, any op that would run on the CPU is an error.

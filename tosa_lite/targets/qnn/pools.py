@@ -8,14 +8,16 @@ from typing import Any, NamedTuple
 
 from xdsl.ir import SSAValue
 
-from tosa_lite.dialects import lite, qnn
-from tosa_lite.dialects.lite.pooling import NO_INDEX, AdaptivePool
-from tosa_lite.dialects.qnn.base import with_size
+from tosa_lite.dialects import qnn
 from tosa_lite.ir.types import Shape
+from tosa_lite.lowering.budget import Budget
 from tosa_lite.numerics import Array, np, require
 from tosa_lite.numerics.elements import Element
+from tosa_lite.numerics.shapes import with_size
 from tosa_lite.numerics.windows import Ranges, Slide, outer_product
-from tosa_lite.passes.decompose.guards import Budget
+from tosa_lite.operators import dialect as lite
+from tosa_lite.operators.pools.adaptive_pools import AdaptivePool
+from tosa_lite.operators.pools.max_pool import NO_INDEX
 from tosa_lite.rewriting import Decline
 from tosa_lite.targets.qnn.images import window_fields
 from tosa_lite.targets.qnn.qnn_builder import QnnBuilder, element_of, shape_of

@@ -9,7 +9,7 @@ from typing import Any
 from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import qnn, tosa
-from tosa_lite.dialects.qnn.base import stored_values, with_size
+from tosa_lite.dialects.qnn.base import stored_values
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.op import constant_of, producer
 from tosa_lite.ir.quantized import quantized_element
@@ -17,6 +17,7 @@ from tosa_lite.ir.types import Shape, Tensor, type_from, type_of
 from tosa_lite.ir.xdsl_internals import new_op
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import BY_NAME, F32, I32, Element, Quantization
+from tosa_lite.numerics.shapes import with_size
 from tosa_lite.numerics.windows import Slide
 from tosa_lite.rewriting import Builder, Decline
 

@@ -9,12 +9,13 @@ from math import prod
 from xdsl.ir import Operation, SSAValue
 
 from tosa_lite.dialects import qnn
-from tosa_lite.dialects.qnn.base import rows_of, stored_values, with_size
+from tosa_lite.dialects.qnn.base import rows_of, stored_values
 from tosa_lite.ir.assembly import UNIT
 from tosa_lite.ir.op import constant_of, defining_op
 from tosa_lite.ir.types import Tensor, type_of
 from tosa_lite.numerics import np
 from tosa_lite.numerics.elements import BOOL, F32, F64, I32, I64, U8, U16, U64, Element
+from tosa_lite.numerics.shapes import with_size
 from tosa_lite.rewriting import Decline, Rewrite
 from tosa_lite.targets.qnn import scatter, staircase
 from tosa_lite.targets.qnn.conditions import MAX_GATHERED_ROWS, SPARE_ROW, first_scale, own_scale

@@ -7,15 +7,16 @@ from typing import Any
 
 from xdsl.ir import SSAValue
 
-from tosa_lite.dialects import lite, qnn
+from tosa_lite.dialects import qnn
 from tosa_lite.dialects.qnn.base import real_values, stored_values
 from tosa_lite.ir.op import producer
+from tosa_lite.lowering.options import LoweringOptions
 from tosa_lite.numerics import np
 from tosa_lite.numerics.arithmetic import round_half_away
 from tosa_lite.numerics.elements import F32
-from tosa_lite.passes.decompose import LoweringOptions
-from tosa_lite.passes.decompose.constant_rois import lower_constant_rois
-from tosa_lite.passes.decompose.runtime_rois import lower_runtime_rois
+from tosa_lite.operators import dialect as lite
+from tosa_lite.operators.max_roi_pool.constant_rois import lower_constant_rois
+from tosa_lite.operators.max_roi_pool.runtime_rois import lower_runtime_rois
 from tosa_lite.rewriting import Decline
 from tosa_lite.targets.qnn import staircase
 from tosa_lite.targets.qnn.node import before_dequantizing, real_constant

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import qnn
-from tosa_lite.dialects.qnn.base import real_values, with_size
+from tosa_lite.dialects.qnn.base import real_values
+from tosa_lite.lowering.budget import Budget
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import I32, U16, Element
-from tosa_lite.passes.decompose.guards import Budget
+from tosa_lite.numerics.shapes import with_size
 from tosa_lite.targets.qnn.qnn_builder import (
     QnnBuilder,
     element_of,

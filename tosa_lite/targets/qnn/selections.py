@@ -7,14 +7,16 @@ from math import prod
 
 from xdsl.ir import Operation, SSAValue
 
-from tosa_lite.dialects import lite, onnx, qnn
-from tosa_lite.dialects.lite.base import stored_zero
-from tosa_lite.dialects.lite.pooling import AdaptivePool, WindowPool
+from tosa_lite.dialects import onnx, qnn
+from tosa_lite.lowering.budget import Budget
+from tosa_lite.lowering.options import LoweringOptions
 from tosa_lite.numerics import np
 from tosa_lite.numerics.elements import I32
 from tosa_lite.numerics.windows import Slide
-from tosa_lite.passes.decompose import LoweringOptions
-from tosa_lite.passes.decompose.guards import Budget
+from tosa_lite.operators import dialect as lite
+from tosa_lite.operators.base import stored_zero
+from tosa_lite.operators.pools.adaptive_pools import AdaptivePool
+from tosa_lite.operators.pools.window_pool import WindowPool
 from tosa_lite.rewriting import Builder, Decline, Rewrite, rule
 from tosa_lite.targets.qnn import pools, scatter
 from tosa_lite.targets.qnn.node import TRANSLATORS, Node, Values, translates
@@ -133,7 +135,7 @@ def decompose(op: Operation, g: QnnBuilder, options: LoweringOptions) -> Rewrite
     """The primitives for a pool or a scatter of any dialect."""
     if isinstance(op, lite.LiteOp):
         return _lite_lowered(op, g, options)
-    if isinstance(op, onnx.Selection):
+    if isinstance(op, onnx.VerifiedNode):
         translator = TRANSLATORS[op.op_type]
         function = partial(translator.function, options=options)  # type: ignore[call-arg]
         return translator._replace(function=function).apply(op, g)

@@ -9,11 +9,9 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
-from tosa_lite.from_onnx import convert_onnx
-from tosa_lite.ir.diagnostics import Diagnostic, VerifyError, about, reporting_to
+from tosa_lite.ir.diagnostics import Diagnostic, Kind, VerifyError, reporting_to
 from tosa_lite.ir.locations import origin_of
-from tosa_lite.ir.op import constant_of, defining_op
-from tosa_lite.ir.xdsl_internals import walk
+from tosa_lite.lowering.options import LoweringOptions, LoweringPass
 from tosa_lite.passes import decompose
 from tosa_lite.passes.canonicalize import CanonicalizePass
 from tosa_lite.passes.cse import CsePass
@@ -22,12 +20,11 @@ from tosa_lite.passes.legalize import LegalizePass, NarrowPass
 from tosa_lite.passes.validation import ValidatePass
 from tosa_lite.passes.validation.target import TargetedPass
 from tosa_lite.rewriting import apply_rules
-
-_SPOKEN_FOR = ("'onnx.", "'func.")
+from tosa_lite.targets.tosa.steps import conversion_steps
 
 
 @dataclass(frozen=True)
-class TosaTarget(decompose.LoweringOptions, TargetedPass):
+class TosaTarget(LoweringPass, TargetedPass):
     """The whole pipeline to valid TOSA 1.0, or an error that lists every op in the way."""
 
     name = "target=tosa"
@@ -54,37 +51,11 @@ class TosaTarget(decompose.LoweringOptions, TargetedPass):
             CsePass(),
             _Validate(**target, lowering=decompose.DecomposePass(**lowering)),
         )
-        return [_Convert(rest), *rest]
+        return [*conversion_steps(LoweringOptions(**lowering), rest), *rest]
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         for step in self.steps():
             step.apply(ctx, op)
-
-
-@dataclass(frozen=True)
-class _Convert(ModulePass):
-    """If nodes stay, it runs the rest itself, to list all that is in the way at once."""
-
-    name = "onnx-to-tosa"
-
-    rest: tuple[ModulePass, ...]
-
-    def apply(self, ctx: Context, op: ModuleOp) -> None:
-        problems = convert_onnx(op)
-        if not problems:
-            return
-        # The pieces that the rest may make of a node that stays are no news, nor are its constants.
-        nodes = [node for node in walk(op) if node.name.startswith("onnx.")]
-        constants = [defining_op(x) for node in nodes for x in node.operands if constant_of(x)]
-        known = {origin_of(each.location) for each in (*nodes, *constants) if each is not None}
-        try:
-            with reporting_to(None):
-                for step in self.rest:
-                    step.apply(ctx, op)
-        except VerifyError as error:  # the nodes, and the signature that they force, are known
-            news = (d for d in error.diagnostics if d.origin not in known)
-            problems += [d for d in news if not d.message.startswith(_SPOKEN_FOR)]
-        raise VerifyError(*problems)
 
 
 @dataclass(frozen=True)
@@ -100,7 +71,7 @@ class _QuietCanonicalize(CanonicalizePass):
 class _Validate(ValidatePass):
     """Of an op that should have been lowered, it says why it was not."""
 
-    lowering: decompose.LoweringOptions = field(kw_only=True)
+    lowering: LoweringOptions = field(kw_only=True)
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         violations = self.violations(op)
@@ -108,11 +79,13 @@ class _Validate(ValidatePass):
             return
         with reporting_to(None):
             left = apply_rules(op.clone(), decompose.all_rules(**self.lowering.options()))
-        foreign = "is not a TOSA operator"
-        reasons = {
-            about(o, foreign): about(o, f"{foreign}, and was left: {why}") for o, why in left
-        }
-        distinct = dict.fromkeys(reasons.get(each, each) for each in violations)
+        reasons = {origin_of(each.location): why for each, why in left}
+        distinct = dict.fromkeys(
+            each._replace(message=f"{each.message}, and was left: {reasons[each.origin]}")
+            if each.kind is Kind.FOREIGN_OP and each.origin in reasons
+            else each
+            for each in violations
+        )
         raise VerifyError(*_once_for_a_dynamic_size(distinct))
 
 
@@ -122,5 +95,5 @@ def _once_for_a_dynamic_size(violations: Iterable[Diagnostic]) -> Iterator[Diagn
     for each in violations:
         if each.origin is None or each.origin not in dynamic:
             yield each
-        if each.message.startswith("'tosa.") and each.message.endswith("needs static shapes"):
+        if each.kind is Kind.DYNAMIC_SHAPE:
             dynamic.add(each.origin)

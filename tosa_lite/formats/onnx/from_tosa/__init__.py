@@ -22,6 +22,7 @@ from tosa_lite.ir.op import constant_held_by
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import operands_of
 from tosa_lite.numerics.elements import F32, Element
+from tosa_lite.operators.base import LiteOp
 
 _NARROW_FLOAT_OPSETS = {16: 13, 8: 19}
 
@@ -35,7 +36,7 @@ def write(op: Operation, graph: GraphWriter, blocks: BlockWriter) -> Sequence[st
             graph.require_opset(_NARROW_FLOAT_OPSETS.get(declared[0].bits, 23))
         stored = Value(graph.const(constant), held(constant.type.element))
         return [k.cast(stored, declared[0]).name]
-    writer = WRITERS.get(op.name)
+    writer = WRITERS.get(op.name, lite_ops.lowered if isinstance(op, LiteOp) else None)
     if writer is None:
         raise Invalid("has no ONNX form")
     operands = [Value(graph.name(value), held(type_of(value).element)) for value in operands_of(op)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from tosa_lite.dialects import lite, onnx
+from tosa_lite.dialects import onnx
 from tosa_lite.formats.onnx.from_tosa.kernels import Value
 from tosa_lite.formats.onnx.from_tosa.pooling import window_attributes
 from tosa_lite.formats.onnx.from_tosa.writers import Context, channels_first, channels_last, writes
@@ -12,14 +12,14 @@ from tosa_lite.formats.onnx.graph import held
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.types import type_of
 from tosa_lite.numerics.elements import F32, I32, I64
+from tosa_lite.operators import dialect as lite
 from tosa_lite.passes import decompose
-from tosa_lite.passes.onnx_decompose.rules import first_that_applies
 from tosa_lite.rewriting import Builder, Decline
+from tosa_lite.rewriting.rule import first_that_applies
 
 _REDUCTION_OPSETS = {"NONE": 11, "ADD": 16, "MUL": 16, "MAX": 18, "MIN": 18}
 
 
-@writes(lite.AdaptiveMaxPool2d, lite.AdaptiveAvgPool2d)
 def lowered(op: lite.LiteOp, k: Context, *_: Value) -> list[Value]:
     """The op stays as it is: its replacement is written, and then given up."""
     builder = Builder(op.location)

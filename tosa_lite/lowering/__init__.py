@@ -1,0 +1,1 @@
+"""The kit with which nodes are understood and operators are lowered."""

@@ -1,0 +1,1 @@
+"""Convolutions. Channels are last, and weights are [OC, *kernel, IC / groups]."""

@@ -1,0 +1,1 @@
+"""Normalizations. Those with channels have them on axis 1, as ONNX does."""

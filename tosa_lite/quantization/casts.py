@@ -1,0 +1,70 @@
+"""Builds the `quant` casts, and turns them into primitives."""
+
+from __future__ import annotations
+
+from tosa_lite.dialects import onnx, quant
+from tosa_lite.dialects.onnx.quantization import QUANTIZE
+from tosa_lite.ir.constants import Constant
+from tosa_lite.ir.op import constant_of, producer
+from tosa_lite.ir.types import Tensor, type_of
+from tosa_lite.lowering.operands import Value, dims, element, need
+from tosa_lite.lowering.options import LoweringOptions
+from tosa_lite.lowering.rules import Lowering, lowering
+from tosa_lite.lowering.tensor_builder import TensorBuilder
+from tosa_lite.numerics.elements import F32, Element
+from tosa_lite.numerics.quantization import parameters_for
+from tosa_lite.quantization.arithmetic import dequantized_with, quantized_with
+from tosa_lite.rewriting import Builder, Rewrite
+
+
+def with_type(b: Builder, x: Value, target: Element) -> Value:
+    """The same integers, with or without a scale."""
+    while (cast := producer(x, quant.StorageCast)) is not None and element(x) != target:
+        x = cast.input
+    if element(x) == target:
+        return x
+    if (constant := constant_of(x)) is not None:
+        return b.const(constant.with_type(Tensor(dims(x), target)))
+    return b.op(quant.StorageCast, x, element=target)
+
+
+def _parameters(b: TensorBuilder, quantized: Tensor) -> tuple[Value, Value]:
+    need(quantized.element.quantization, f"{quantized} is not quantized")
+    scale, zero_point = parameters_for(quantized.element, quantized.rank)
+    return b.tensor(scale, F32), b.tensor(zero_point, quantized.element.storage)
+
+
+@lowering(in_float32=True)
+def lower_quantize(op: quant.QuantizeCast, b: TensorBuilder, x: Value) -> Rewrite:
+    """qcast(x) = saturate(round(x / scale) + zero_point)"""
+    stored = quantized_with(b, b.cast(x, F32), *_parameters(b, op.result_type))
+    return with_type(b, stored, op.result_type.element)
+
+
+@lowering()
+def lower_dequantize(op: quant.DequantizeCast, b: TensorBuilder, x: Value) -> Rewrite:
+    """dcast(x) = (x - zero_point) * scale"""
+    stored = with_type(b, x, element(x).storage)
+    real = dequantized_with(b, stored, *_parameters(b, type_of(x)))
+    return b.cast(real, op.result_type.element)
+
+
+def lowerings(options: LoweringOptions) -> list[Lowering]:
+    return [lower_quantize.under(options), lower_dequantize.under(options)]
+
+
+def linear_node(
+    b: Builder, op_type: str, x: Value, quantized: Element, model: onnx.OnnxOp
+) -> Value:
+    """A QuantizeLinear or DequantizeLinear node for one scale, in the domain of `model`."""
+    assert quantized.quantization is not None
+    storage, real, scales, zero_points, *_ = quantized.quantization
+    constants = Constant.of_values(scales, real, ()), Constant.of_values(zero_points, storage, ())
+    parameters = [
+        onnx.build_node(b, "Constant", (), [c.type], value=c).results[0] for c in constants
+    ]
+    result = Tensor(type_of(x).shape, storage if op_type == QUANTIZE else real)
+    if not model.op_domain:
+        return onnx.build_node(b, op_type, [x, *parameters], [result]).results[0]
+    custom = {"function_name": op_type, "domain_name": model.op_domain}
+    return onnx.build_node(b, "Custom", [x, *parameters], [result], **custom).results[0]
