@@ -84,6 +84,11 @@ def test_each_argument_of_each_function(tmp_path):
         (lambda m: embedding.apply_rules(m, [lambda op, b: None]), "must be made by @rule"),
         (lambda m: embedding.opt_main([], passes=[CsePass()]), "a subclass of ModulePass"),
         (lambda m: embedding.producer(value(), "tosa.add"), "cls must be an op's class"),
+        (lambda m: embedding.rule("add_zero"), "a rule must be a function"),
+        (lambda m: embedding.canonicalize_rules(max_bin=1), "has the option 'max_bin'"),
+        (lambda m: embedding.decompose_rules(max_bins="8"), "max_bins must be a number"),
+        (lambda m: embedding.CanonicalizePass(max_bytes=None), "max_bytes must be a number"),
+        (lambda m: embedding.DecomposePass(ops="LSTM"), "ops must be a list, not str"),
         (lambda m: embedding.constant_of(m), "not ModuleOp"),
     ],
 )
@@ -126,3 +131,41 @@ def test_an_unknown_backend_fails_before_any_pass_runs():
 def test_the_builder(build, message):
     with pytest.raises(UsageError, match=message):
         build(Builder(), value())
+
+
+@pytest.mark.parametrize(
+    ("outcome", "message"),
+    [
+        (lambda x: True, "must be a value, a list of them, a Decline or None, not bool"),
+        (lambda x: arith.NegfOp(x), "not NegfOp"),
+        (lambda x: "no", "must be a list, not str"),
+        (lambda x: [x, x], "returns 2 values for the 1 results of 'tosa.exp'"),
+        (lambda x: [None], "returns None for a result that is used"),
+        (lambda x: arith.NegfOp(x).result, "a new 'arith.negf' must come from"),
+    ],
+)
+def test_what_a_rule_returns(outcome, message):
+    @embedding.rule
+    def wrong(op: tosa.Exp, b):
+        return outcome(op.input1)
+
+    module = tosa_lite.parse(unary())
+    with pytest.raises(UsageError, match=message):
+        embedding.apply_rules(module, [wrong])
+    assert tosa_lite.to_text(module) == tosa_lite.to_text(tosa_lite.parse(unary()))
+
+
+def test_a_rules_annotations():
+    def bare(op, b: Builder): ...
+
+    def unknown(op: "Missing", b): ...  # noqa: F821
+
+    def for_a_type_checker(op: "tosa.Exp", b: "Missing"):  # noqa: F821
+        return op.input1
+
+    module = tosa_lite.parse(unary())
+    for function in (bare, unknown, lambda op, b: None):
+        with pytest.raises(UsageError, match="annotat"):
+            embedding.apply_rules(module, [embedding.rule(function)])
+    embedding.apply_rules(module, [embedding.rule(for_a_type_checker)])
+    assert "tosa.exp" not in tosa_lite.to_text(module)

@@ -15,7 +15,8 @@ from tosa_lite.passes.cse import CsePass
 from tosa_lite.passes.decompose import DecomposePass
 from tosa_lite.passes.decompose import all_rules as decompose_rules
 from tosa_lite.pipelines.parsing import make_pass
-from tosa_lite.rewriting import Builder, Decline, Rewrite, Rule, apply_rules, rule
+from tosa_lite.rewriting import Builder, Decline, Rewrite, Rule, apply_rules
+from tosa_lite.rewriting.checked_rule import rule
 
 __all__ = [
     "DYNAMIC",

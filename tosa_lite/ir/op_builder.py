@@ -88,7 +88,7 @@ class OpBuilder:
             set_type(result, type_from(tensor))
         return op
 
-    def op(self, cls: type[Operation], /, *arguments: Any, **options: Any) -> SSAValue:
+    def op(self, cls: type[Any], /, *arguments: Any, **options: Any) -> SSAValue:
         """The first result of `build`; for any other xDSL op, of `cls(*arguments, **options)`."""
         op: Operation
         if hasattr(cls, "FIELDS"):

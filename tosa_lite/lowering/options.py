@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from numbers import Real
 from typing import Any, Literal
 
 from xdsl.passes import ModulePass
 
 from tosa_lite.ir.diagnostics import UsageError
+from tosa_lite.ir.usage import expect
 
 MAX_BINS = 4096
 MAX_BYTES = 1 << 30
@@ -29,6 +31,8 @@ class LoweringOptions:
             raise UsageError(f"roi-strategy is auto, slice or gather, not '{self.roi_strategy}'")
         if self.pool_i16 not in ("f32", "i32", "i16"):
             raise UsageError(f"pool-i16 is f32, i32 or i16, not '{self.pool_i16}'")
+        expect("max_bins", self.max_bins, Real, "a number")
+        expect("max_bytes", self.max_bytes, Real, "a number")
         if min(self.max_bins, self.max_bytes) < 0:
             raise UsageError("max-bins and max-bytes cannot be negative")
 

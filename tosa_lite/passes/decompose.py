@@ -11,6 +11,7 @@ from xdsl.dialects.builtin import ModuleOp
 from tosa_lite.from_onnx import has_nodes
 from tosa_lite.ir.diagnostics import UsageError
 from tosa_lite.ir.strings import suggestion
+from tosa_lite.ir.usage import expect_list, instance_of
 from tosa_lite.lowering.options import LoweringOptions, LoweringPass
 from tosa_lite.rewriting import Rule
 from tosa_lite.rewriting.driver import apply_rules
@@ -51,7 +52,7 @@ class DecomposePass(LoweringPass):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.ops:
+        if expect_list("ops", self.ops, instance_of(str), "an ONNX operator's name"):
             from tosa_lite.from_onnx.node import CONVERTERS
 
             for op_type in self.ops:
