@@ -144,6 +144,9 @@ class Constant:
         return b"".join(map(unhexlify, ends))
 
     def __hash__(self) -> int:
+        raw = self._raw
+        if raw is not None and len(raw) <= _MAX_HASHED_BYTES:  # the usual case of `_sample`
+            return hash((self.type.shape, raw))
         return hash((self.type.shape, self.resource or self._sample()))
 
     def __eq__(self, other: object) -> bool:
@@ -158,8 +161,8 @@ def _repeats(data: HexText, width: int) -> bool:
     """Whether the data is its first `width` bytes over and over. Weights differ at once."""
     if len(data) <= width:
         return len(data) == width
-    first = bytes(data[:width])
-    if data[width : 2 * width] != first:
+    if data[width : 2 * width] != data[:width]:
         return False
+    first = bytes(data[:width])
     chunk = first * min(len(data) // width, 1 << 14)
     return all(chunk.startswith(data[n : n + len(chunk)]) for n in range(0, len(data), len(chunk)))

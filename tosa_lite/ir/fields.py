@@ -178,6 +178,15 @@ class Number(Field[float]):
         return number_attribute(*value)
 
 
+# Few permutations, strides and pads are in use, and rules read them again and again.
+_shared_array_attribute = lru_cache(maxsize=1024)(array_attribute)
+
+
+@lru_cache(maxsize=1024)
+def _unpacked(raw: bytes, code: str) -> tuple[int, ...]:
+    return struct.unpack(f"<{len(raw) // struct.calcsize(code)}{code}", raw)
+
+
 class Ints(Field[tuple[int, ...]]):
     """`array<i64: ...>`, of one length or of any."""
 
@@ -199,11 +208,10 @@ class Ints(Field[tuple[int, ...]]):
         )
 
     def decode(self, attribute: Any) -> tuple[int, ...]:
-        raw = attribute.data.data
-        return struct.unpack(f"<{len(raw) // self._width}{self._code}", raw)
+        return _unpacked(attribute.data.data, self._code)
 
     def encode(self, value: Sequence[int]) -> Attribute:
-        return array_attribute(value, self.element)
+        return _shared_array_attribute(tuple(value), self.element)
 
     def read_clause_value(self, reader: OpReader) -> Attribute:
         if not reader.accept("["):

@@ -185,7 +185,11 @@ class Op(irdl.IRDLOperation):
 
     def inferred_types(self) -> Sequence[Tensor]:
         arguments: list[Any] = []
-        for slot, value in zip(self.operand_slots(), operands_of(self)):
+        slots: Sequence[OperandSlot[Any]] = self.OPERANDS
+        operands = operands_of(self)
+        if self.HAS_VARIADIC_OPERANDS or len(slots) != len(operands):
+            slots = self.operand_slots()
+        for slot, value in zip(slots, operands):
             tensor = slot.admit(type_of(value))
             if tensor.element is SHAPE:
                 arguments.append(ints_of(value) or (None,) * tensor.dims[0])
@@ -326,6 +330,8 @@ def constant_of(value: SSAValue) -> Constant | None:
     op = getattr(value, "op", None)
     if op is None:
         _expect_value(value)
+        return None
+    if not getattr(op, "IS_CONSTANT", True):  # xDSL's ops have no such flag
         return None
     constant = constant_held_by(op)
     if type(constant) is not Constant or (constant.resource and constant.is_elided):

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from xdsl.dialects import builtin
 from xdsl.dialects.builtin import (
     DYNAMIC_INDEX,
-    ArrayAttr,
     IntAttr,
     IntegerType,
     NoneAttr,
@@ -22,7 +21,7 @@ from xdsl.ir import Attribute, BuiltinAttribute, Data, SSAValue, TypeAttribute
 from tosa_lite.ir.attribute_text import text_of
 from tosa_lite.ir.quantized import UniformQuantizedType, quantized_element
 from tosa_lite.ir.usage import expect
-from tosa_lite.ir.xdsl_internals import new_attribute, new_data, type_attribute_of
+from tosa_lite.ir.xdsl_internals import new_attribute, new_data, new_tensor_type, type_attribute_of
 from tosa_lite.numerics.elements import BY_NAME, INDEX, SHAPE, Element
 
 if TYPE_CHECKING:
@@ -132,11 +131,10 @@ def new_type(view: Tensor) -> Attribute:
     elif shape is None:
         attribute = new_attribute(UnrankedTensorType, element_type=element_type(element))
     else:
-        attribute = new_attribute(
-            TensorType,
-            shape=new_data(ArrayAttr, tuple(map(_dimension, shape))),
-            element_type=element_type(element),
-            encoding=_NO_ENCODING if encoding is None else encoding,
+        attribute = new_tensor_type(
+            tuple(map(_dimension, shape)),
+            element_type(element),
+            _NO_ENCODING if encoding is None else encoding,
         )
     object.__setattr__(attribute, "tosa_lite_view", view)
     return attribute

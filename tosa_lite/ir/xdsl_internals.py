@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import Any, TypeVar
 
+from xdsl.dialects.builtin import ArrayAttr, IntAttr, TensorType
 from xdsl.ir import Attribute, Block, Operation, OpResult, Region, SSAValue, SSAValues, Use
 
 OpT = TypeVar("OpT", bound=Operation)
@@ -17,12 +18,12 @@ AttributeT = TypeVar("AttributeT", bound=Attribute)
 
 _new = object.__new__
 _set = object.__setattr__
-_WIDE = 64
-_NO_VALUES: Any = SSAValues()
+_WIDE = 64  # operands: see `replace_uses`
 
 operands_of: Callable[[Operation], Sequence[SSAValue]] = attrgetter("_operands")
 type_attribute_of: Callable[[SSAValue], Any] = attrgetter("_type")
 successors_of: Callable[[Operation], Sequence[Block]] = attrgetter("_successors")
+previous_op: Callable[[Operation], Operation | None] = attrgetter("_prev_op")
 value_at: Callable[[Sequence[SSAValue], int], SSAValue] = tuple.__getitem__  # type: ignore[assignment]
 
 
@@ -40,6 +41,17 @@ def new_data(cls: type[AttributeT], data: object) -> AttributeT:
     return attribute
 
 
+def new_tensor_type(
+    sizes: tuple[IntAttr, ...], element: Attribute, encoding: Attribute
+) -> Attribute:
+    shape, attribute = _new(ArrayAttr), _new(TensorType)
+    _set(shape, "data", sizes)
+    _set(attribute, "shape", shape)
+    _set(attribute, "element_type", element)
+    _set(attribute, "encoding", encoding)
+    return attribute
+
+
 def new_op(
     cls: type[OpT],
     operands: Sequence[SSAValue],
@@ -51,23 +63,28 @@ def new_op(
 ) -> OpT:
     """A detached op, which takes the two dictionaries as its own."""
     op = _new(cls)
-    uses = []
-    for index, value in enumerate(operands):
-        following = value.first_use
-        value.first_use = use = Use(op, index, None, following)
+    uses: list[Use] = []
+    for value in operands:
+        use = _new(Use)
+        use._operation = op
+        use._index = len(uses)
+        use._prev_use = None
+        use._next_use = following = value.first_use
         if following is not None:
             following._prev_use = use
+        value.first_use = use
         uses.append(use)
-    results = []
-    for index, result_type in enumerate(result_types):
+    results: list[OpResult] = []
+    for result_type in result_types:
         result: OpResult = _new(OpResult)
-        result.first_use = result._name = None
+        result.first_use = None
         result._type = result_type
         result.op = op
-        result.index = index
+        result.index = len(results)
         results.append(result)
-    op._operands = SSAValues(operands) if uses else _NO_VALUES
-    op._operand_uses = tuple(uses)
+    if uses:
+        op._operands = SSAValues(operands)
+        op._operand_uses = tuple(uses)
     op.results = SSAValues(results)
     op.properties = properties
     op.attributes = attributes
@@ -96,11 +113,32 @@ def insert(block: Block, op: Operation, before: Operation | None = None) -> None
         before._prev_op = op
 
 
+def detach(op: Operation) -> None:
+    """Takes an op out of its block, if it is in one."""
+    block, previous, following = op.parent, op._prev_op, op._next_op
+    if block is None:
+        return
+    if previous is None:
+        block._first_op = following
+    else:
+        previous._next_op = following
+    if following is None:
+        block._last_op = previous
+    else:
+        following._prev_op = previous
+    op.parent = op._prev_op = op._next_op = None
+
+
+def move_to_start(block: Block, op: Operation) -> None:
+    detach(op)
+    insert(block, op, block._first_op)
+
+
 def erase(op: Operation) -> None:
     """Removes an op, attached or not, whose results have no uses."""
-    if op.parent is not None:
-        op.parent.detach_op(op)
-    op.drop_all_references()
+    detach(op)
+    if op._operand_uses or op.regions or op._successors:
+        op.drop_all_references()
 
 
 def uses_of(value: SSAValue) -> Iterator[Use]:
@@ -129,17 +167,28 @@ def replace_uses(
     xDSL keeps operands in a tuple, so replacing those of a wide op one by one is quadratic. Given
     `unsettled`, such an op keeps a list instead and is noted there, until the caller `settle`s it.
     """
-    users: dict[int, Any] = {}
-    for use in uses_of(old):
-        user = users[id(use._operation)] = use._operation
-        if type(operands := user._operands) is SSAValues:
-            user._operands = operands = list(operands)  # type: ignore[assignment]
-            if unsettled is not None and len(operands) > _WIDE:
-                unsettled.append(user)
-        operands[use._index] = new  # type: ignore[index]
+    users: dict[int, Operation] = {}
+    wide = [] if unsettled is None else unsettled
+    use = old.first_use
+    while use is not None:
+        following, user = use._next_use, use._operation
+        users[id(user)] = user
+        operands: Any = user._operands
+        if type(operands) is list:
+            operands[use._index] = new
+        else:
+            operands = list(operands)
+            operands[use._index] = new
+            if len(operands) <= _WIDE:
+                user._operands = SSAValues(operands)
+            else:
+                user._operands = operands
+                wide.append(user)
         new.add_use(use)
+        use = following
     old.first_use = None
-    settle(user for user in users.values() if unsettled is None or len(user._operands) <= _WIDE)
+    if unsettled is None:
+        settle(wide)
     return list(users.values())
 
 
@@ -180,8 +229,10 @@ def walk(root: Operation) -> list[Operation]:
     found = []
     for region in root.regions:
         for block in blocks_of(region):
-            for op in ops_of(block):
+            op = block._first_op
+            while op is not None:
                 found.append(op)
                 if op.regions:
                     found += walk(op)
+                op = op._next_op
     return found

@@ -24,9 +24,13 @@ _STRUCT_CODES = {
 }
 
 
+def struct_code(element: Element) -> str | None:
+    return _STRUCT_CODES.get(element.name) or _STRUCT_CODES.get(element.storage.name)
+
+
 def pack(values: Sequence[Any], element: Element) -> bytes:
     """Floats are rounded; integers keep their low bits."""
-    code = _STRUCT_CODES.get(element.name) or _STRUCT_CODES.get(element.storage.name)
+    code = struct_code(element)
     if code is not None:
         try:
             return struct.pack(f"<{len(values)}{code}", *values)
@@ -40,7 +44,7 @@ def pack(values: Sequence[Any], element: Element) -> bytes:
 
 
 def unpack(raw: bytes, element: Element) -> tuple[Any, ...]:
-    code = _STRUCT_CODES.get(element.name) or _STRUCT_CODES.get(element.storage.name)
+    code = struct_code(element)
     if code is not None:
         return struct.unpack(f"<{len(raw) // element.byte_width}{code}", raw)
     values = decode(raw, element)

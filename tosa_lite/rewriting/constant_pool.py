@@ -8,7 +8,7 @@ from xdsl.ir import Block, Operation
 
 from tosa_lite.ir.op import constant_held_by
 from tosa_lite.ir.types import type_of
-from tosa_lite.ir.xdsl_internals import insert, value_at
+from tosa_lite.ir.xdsl_internals import move_to_start, previous_op, value_at
 
 
 def _key(op: Operation) -> Hashable:
@@ -32,10 +32,9 @@ class ConstantPool:
             if twin.parent is not None:
                 return twin
             self._by_value[key] = op  # the twin has been erased since
-        previous = op.prev_op
-        if op.parent is None or not (previous is None or id(previous) in self._members):
-            if op.parent is not None:
-                self._block.detach_op(op)
-            insert(self._block, op, before=self._block.first_op)
+        previous = previous_op(op)
+        is_in_place = op.parent is not None and (previous is None or id(previous) in self._members)
+        if not is_in_place:
+            move_to_start(self._block, op)
         self._members.add(id(op))
         return op

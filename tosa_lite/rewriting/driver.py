@@ -41,10 +41,15 @@ def apply_rules(root: Operation, rules: Iterable[Rule]) -> list[tuple[Operation,
 
 
 class Driver:
-    def __init__(self, root: Operation, rules: Iterable[Rule]) -> None:
+    def __init__(
+        self, root: Operation, rules: Iterable[Rule], ignoring: Iterable[type[Operation]] = ()
+    ) -> None:
+        """No rule is tried on ops of the classes in `ignoring`."""
         self._root = root
         self._rules = list(rules)
-        self._rules_by_class: dict[type[Operation], list[Rule]] = {}
+        self._ignored = frozenset(ignoring)
+        self._rules_by_class: dict[type[Operation], list[Rule]] = {cls: [] for cls in self._ignored}
+        self._builder = Builder()  # it stays empty until a rule applies
         self._pools: dict[int, ConstantPool] = {}
         self._declined: dict[int, tuple[Operation, dict[str, None]]] = {}
         self._worklist: list[Operation] = []
@@ -60,11 +65,15 @@ class Driver:
         for op in ops:
             if _is_pooled(op) and op.parent is not None:
                 self._pool(op.parent, op)
+        self._worklist = []
         for op in reversed(ops):  # so that no rule works on, or makes room for, what is dead
-            if op.parent is not None and is_dead(op):
+            if op.parent is None:
+                continue
+            if is_dead(op):
                 erase(op)
-        self._worklist = ops[::-1]
-        self._waiting = set(map(id, ops))
+            elif type(op) not in self._ignored:
+                self._worklist.append(op)
+        self._waiting = set(map(id, self._worklist))
         self.drain()
 
     def drain(self) -> list[Operation]:
@@ -104,12 +113,14 @@ class Driver:
         if not rules:
             return
         self._declined.pop(id(op), None)
-        builder = Builder(op.location)
+        builder = self._builder
+        builder.location = op.location
         for rule in rules:
             outcome = rule.attempt(op, builder)
             if outcome is None:
                 continue
             if not isinstance(outcome, Decline):
+                self._builder = Builder()
                 self._rewrites_left -= 1
                 statistics.count(rule.name)
                 self.replace(op, builder.ops, outcome)

@@ -27,13 +27,15 @@ from tosa_lite.ir.xdsl_internals import new_attribute, new_data
 from tosa_lite.numerics.elements import BOOL, BY_NAME, F64, I64, INDEX
 from tosa_lite.numerics.encoding import unpack
 from tosa_lite.syntax import dense as literals
-from tosa_lite.syntax.scanner import SPACE, STRING
+from tosa_lite.syntax.scanner import IDENTIFIER, SPACE, STRING
+from tosa_lite.syntax.short_lists import ShortListReader
 from tosa_lite.syntax.sparse import constant_from_sparse
 from tosa_lite.syntax.type_reader import TypeReader
 
 _number = re.compile(
     r"(-?(?:0x[0-9a-fA-F]++|[0-9]++(\.[0-9]*+)?([eE][-+]?[0-9]++)?))" + SPACE
 ).match
+_element_after_colon = re.compile(f":{SPACE}({IDENTIFIER}){SPACE}").match
 _array = re.compile(r"array\s*+<\s*+(\w++)\s*+(?::([^<>]*+))?>" + SPACE).match
 _dense = re.compile(r"dense\s*+<" + SPACE).match
 _colon_after_bracket = re.compile(f">{SPACE}:{SPACE}").match
@@ -43,7 +45,6 @@ _LOCATION_START = r'\s*(?:"|#|unknown\b|fused\b|callsite\b)'
 _KEYWORD = re.compile(r"[a-z_]*").match
 _TRUTH = {"true": number_attribute(True, BOOL), "false": number_attribute(False, BOOL)}
 _ALIGNMENT_BYTES = 4
-_MAX_SHARED, _MAX_SHARED_TEXT = 1 << 14, 28  # short constants recur: shapes and zero points
 
 
 class AttributeReader(TypeReader):
@@ -51,7 +52,7 @@ class AttributeReader(TypeReader):
         super().__init__(source, context)
         self._resources: dict[str, Resource] = {}
         self._resource_uses: list[tuple[Constant, int]] = []
-        self._short_constants: dict[tuple[str, str], Attribute] = {}
+        self._list_readers: dict[str, ShortListReader | None] = {}
         self._location_uses: dict[str, int] = {}
 
     def attribute(self) -> Attribute:
@@ -123,7 +124,9 @@ class AttributeReader(TypeReader):
     def _number(self, match: re.Match[str]) -> Attribute:
         start, self.pos = self.pos, match.end()
         element = F64 if match[2] or match[3] else I64
-        if self.accept(":"):
+        if (typed := _element_after_colon(self.text, self.pos)) and typed[1] in BY_NAME:
+            self.pos, element = typed.end(), BY_NAME[typed[1]]
+        elif self.accept(":"):
             element = element_of(self.type())
         if element.kind == "opaque" or element.quantization:
             if not re.fullmatch("[su]?i[0-9]+", element.name):  # xDSL cannot print f80 and its kin
@@ -213,18 +216,22 @@ class AttributeReader(TypeReader):
 
     def listed_elements(self, body: str, type_text: str) -> Attribute | None:
         """`dense<body> : type_text`, or None if that is not plainly right."""
-        found = self._short_constants.get((body, type_text))
-        if found is None and (known := self.known_type(type_text)) is not None:
-            tensor = view_of(known)
-            if tensor.element.kind == "opaque" or not tensor.is_static:
-                return None
-            try:
-                found = dense(literals.constant_from_list(body, tensor), known)
-            except ValueError:
-                return None
-            if len(body) <= _MAX_SHARED_TEXT and len(self._short_constants) < _MAX_SHARED:
-                self._short_constants[body, type_text] = found
-        return found
+        tensor_type = self.known_type(type_text)
+        if tensor_type is None:
+            return None
+        if type_text not in self._list_readers:
+            self._list_readers[type_text] = ShortListReader.for_type(view_of(tensor_type))
+        reader = self._list_readers[type_text]
+        if reader is not None and (constant := reader.read(body)) is not None:
+            return dense(constant, tensor_type)
+        tensor = view_of(tensor_type)
+        has_string_or_comment = '"' in body or "/" in body
+        if has_string_or_comment or tensor.element.kind == "opaque" or not tensor.is_static:
+            return None
+        try:
+            return dense(literals.constant_from_list(body, tensor), tensor_type)
+        except ValueError:
+            return None
 
     def _end_of_elements(self, start: int) -> int:
         """The closing `>`, or -1. Strings and comments, which may hold one, are rare."""

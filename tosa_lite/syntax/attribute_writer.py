@@ -12,7 +12,7 @@ from xdsl.ir import Attribute, SSAValue
 from tosa_lite.ir.assembly import OpWriter
 from tosa_lite.ir.attribute_text import text_of
 from tosa_lite.ir.constants import Constant, HexText, Resource
-from tosa_lite.ir.dense_attributes import DENSE_CLASSES, constant_in
+from tosa_lite.ir.dense_attributes import DENSE_CLASSES, QuantizedDenseAttr, constant_in
 from tosa_lite.ir.strings import bare_or_quoted, quote
 from tosa_lite.ir.types import ShapeType, element_of, view_of
 from tosa_lite.ir.xdsl_internals import type_attribute_of
@@ -66,11 +66,10 @@ class AttributeWriter(OpWriter):
         return text
 
     def types(self, values: Iterable[SSAValue]) -> str:
-        types = list(map(type_attribute_of, values))
-        try:
-            return ", ".join(map(self._texts.__getitem__, map(id, types)))
-        except KeyError:
-            return ", ".join(map(self.attribute, types))
+        known, texts = self._texts, []
+        for value_type in map(type_attribute_of, values):
+            texts.append(known.get(id(value_type)) or self.attribute(value_type))
+        return ", ".join(texts)
 
     def blob(self, digits: HexText) -> str:
         self.blobs.append(digits)
@@ -79,22 +78,25 @@ class AttributeWriter(OpWriter):
     def _tensor(self, attribute: Attribute) -> str:
         return str(view_of(attribute))
 
-    def _constant(self, constant: Constant) -> str:
+    def _dense(self, attribute: Any) -> str:
+        constant = constant_in(attribute)
+        if constant is None:
+            return text_of(attribute)
+        if type(attribute) is QuantizedDenseAttr:
+            return f"{self._elements(constant)} : {constant.type}"
+        return f"{self._elements(constant)} : {self.attribute(attribute.type)}"
+
+    def _elements(self, constant: Constant) -> str:
         if constant.resource is not None:
-            return f"dense_resource<{self._resource_key(constant.resource)}> : {constant.type}"
-        is_large = constant.type.size > self.elision.elements and not constant.is_splat
+            return f"dense_resource<{self._resource_key(constant.resource)}>"
+        is_large = not constant.is_splat and constant.type.size > self.elision.elements
         if is_large and constant.type.element is not INDEX:  # an elided shape cannot be read
-            return f"dense_resource<__elided__> : {constant.type}"
+            return "dense_resource<__elided__>"
         # LLVM 21 would expect i1 in hex to be eight to a byte, and later versions one.
         literal = constant.literal(
             allow_hex=self.spelling != "quoted" or constant.type.element is not BOOL
         )
-        body = literal if isinstance(literal, str) else self.blob(literal)
-        return f"dense<{body}> : {constant.type}"
-
-    def _dense(self, attribute: Attribute) -> str:
-        constant = constant_in(attribute)
-        return text_of(attribute) if constant is None else self._constant(constant)
+        return f"dense<{literal if isinstance(literal, str) else self.blob(literal)}>"
 
     def _resource_key(self, resource: Resource) -> str:
         """Modules that were read apart may use one key for different blobs."""

@@ -23,7 +23,7 @@ from tosa_lite.ir.xdsl_internals import insert, new_data, new_op, ops_of, walk
 from tosa_lite.syntax import functions
 from tosa_lite.syntax.legacy import explain_legacy_name
 from tosa_lite.syntax.scanner import IDENTIFIER, SPACE, STRING, SUFFIX
-from tosa_lite.syntax.type_reader import BRACKETED_TYPE
+from tosa_lite.syntax.type_reader import USUAL_TYPE
 from tosa_lite.syntax.values import USE, ValueReader
 
 if TYPE_CHECKING:
@@ -47,11 +47,13 @@ _custom_body = re.compile(rf"{_USES}{SPACE}(?![,#])(?:{_MIDDLE})?").match
 _generic_body = re.compile(rf"\(\s*+{_USES}\s*+\){SPACE}(?![\[(])(?:{_MIDDLE})?").match
 # Half the ops of a real file are constants, which tools print in one of these three ways.
 _constant = re.compile(
-    r"(?:(\(\) <\{values = )|(\{values = )|values\()"
-    r'dense<([^<>"/]*+)> : (tensor<[^<>]*+>)'
-    rf"(?(1)\}}>|(?(2)\}}|\))) : \(\) -> {BRACKETED_TYPE}{SPACE}"
+    r"(?:(?P<generic>\(\) <\{values = )|(?P<dictionary>\{values = )|values\()"
+    r"dense<(?P<body>[^>]*+)> : (?P<values_type>tensor<[^>]*+>)"
+    r"(?(generic)\}>|(?(dictionary)\}|\)))"
+    rf" : \(\) -> (?P<result_type>{USUAL_TYPE}){SPACE}"
 ).match
-_MAX_REMEMBERED = 4096
+_MAX_REMEMBERED = 4096  # texts between operands and signature, for each kind of op
+_MAX_SHARED, _MAX_SHARED_TEXT = 1 << 14, 28  # short constants recur: shapes and zero points
 
 _SHORT_NAMES = {"module": "builtin.module", "return": "func.return", "call": "func.call"}
 _ISOLATED = (func.FuncOp, ModuleOp)
@@ -80,6 +82,7 @@ class Reader(ValueReader):
         self._blocks: dict[str, Block] = {}
         self._undefined_blocks: dict[str, int] = {}
         self._kinds: dict[str, _OpKind] = {}
+        self._short_constants: dict[tuple[str, ...], tuple[Attribute, tuple[Attribute]]] = {}
         self._stock_parser: NestedParser | None = None
 
     def module(self) -> ModuleOp:
@@ -192,16 +195,22 @@ class Reader(ValueReader):
     def _listed_constant(self, kind: _OpKind) -> Operation | None:
         """None leaves it to the general grammar, and its errors."""
         match = _constant(self.text, self.pos)
-        if match is None or kind.generic != (match[1] is not None):
+        if match is None or kind.generic != (match["generic"] is not None):
             return None
-        body, values_type, result_type = match.group(3, 4, 5)
-        result, values = self.known_type(result_type), self.listed_elements(body, values_type)
-        if result is None or values is None:
-            return None
-        if match[1] is match[2]:
+        texts = match.group("body", "values_type", "result_type")
+        known = self._short_constants.get(texts)
+        if known is None:
+            body, values_type, result_type = texts
+            values, result = self.listed_elements(body, values_type), self.known_type(result_type)
+            if values is None or result is None:
+                return None
+            known = values, (result,)
+            if len(body) <= _MAX_SHARED_TEXT and len(self._short_constants) < _MAX_SHARED:
+                self._short_constants[texts] = known
+        if not kind.generic and match["dictionary"] is None:
             self.saw_spelling("keyword")
         self.pos = match.end()
-        return new_op(kind.cls, (), (result,), {"values": values}, {}, None)
+        return new_op(kind.cls, (), known[1], {"values": known[0]}, {}, None)
 
     def _plain_op(self, kind: _OpKind) -> Operation | None:
         """One of our ops without regions. None leaves it to the general grammar, and its errors."""

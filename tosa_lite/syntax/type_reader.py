@@ -27,12 +27,14 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-BRACKETED_TYPE = r"([a-z!.\w]++<[^<>]*+(?:<[^<>]*+>[^<>]*+)*+>)"
+# Guesses at where a type ends. A guess is only ever a key to the types that have been read.
+USUAL_TYPE = r"[a-z!.]++<[^>]*+>>?"  # a tensor, of quantized elements too, or a shape
+_NESTED_TYPE = r"[a-z!.\w]++<[^<>]*+(?:<[^<>]*+>[^<>]*+)*+>"
 
-_bracketed_type = re.compile(BRACKETED_TYPE + SPACE).match
+_bracketed_type = re.compile(f"({_NESTED_TYPE}){SPACE}").match
 _simple_tensor = re.compile(r"tensor<((?:[0-9]{1,18}x)*+)(\w+)>").fullmatch
 _dimension = re.compile(rf"([0-9]{{1,19}}|\?|\*){SPACE}x{SPACE}").match
-_signature = re.compile(rf"\(([^()]*+)\) *+-> *+(?:{BRACKETED_TYPE})?{SPACE}").match
+_signature = re.compile(rf"\(([^)]*+)\) *+-> *+({USUAL_TYPE})?{SPACE}").match
 _dialect_name = re.compile(f"[!#]{SUFFIX}").match
 _BUILTIN_TYPE_NAMES = r"[su]?i[0-9]+|f80|f128|tf32|memref|vector|complex|tuple"
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from xdsl.dialects.builtin import ModuleOp, UnregisteredOp
@@ -12,6 +12,7 @@ from tosa_lite.dialects.tosa import Const
 from tosa_lite.ir.assembly import SPELLINGS
 from tosa_lite.ir.diagnostics import UsageError, name_of
 from tosa_lite.ir.locations import origin_of
+from tosa_lite.ir.op import Op
 from tosa_lite.ir.strings import quote
 from tosa_lite.ir.verifier import is_elementwise_arith
 from tosa_lite.ir.xdsl_internals import blocks_of, operands_of, ops_of, successors_of
@@ -51,6 +52,8 @@ class Writer(AttributeWriter):
         self._debuginfo = debuginfo
         self._names = name_values(module, generic=generic)
         self._labels: dict[Block, str] = {}
+        self._forms: dict[type[Operation], Callable[[Any, str], None]] = {}
+        self._middles: dict[Hashable, str] = {}
         self._chunks: list[bytes | memoryview] = []
         self._pieces: list[str] = []
         self._new_line = "\n"
@@ -128,33 +131,62 @@ class Writer(AttributeWriter):
         elif results:
             group, packed, _ = self.name(results[0]).partition("#")
             start += f"{group}:{len(results)} = " if packed else f"{self.names(results)} = "
-        generic_in = getattr(op, "PRINTS_GENERIC_IN", None)
-        if self._always_generic or (generic_in and self.spelling in generic_in):
-            if type(op) is Const and not op.attributes:  # half of a real file
-                values, result = self.attribute(op.properties["values"]), self.types(results)
-                self._pieces.append(
-                    f'{start}"tosa.const"() <{{values = {values}}}> : () -> {result}'
-                )
-            else:
-                self._generic(op, start)
-        elif generic_in is not None:
-            self._pieces.append(start + op.name)
-            op.write(self)
-        elif type(op) in functions.WRITERS:
-            self._pieces.append(start)
-            functions.WRITERS[type(op)](op, self)
-        elif is_elementwise_arith(type(op)):
-            from tosa_lite.syntax import arith
-
-            self._pieces.append(start)
-            arith.write(op, self)
-        elif type(op).print is Operation.print:
-            self._generic(op, start)
-        else:
-            self._pieces.append(start + op.name)
-            self._stock(op)
+        form = self._forms.get(type(op))
+        if form is None:
+            form = self._forms[type(op)] = self._form_of(type(op))
+        form(op, start)
         if self._debuginfo:
             self.write(self.location(op.location))
+
+    def _form_of(self, kind: type[Operation]) -> Callable[[Any, str], None]:
+        """The method that prints ops of this kind, given the text before the op's name."""
+        if self._always_generic or self.spelling in getattr(kind, "PRINTS_GENERIC_IN", ()):
+            return self._generic_constant if kind is Const else self._generic
+        if issubclass(kind, Op):
+            return self._plain if kind.write is Op.write else self._own_syntax
+        if kind in functions.WRITERS:
+            return self._function_syntax
+        if is_elementwise_arith(kind):
+            return self._arith
+        return self._generic if kind.print is Operation.print else self._stock
+
+    def _plain(self, op: Op, start: str) -> None:
+        """What `Op.write` prints. Ops that share their attributes share the text of them."""
+        middle = ""
+        if op.attributes:
+            middle = self.properties_and_attributes(op)
+        elif op.FIELDS:
+            key = type(op), *op.properties, *map(id, op.properties.values())
+            if key not in self._middles:
+                self._middles[key] = self.properties_and_attributes(op)
+            middle = self._middles[key]
+        operands = operands_of(op)
+        self._pieces.append(
+            f"{start}{op.name} {self.names(operands)}{middle}"
+            f" : ({self.types(operands)}) -> {self.result_types(op.results)}"
+        )
+
+    def _own_syntax(self, op: Op, start: str) -> None:
+        self.write(start + op.name)
+        op.write(self)
+
+    def _function_syntax(self, op: Operation, start: str) -> None:
+        self.write(start)
+        functions.WRITERS[type(op)](op, self)
+
+    def _arith(self, op: Operation, start: str) -> None:
+        from tosa_lite.syntax import arith
+
+        self.write(start)
+        arith.write(op, self)
+
+    def _generic_constant(self, op: Operation, start: str) -> None:
+        """A short way through `_generic`, for half the ops of a real file."""
+        if op.attributes:
+            self._generic(op, start)
+        else:
+            values, result = self.attribute(op.properties["values"]), self.types(op.results)
+            self._pieces.append(f'{start}"tosa.const"() <{{values = {values}}}> : () -> {result}')
 
     def _generic(self, op: Any, start: str) -> None:
         operands, fields = operands_of(op), getattr(op, "FIELDS", {})
@@ -179,7 +211,8 @@ class Writer(AttributeWriter):
             text = ")" if index == len(op.regions) - 1 else ""
         self.write(f"{text}{self.dictionary(attributes)} : {self.signature(operands, op.results)}")
 
-    def _stock(self, op: Operation) -> None:
+    def _stock(self, op: Operation, start: str) -> None:
+        self.write(start + op.name)
         if self._stock_printer is None:
             from tosa_lite.syntax.stock import NestedPrinter
 

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
+from tosa_lite.ir.constants import Constant
+from tosa_lite.ir.dense_attributes import constant_in
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.effects import Effect
-from tosa_lite.ir.fields import Enum, EnumAttr
+from tosa_lite.ir.fields import Elements, Enum, EnumAttr
 from tosa_lite.ir.op import Op
+from tosa_lite.ir.operands import Result
 from tosa_lite.ir.types import Tensor
+from tosa_lite.ir.xdsl_internals import operands_of
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import Element, widened
 
@@ -43,6 +47,24 @@ class TosaOp(Op):
         if not self.result_type.is_tensor:
             raise Invalid(f"must give a tensor, not {self.result_type}")
         return super().result_element(default)
+
+
+class ConstantOp(TosaOp):
+    """Half the ops of a real file are of this kind, so it takes the short way wherever it can."""
+
+    IS_CONSTANT = True
+    values = Elements()
+    output = Result()
+
+    @property
+    def constant(self) -> Constant | None:
+        return constant_in(self.properties.get("values"))
+
+    def check(self) -> None:
+        has_only_values = len(self.properties) == 1 and "values" in self.properties
+        is_plain = has_only_values and len(self.results) == 1 and not operands_of(self)
+        if not is_plain or self.regions or self.infer() != self.result_type:
+            super().check()
 
 
 class Elementwise(TosaOp):

@@ -4,33 +4,25 @@ from __future__ import annotations
 
 from typing import Any
 
-from tosa_lite.dialects.tosa.base import Elementwise, TosaOp
+from tosa_lite.dialects.tosa.base import ConstantOp, Elementwise, TosaOp
 from tosa_lite.ir.attribute_text import text_of
-from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.effects import Effect
-from tosa_lite.ir.fields import Elements, Text
+from tosa_lite.ir.fields import Text
 from tosa_lite.ir.operands import Operand, Operands, Result, Results
 from tosa_lite.ir.types import Tensor
 from tosa_lite.numerics import Array, Undefined
 
 
-class Const(TosaOp):
+class Const(ConstantOp):
     """A constant tensor."""
 
     name = "tosa.const"
     EFFECT = Effect.MOVES
-    IS_CONSTANT = True
     PRINTS_GENERIC_IN = ("quoted", "attr-dict")
-    values = Elements()
-    output = Result()
-
-    @property
-    def constant(self) -> Constant | None:
-        return self.values
 
     def infer(self) -> Tensor:
-        if (values := self.values) is not None:
+        if (values := self.constant) is not None:
             return values.type
         declared = self.result_type
         text = text_of(self.properties["values"])

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from tosa_lite.dialects.tosa.base import TosaOp
-from tosa_lite.ir.constants import Constant
+from tosa_lite.dialects.tosa.base import ConstantOp, TosaOp
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.effects import Effect
-from tosa_lite.ir.fields import Elements, Flag, Int
+from tosa_lite.ir.fields import Flag, Int
 from tosa_lite.ir.op import ints_of
 from tosa_lite.ir.operands import Operand, Operands, Result, ScalarOperand, ShapeOperand, Sizes
 from tosa_lite.ir.shape_rules import check_axis, check_integer
@@ -17,20 +16,13 @@ from tosa_lite.numerics import Array, require
 from tosa_lite.numerics.elements import I64, INDEX, SHAPE
 
 
-class ConstShape(TosaOp):
+class ConstShape(ConstantOp):
     """A constant shape."""
 
     name = "tosa.const_shape"
-    IS_CONSTANT = True
-    values = Elements()
-    output = Result()
-
-    @property
-    def constant(self) -> Constant | None:
-        return self.values
 
     def infer(self) -> Tensor:
-        values = self.values
+        values = self.constant
         if values is None or values.resource or values.type.element is not INDEX:
             raise Invalid("attribute 'values' must be a dense tensor of index")
         if values.type.rank != 1:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
 
+from tosa_lite.dialects import tosa
 from tosa_lite.ir.diagnostics import UsageError
 from tosa_lite.ir.strings import suggestion
 from tosa_lite.ir.verifier import verify_changed
@@ -41,7 +42,8 @@ class Selection(NamedTuple):
 
     def run(self, module: ModuleOp, rules: Iterable[Rule]) -> None:
         moves_transposes = all(map(self._allows, (CANCEL_TRANSPOSES, *_CLEAR_UP_TRANSPOSES)))
-        driver = Driver(module, [rule for rule in rules if self._allows(rule.name)])
+        allowed = [rule for rule in rules if self._allows(rule.name)]
+        driver = Driver(module, allowed, ignoring=(tosa.Const, tosa.ConstShape))
         driver.run()
         if moves_transposes:
             cancel_transposes(module, driver)
