@@ -1,11 +1,13 @@
 """Programs that Arm's model cannot run, or that are too long to write out."""
 
 import random
+from collections import Counter
 
 import numpy as np
 import pytest
 
 import tosa_lite
+from tosa_lite.rewriting.statistics import counting_into
 
 ROW = "tensor<2xf32>"
 CUBE = "tensor<2x2x2xf32>"
@@ -28,6 +30,34 @@ def test_a_long_chain_of_transposes_leaves_at_most_one():
     body = "\n".join(lines)
     module = canonicalized(f"func.func @f(%x0: {CUBE}) -> {CUBE} {{{body} return %x200 : {CUBE}}}")
     assert tosa_lite.to_text(module).count("tosa.transpose") <= 1
+
+
+def chain_with_skips(nodes, skips):
+    """Every third op is a transpose, and every third adds an earlier value of any layout."""
+    source, lines = random.Random(0), []
+    for n in range(nodes):
+        skip = max(n + 1 - source.choice(skips), 0)
+        op = (
+            f"tosa.transpose %x{n} {{perms = array<i32: 0, 2, 1>}} : ({CUBE})",
+            f"tosa.sigmoid %x{n} : ({CUBE})",
+            f"tosa.add %x{n}, %x{skip} : ({CUBE}, {CUBE})",
+        )[n % 3]
+        lines.append(f"%x{n + 1} = {op} -> {CUBE}\n")
+    return f"func.func @f(%x0: {CUBE}) -> {CUBE} {{{''.join(lines)} return %x{nodes} : {CUBE}}}"
+
+
+def test_a_transpose_inside_each_skip_connection_is_left_without_a_rewrite():
+    text, counts = chain_with_skips(60, skips=[3]), Counter()
+    with counting_into(counts):
+        module = canonicalized(text, check=False)
+    assert not counts
+    assert tosa_lite.to_text(module) == tosa_lite.to_text(tosa_lite.parse(text))
+
+
+def test_transposes_cancel_among_skip_connections_that_mix_layouts():
+    text = tosa_lite.to_text(canonicalized(chain_with_skips(90, skips=range(2, 13))))
+    assert text.count("tosa.transpose") <= 20  # of 30
+    assert tosa_lite.to_text(canonicalized(text)) == text
 
 
 def test_an_empty_dynamic_transpose_is_no_reshape():

@@ -17,8 +17,9 @@ from tosa_lite.evaluation.signature import input_types
 
 FILECHECK = ROOT / "tests/filecheck/passes"
 TEMPTING = FILECHECK / "canonicalize" / "tempting.mlir"
+NOT_TOSA = {FILECHECK / "canonicalize" / name for name in ("selection.mlir", "tensor_casts.mlir")}
 REWRITES = sorted(
-    {*(FILECHECK / "canonicalize").glob("*.mlir"), FILECHECK / "cse.mlir"} - {TEMPTING}
+    {*(FILECHECK / "canonicalize").glob("*.mlir"), FILECHECK / "cse.mlir"} - {TEMPTING, *NOT_TOSA}
 )
 STATED = r"(?:Inputs (\[\[.*\]\]) give|Row (\[.*\]) gives) (\[.*\])\.\n"
 

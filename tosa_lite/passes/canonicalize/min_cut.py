@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -18,52 +18,108 @@ class Net(NamedTuple):
     pinned_outside: bool
 
     def is_cut(self, inside: set[int]) -> bool:
-        sides = {member in inside for member in self.members}
-        return (self.pinned_inside or True in sides) and (self.pinned_outside or False in sides)
+        has_one_inside = self.pinned_inside or not inside.isdisjoint(self.members)
+        has_one_outside = self.pinned_outside or not inside.issuperset(self.members)
+        return has_one_inside and has_one_outside
 
 
 def cheapest_inside(count: int, nets: Sequence[Net]) -> set[int]:
-    """The smallest set of the nodes 0 to count - 1 whose cut nets weigh least.
+    """The smallest set of the nodes 0 to count - 1 whose cut nets weigh least."""
+    network = _Network(count)
+    for net in nets:
+        network.add(net)
+    return {node for node in network.source_side() if node < count}
 
-    A net is two nodes with an edge of its weight between them. Flow is pushed from one pinned net
-    at a time, so searches stay local, and what a failed search has seen is never searched again.
-    """
-    room: defaultdict[int, dict[int, int]] = defaultdict(dict)
-    starts, sinks = [], set()
 
-    def connect(tail: int, head: int, capacity: int) -> None:
-        room[tail][head], room[head][tail] = capacity, 0
+class _Network:
+    """Flow goes from the nets that are pinned inside to those that are pinned outside."""
 
-    for index, net in enumerate(nets):
-        entry, exit_ = count + 2 * index, count + 2 * index + 1
-        connect(entry, exit_, net.weight)
-        for member in net.members:
-            connect(member, entry, _UNCUTTABLE)
-            connect(exit_, member, _UNCUTTABLE)
-        if net.pinned_inside:
-            starts.append(entry)
-        if net.pinned_outside:
-            sinks.add(exit_)
+    def __init__(self, count: int) -> None:
+        self._room: list[dict[int, int]] = [{} for _ in range(count)]  # by tail, then by head
+        self._supply: dict[int, int] = {}
+        self._demand: dict[int, int] = {}
 
-    inside: set[int] = set()
-    for start in starts:
-        while start not in inside:
-            came_from, queue = {start: start}, deque([start])
-            while queue and queue[0] not in sinks:
-                node = queue.popleft()
-                for head, capacity in room[node].items():
-                    if capacity and head not in came_from and head not in inside:
-                        came_from[head] = node
-                        queue.append(head)
-            if not queue:
-                inside.update(came_from)
-                break
-            path, node = [], queue[0]
-            while node != start:
-                path.append((came_from[node], node))
-                node = came_from[node]
-            flow = min(room[tail][head] for tail, head in path)
-            for tail, head in path:
-                room[tail][head] -= flow
-                room[head][tail] += flow
-    return {node for node in inside if node < count}
+    def add(self, net: Net) -> None:
+        members, weight, pinned_inside, pinned_outside = net
+        if pinned_inside and pinned_outside:
+            return  # it is cut whatever happens
+        if pinned_inside:
+            entry = self._node_before(members)
+            self._supply[entry] = self._supply.get(entry, 0) + weight
+        elif pinned_outside:
+            exit_ = self._node_after(members)
+            self._demand[exit_] = self._demand.get(exit_, 0) + weight
+        elif len(members) == 2:
+            self._connect(members[0], members[1], weight)
+            self._connect(members[1], members[0], weight)
+        elif len(members) > 2:
+            self._connect(self._node_after(members), self._node_before(members), weight)
+
+    def _node_before(self, members: Sequence[int]) -> int:
+        """A node that can be inside only if all members are."""
+        if len(members) == 1:
+            return members[0]
+        node = self._new_node()
+        for member in members:
+            self._connect(node, member, _UNCUTTABLE)
+        return node
+
+    def _node_after(self, members: Sequence[int]) -> int:
+        """A node that is inside if any member is."""
+        if len(members) == 1:
+            return members[0]
+        node = self._new_node()
+        for member in members:
+            self._connect(member, node, _UNCUTTABLE)
+        return node
+
+    def _new_node(self) -> int:
+        self._room.append({})
+        return len(self._room) - 1
+
+    def _connect(self, tail: int, head: int, capacity: int) -> None:
+        self._room[tail][head] = self._room[tail].get(head, 0) + capacity
+        self._room[head].setdefault(tail, 0)
+
+    def source_side(self) -> set[int]:
+        """Pushes all the flow that fits, and returns the nodes that more of it could reach.
+
+        One supply is spent at a time, so searches stay local, and what a failed search has seen is
+        never searched again.
+        """
+        reached: set[int] = set()
+        for start in self._supply:
+            while self._supply[start] and start not in reached:
+                came_from, end = self._search(start, reached)
+                if end is None:
+                    reached.update(came_from)
+                else:
+                    self._push(start, end, came_from)
+        return reached
+
+    def _search(self, start: int, avoided: set[int]) -> tuple[dict[int, int], int | None]:
+        """The ways from `start` to the nodes that it saw, and the nearest one with a demand."""
+        came_from, queue = {start: start}, deque([start])
+        while queue:
+            node = queue.popleft()
+            if self._demand.get(node):
+                return came_from, node
+            for head, capacity in self._room[node].items():
+                if capacity and head not in came_from and head not in avoided:
+                    came_from[head] = node
+                    queue.append(head)
+        return came_from, None
+
+    def _push(self, start: int, end: int, came_from: dict[int, int]) -> None:
+        path, node = [], end
+        flow = min(self._supply[start], self._demand[end])
+        while node != start:
+            tail = came_from[node]
+            path.append((tail, node))
+            flow = min(flow, self._room[tail][node])
+            node = tail
+        for tail, head in path:
+            self._room[tail][head] -= flow
+            self._room[head][tail] += flow
+        self._supply[start] -= flow
+        self._demand[end] -= flow
