@@ -5,15 +5,20 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import prod
 
-from tosa_lite.numerics import Array, np
+from tosa_lite.numerics import Array, np, require
 from tosa_lite.numerics.arithmetic import exact_matmul
 from tosa_lite.numerics.windows import Slide, patches, taps
 
 _MAX_UNROLLED_ELEMENTS = 1 << 25
 
 
+def _require_weights(weight: Array) -> None:
+    require(weight.size, "has no weights")
+
+
 def dense(x: Array, weight: Array, window: Sequence[Slide]) -> Array:
     """Weights are [OC, *kernel, IC]. Patches become a matrix, a band of rows at a time."""
+    _require_weights(weight)
     seen = patches(x, window, 0)
     filters = weight.reshape(len(weight), -1).T
     sums = np.empty((*seen.shape[: len(window) + 1], len(weight)), np.result_type(x, weight))
@@ -27,6 +32,7 @@ def dense(x: Array, weight: Array, window: Sequence[Slide]) -> Array:
 
 def depthwise(x: Array, weight: Array, window: Sequence[Slide]) -> Array:
     """Weights are [*kernel, C, M]."""
+    _require_weights(weight)
     seen = patches(x, window, 0)
     sums = np.zeros((*seen.shape[: len(window) + 1], *weight.shape[-2:]), x.dtype)
     for tap in taps(window):
@@ -36,6 +42,7 @@ def depthwise(x: Array, weight: Array, window: Sequence[Slide]) -> Array:
 
 def transposed(x: Array, weight: Array, window: Sequence[Slide]) -> Array:
     """Weights are [OC, *kernel, IC]. The window's padding adds to the output, or crops it."""
+    _require_weights(weight)
     sizes = x.shape[1:-1]
     reach = [(size - 1) * slide.stride + 1 for size, slide in zip(sizes, window)]
     full = [extent + slide.span - 1 for extent, slide in zip(reach, window)]

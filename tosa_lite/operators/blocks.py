@@ -33,6 +33,12 @@ class BlockMove(StaticOp):
     channel_major = Flag(False)
     output = Result()
 
+    def result_shape(self, x: Array) -> tuple[int, ...]:
+        """The declared one may be dynamic."""
+        result = self.infer(Tensor(x.shape, self.result_type.element))
+        assert isinstance(result, Tensor)
+        return result.dims
+
 
 class DepthToSpace(BlockMove):
     """Spreads each pixel's channels over a square block of pixels."""
@@ -46,7 +52,7 @@ class DepthToSpace(BlockMove):
         return Tensor((batch, height * size, width * size, depth // size**2), x.element)
 
     def evaluate(self, x: Array) -> Array:
-        size, shape = self.block_size, self.result_type.dims
+        size, shape = self.block_size, self.result_shape(x)
         if self.channel_major:
             blocks = np.moveaxis(x.reshape(*x.shape[:3], shape[3], size, size), 3, 5)
         else:
@@ -66,10 +72,11 @@ class SpaceToDepth(BlockMove):
         return Tensor((batch, height // size, width // size, channels * size**2), x.element)
 
     def evaluate(self, x: Array) -> Array:
-        size, (batch, rows, columns, _) = self.block_size, self.result_type.dims
+        size, shape = self.block_size, self.result_shape(x)
+        batch, rows, columns, _ = shape
         blocks = x.reshape(batch, rows, size, columns, size, x.shape[3]).swapaxes(2, 3)
         blocks = np.moveaxis(blocks, 5, 3) if self.channel_major else blocks
-        return blocks.reshape(self.result_type.dims)
+        return blocks.reshape(shape)
 
 
 @converts("DepthToSpace", opset=13)

@@ -17,7 +17,7 @@ from tosa_lite.ir.machine import Machine
 from tosa_lite.ir.operands import Operand, Operands, Results
 from tosa_lite.ir.types import Tensor, type_of, types_agree
 from tosa_lite.ir.xdsl_internals import new_op
-from tosa_lite.numerics import Array
+from tosa_lite.numerics import Array, require
 
 
 class Yield(TosaOp):
@@ -87,6 +87,11 @@ def _check_condition(what: str, condition: Tensor) -> None:
         raise Invalid(f"{what} must have one element, not be {condition}")
 
 
+def _holds(condition: Array) -> bool:
+    require(condition.size == 1, f"needs one element as its condition, not {condition.size}")
+    return bool(condition.item())
+
+
 def _read_bindings(reader: OpReader) -> tuple[list[ValueName], list[ValueName]]:
     """`(%inner = %outer, ...)`, or nothing."""
 
@@ -123,7 +128,7 @@ class CondIf(ControlFlow):
         return [type_of(result) for result in self.results]
 
     def evaluate(self, condition: Array, *inputs: Array, machine: Machine) -> Sequence[Array]:
-        return machine.run(self.regions[0 if condition.item() else 1], inputs)
+        return machine.run(self.regions[0 if _holds(condition) else 1], inputs)
 
     @classmethod
     def read(cls, reader: OpReader) -> Self:
@@ -186,7 +191,7 @@ class WhileLoop(ControlFlow):
 
     def evaluate(self, *inputs: Array, machine: Machine) -> Sequence[Array]:
         values: Sequence[Array] = inputs
-        while machine.run(self.regions[0], values)[0].item():
+        while _holds(machine.run(self.regions[0], values)[0]):
             machine.count_iteration()
             values = machine.run(self.regions[1], values)
         return values

@@ -10,7 +10,7 @@ from tosa_lite.ir.fields import ElementField, Flag, Ints
 from tosa_lite.ir.operands import Operand, Result, ScalarOperand
 from tosa_lite.ir.shape_rules import check_at_least, common_size, exact_outputs
 from tosa_lite.ir.types import DYNAMIC, Shape, Tensor
-from tosa_lite.numerics import Array, convolution, require
+from tosa_lite.numerics import Array, convolution
 from tosa_lite.numerics.arithmetic import fitting
 from tosa_lite.numerics.elements import widened
 from tosa_lite.numerics.windows import Slide, slides
@@ -46,7 +46,6 @@ class Convolution(TosaOp):
         return Tensor((*outer, channels), element)
 
     def evaluate(self, x: Array, weight: Array, bias: Array, x_zp: Array, w_zp: Array) -> Array:
-        require(weight.size, "has no weights")
         sums = self.accumulate(centred(x, x_zp), centred(weight, w_zp))
         return fitting(sums + widened(bias), self.result_type.element)
 

@@ -43,6 +43,8 @@ class GroupNorm(Norm):
         return x
 
     def evaluate(self, x: Array, scale: Array, bias: Array) -> Array:
+        if not x.size:
+            return x
         normal = self.standardized(x.reshape(len(x), self.groups, -1), [2]).reshape(x.shape)
         shape = channel_shape(x.shape)
         return normal * widened(scale).reshape(shape) + widened(bias).reshape(shape)
