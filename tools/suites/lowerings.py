@@ -21,7 +21,7 @@ from tools.suites.tosa_cases import arm_objection
 _TOLERANCES = {"float32": 1e-5, "float16": 4e-3}
 
 
-def _assert_equal(case: Case, actual: list[np.ndarray], wanted: list[np.ndarray], who: str) -> None:
+def assert_equal(case: Case, actual: list[np.ndarray], wanted: list[np.ndarray], who: str) -> None:
     """Exactly, but for float averages and for sums and products that may be reordered."""
     is_reordered = case.attributes.get("reduction") in ("ADD", "MUL") and not case.is_constant
     tolerance = _TOLERANCES.get(wanted[0].dtype.name) if is_reordered or "avg" in case.op else None
@@ -42,10 +42,10 @@ def check_case(case: Case, *, whole_pipeline: bool = False) -> bool:
     """Raises AssertionError on a fault. Returns whether ONNX Runtime could have a say."""
     wanted, inputs = by_loop(case), case.inputs
     module = tosa_lite.parse(case.text(wanted))
-    _assert_equal(case, tosa_lite.evaluate(module, inputs), wanted, "the op's meaning")
+    assert_equal(case, tosa_lite.evaluate(module, inputs), wanted, "the op's meaning")
     remarks = tosa_lite.optimize(module, f"decompose{{{case.options}}}")
     assert "tosa_lite." not in tosa_lite.to_text(module), "\n".join(map(str, remarks))
-    _assert_equal(case, tosa_lite.evaluate(module, inputs), wanted, "the lowering on NumPy")
+    assert_equal(case, tosa_lite.evaluate(module, inputs), wanted, "the lowering on NumPy")
 
     is_foreign = case.zero_point is not None or any(
         _at_boundary(x).dtype != x.dtype for x in inputs
@@ -57,10 +57,10 @@ def check_case(case: Case, *, whole_pipeline: bool = False) -> bool:
     assert objection is None, objection
     on_arm = tosa_lite.evaluate(module, list(map(_at_boundary, inputs)), backend="arm")
     on_arm[0] = on_arm[0].view(wanted[0].dtype)
-    _assert_equal(case, on_arm, wanted, "the lowering on Arm's model")
+    assert_equal(case, on_arm, wanted, "the lowering on Arm's model")
     from_onnx = by_onnx_runtime(case)
     if from_onnx is not None:
-        _assert_equal(case, on_arm, from_onnx, "against ONNX Runtime")
+        assert_equal(case, on_arm, from_onnx, "against ONNX Runtime")
     return from_onnx is not None
 
 

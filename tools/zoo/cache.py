@@ -8,12 +8,13 @@ from __future__ import annotations
 import os
 import subprocess
 import sys
-import venv
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
+
+from tools.environments import InstallError, cache_folder, python_with
 
 # Weights are random, except where a name ends in `_trained`.
 NAMES = (
@@ -64,13 +65,8 @@ class ZooError(Exception):
     """A file of the zoo cannot be made."""
 
 
-def _place(variable: str, default_name: str) -> Path:
-    default = Path.home() / ".cache/tosa-lite" / default_name
-    return Path(os.environ.get(variable) or default).expanduser().absolute()
-
-
 def folder() -> Path:
-    return _place("TOSA_LITE_ZOO", "zoo")
+    return cache_folder("TOSA_LITE_ZOO", "zoo")
 
 
 def _call(purpose: str, *command: str | Path) -> None:
@@ -82,16 +78,11 @@ def _call(purpose: str, *command: str | Path) -> None:
 
 
 def _python_with_pytorch() -> Path:
-    if os.environ.get("CI"):
-        raise ZooError("exporting the zoo needs PyTorch, which CI does not install")
-    home = _place("TOSA_LITE_ZOO_VENV", "zoo-venv")
-    python, receipt = home / "bin/python", home / "installed-requirements.txt"
-    if not receipt.exists() or tuple(receipt.read_text().split()) != _REQUIREMENTS:
-        if not python.exists():
-            venv.create(home, with_pip=True, symlinks=True)
-        _call(f"installing PyTorch in {home}", python, "-m", "pip", "install", "-q", *_REQUIREMENTS)
-        receipt.write_text("\n".join(_REQUIREMENTS))
-    return python
+    try:
+        home = cache_folder("TOSA_LITE_ZOO_VENV", "zoo-venv")
+        return python_with("PyTorch", _REQUIREMENTS, home)
+    except InstallError as error:
+        raise ZooError(str(error)) from None
 
 
 def _run_exporter(purpose: str, *names: str) -> None:
