@@ -68,7 +68,9 @@ def page() -> str:
     rows = []
     for flag, entry in entries.items():
         options = (
-            f"`{f.name.replace('_', '-')}` [{default(f.default)}]" for f in fields(entry.load())
+            f"`{f.name.replace('_', '-')}`"
+            + ("" if f.default is None else f" [{default(f.default)}]")
+            for f in fields(entry.load())
         )
         rows.append([f"`{flag}`", summary(entry.load()), ", ".join(options)])
     parts.append(table(["Flag", "Does", "Options"], rows))

@@ -103,8 +103,9 @@ def generic_form(text: str) -> str:
 def validation_flags(options: ValidatePass) -> list[str]:
     """What makes `tosa-opt` validate for the same target."""
     target = f"specification_version={options.specification_version} level={options.level}"
-    target += f" profiles={','.join(options.profiles)}"
-    target += f" extensions={','.join(options.extensions)}" if options.extensions else ""
+    env = options.target_env()
+    target += f" profiles={','.join(env.profiles)}"
+    target += f" extensions={','.join(env.extensions)}" if env.extensions else ""
     return [f"--tosa-attach-target={target}", "--tosa-validate=strict-op-spec-alignment"]
 
 

@@ -16,6 +16,7 @@ from tosa_lite.cli.progress import report_heading
 from tosa_lite.ir.diagnostics import UsageError
 from tosa_lite.rewriting.statistics import counting_into
 from tosa_lite.syntax import to_chunks
+from tosa_lite.targets.late_step import LateStep
 
 
 class Instrumentation:
@@ -63,7 +64,8 @@ class Instrumentation:
 
 
 def _title(step: ModulePass) -> str:
-    return f"{type(step).__name__.lstrip('_')} ({step.name})"
+    kind = type(step.usual if isinstance(step, LateStep) else step)
+    return f"{kind.__name__.lstrip('_')} ({step.name})"
 
 
 def _snapshot(module: ModuleOp) -> list[bytes | memoryview]:

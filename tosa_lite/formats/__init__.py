@@ -11,7 +11,7 @@ from typing import Any
 from xdsl.dialects.builtin import ModuleOp
 
 from tosa_lite.formats.mistakes import flatbuffer_identifier, unreadable_format
-from tosa_lite.ir.diagnostics import UsageError
+from tosa_lite.ir.diagnostics import ParseError, UsageError
 from tosa_lite.syntax import to_chunks
 from tosa_lite.syntax.source import opening_text, refusal
 
@@ -36,11 +36,13 @@ def input_format(data: bytes, path: Path | None, name: str) -> str:
     """
     if flatbuffer_identifier(data) == b"TOSA":
         return "tosa"
+    named = output_format(path)
     if (reason := unreadable_format(data)) is not None:
+        if named == "tosa":
+            raise ParseError(f"{name} is not a TOSA flatbuffer: it {reason}")
         raise refusal(name, reason)
     if data.startswith(b"\x08") and data[1:4] != bytes(3):  # ModelProto's first field, ir_version
         return "onnx"
-    named = output_format(path)
     if named in ("onnx", "tosa") and not re.match(_MLIR_START, opening_text(data)):
         return named
     return "mlir"

@@ -14,17 +14,13 @@ from tosa_lite.evaluation import entry_function
 from tosa_lite.formats.arm_tools import ToolFailure, package_folder, run_tool
 from tosa_lite.formats.tosa_graph import has_tensor_names, single_graph
 from tosa_lite.ir.diagnostics import Error, ParseError
-from tosa_lite.ir.verbatim import VerbatimAttr
 from tosa_lite.passes.validation import ValidatePass
 from tosa_lite.passes.validation.target import EXTENSIONS, is_draft_extension
+from tosa_lite.passes.validation.target_env import TargetEnv
 
 _IDENTIFIER = slice(4, 8)  # a flatbuffer starts with an offset, and then says what it holds
 _TOSA_1_0 = ValidatePass(
     extensions=tuple(name for name in EXTENSIONS if not is_draft_extension(name)), level="none"
-)
-_MARK_AS_1_0 = VerbatimAttr(
-    '#tosa.target_env<specification_version = "1.0", level = "none", '
-    "profiles = [pro_int, pro_fp], extensions = []>"
 )
 
 
@@ -48,7 +44,7 @@ def write(module: ModuleOp, path: Path | None) -> dict[str, Iterable[bytes | mem
     package_folder("writing a .tosa file")
     graph = single_graph(entry_function(module, None))
     if not _TOSA_1_0.violations(graph):  # the translator otherwise marks the file as 1.1
-        graph.attributes["tosa.target_env"] = _MARK_AS_1_0
+        TargetEnv(level="none").attach_to(graph)
     with TemporaryDirectory() as scratch:
         try:
             file = serialize(graph, Path(scratch), keep_names=has_tensor_names(graph))

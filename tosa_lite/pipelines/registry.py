@@ -45,6 +45,11 @@ PASSES = {
     "strip-debuginfo": Entry(
         "passes.strip_debuginfo:StripDebugInfoPass", "make every location unknown", is_rare=True
     ),
+    "tosa-attach-target": Entry(
+        "passes.validation.target:AttachTargetPass",
+        "write the module's tosa.target_env",
+        is_rare=True,
+    ),
     "tosa-layerwise-constant-fold": Entry(
         "passes.canonicalize.llvm_passes:LayerwiseConstantFoldPass",
         "fold constants and simplify, but lower nothing",

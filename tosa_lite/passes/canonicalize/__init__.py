@@ -58,8 +58,9 @@ class CanonicalizePass(LoweringPass):
         # The lowerings are imported only for programs that need them, which spares start-up.
         dialects = {name.partition(".")[0] for name in {inner.name for inner in walk(op)}}
         chosen = rules(**self.options()) if "tosa_lite" in dialects else rules_in(*THEMES)
-        if "onnx" in dialects:
+        selection = Selection(self.enable_patterns, self.disable_patterns)
+        if "onnx" in dialects and selection.allows_all(decompose.static_rules()):
             decompose.lower_static_nodes(op, **self.options())
         if "tensor" in dialects:
             chosen += _tensor_rules()
-        Selection(self.enable_patterns, self.disable_patterns).run(op, chosen)
+        selection.run(op, chosen)

@@ -50,6 +50,9 @@ class Selection(NamedTuple):
         driver.finish()
         verify_changed(driver.changed)
 
+    def allows_all(self, rules: Iterable[Rule]) -> bool:
+        return all(self._allows(rule.name) for rule in rules)
+
     def _allows(self, name: str) -> bool:
         if name in self.disabled:
             return False

@@ -32,7 +32,7 @@ class LegalizePass(TargetedPass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         signatures = {f: f.function_type for f in walk(op) if type(f) is func.FuncOp}
-        self._mend(op, self.target())
+        self._mend(op, self.target(op))
         for function, old in signatures.items():
             new = function.function_type
             changes = [

@@ -14,7 +14,7 @@ from tosa_lite.dialects import tosa
 from tosa_lite.dialects.tosa.block_scaled import holds_whole_blocks
 from tosa_lite.ir.diagnostics import Diagnostic, Kind, VerifyError, about
 from tosa_lite.ir.types import Tensor, type_of, view_of
-from tosa_lite.ir.xdsl_internals import walk
+from tosa_lite.ir.xdsl_internals import ops_of, walk
 from tosa_lite.passes.validation.conditions import broken_conditions, is_in_blocks
 from tosa_lite.passes.validation.levels import exceeded_limits, tensor_beyond
 from tosa_lite.passes.validation.target import DRAFT, Target, TargetedPass
@@ -37,12 +37,18 @@ class ValidatePass(TargetedPass):
             raise VerifyError(*problems)
 
     def violations(self, module: ModuleOp) -> list[Diagnostic]:
-        validator = _Validator(self.target())
-        return [
-            about(op, why, kind=validator.kind_of(op))
-            for op in walk(module)
-            for why in validator.objections(op)
-        ]
+        """A nested module may have a `tosa.target_env` of its own."""
+        validator, found = _Validator(self.target(module)), []
+        for member in ops_of(module.body.block):
+            if isinstance(member, ModuleOp):
+                found += self.violations(member)
+            else:
+                found += [
+                    about(op, why, kind=validator.kind_of(op))
+                    for op in (member, *walk(member))
+                    for why in validator.objections(op)
+                ]
+        return found
 
 
 class _Validator:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
+from functools import cache
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
@@ -11,7 +12,7 @@ from xdsl.passes import ModulePass
 
 from tosa_lite.ir.diagnostics import Diagnostic, Kind, VerifyError, reporting_to
 from tosa_lite.ir.locations import origin_of
-from tosa_lite.lowering.options import LoweringOptions, LoweringPass
+from tosa_lite.lowering.options import LoweringOptions, LoweringPass, PoolType
 from tosa_lite.passes import decompose
 from tosa_lite.passes.canonicalize import CanonicalizePass
 from tosa_lite.passes.cse import CsePass
@@ -19,7 +20,9 @@ from tosa_lite.passes.infer_shapes import InferShapesPass
 from tosa_lite.passes.legalize import LegalizePass, NarrowPass
 from tosa_lite.passes.validation import ValidatePass
 from tosa_lite.passes.validation.target import TargetedPass
+from tosa_lite.passes.validation.target_env import stated_env
 from tosa_lite.rewriting import apply_rules
+from tosa_lite.targets.late_step import LateStep
 from tosa_lite.targets.tosa.steps import conversion_steps
 
 
@@ -31,15 +34,27 @@ class TosaTarget(LoweringPass, TargetedPass):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.target()
+        self.check_target_options()
 
     def steps(self) -> list[ModulePass]:
-        lowering = self.options()
-        if self.pool_i16 == "f32" and "int16" in self.extensions:
-            lowering["pool_i16"] = "i16"
-        elif self.pool_i16 == "f32" and "pro_fp" not in self.profiles:
-            lowering["pool_i16"] = "i32"
-        target = {option.name: getattr(self, option.name) for option in fields(TargetedPass)}
+        plan = cache(self._plan)  # the steps of one plan share their progress
+
+        def plan_for(module: ModuleOp) -> list[ModulePass]:
+            return plan(self._pool_type(module))
+
+        usual = enumerate(plan(self.pool_i16))
+        return [LateStep(step, index, plan_for) for index, step in usual]
+
+    def _pool_type(self, module: ModuleOp) -> PoolType:
+        features = self.target(module).features
+        if self.pool_i16 != "f32":
+            return self.pool_i16
+        if "int16" in features:
+            return "i16"
+        return "f32" if "pro_fp" in features else "i32"
+
+    def _plan(self, pool_i16: PoolType) -> list[ModulePass]:
+        lowering, target = self.options() | {"pool_i16": pool_i16}, self.target_options()
         rest = (
             InferShapesPass(),
             _QuietCanonicalize(**lowering),
@@ -76,6 +91,8 @@ class _Validate(ValidatePass):
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         violations = self.violations(op)
         if not violations:
+            if stated_env(op) not in (None, self.target_env(op)):
+                self.target_env(op).attach_to(op)  # options have overridden it
             return
         with reporting_to(None):
             left = apply_rules(op.clone(), decompose.all_rules(**self.lowering.options()))
