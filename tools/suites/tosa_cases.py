@@ -102,8 +102,8 @@ def generic_form(text: str) -> str:
 
 def validation_flags(options: ValidatePass) -> list[str]:
     """What makes `tosa-opt` validate for the same target."""
-    target = f"specification_version={options.specification_version} level={options.level}"
     env = options.target_env()
+    target = f"specification_version={env.specification_version} level={env.level}"
     target += f" profiles={','.join(env.profiles)}"
     target += f" extensions={','.join(env.extensions)}" if env.extensions else ""
     return [f"--tosa-attach-target={target}", "--tosa-validate=strict-op-spec-alignment"]

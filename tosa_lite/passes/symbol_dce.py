@@ -54,12 +54,14 @@ def erase_dead_symbols(
         if op in live:
             continue
         live.add(op)
+        users: list[Operation] = [op]
         if isinstance(op, ModuleOp):
             waiting += [member for member in ops_of(op.body.block) if not may_go(member)]
-            users, scopes = [op], [op, op.parent_op()]
+            scopes = [op, op.parent_op()]
         else:
             prepare(op)
-            users, scopes = [op, *walk(op)], [op.parent_op()]
+            users += walk(op)
+            scopes = [op.parent_op()]
         for path in {path for user in users for path in _references(user)}:
             for scope in scopes:
                 for name in path:  # @outer::@inner keeps both

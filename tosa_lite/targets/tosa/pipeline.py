@@ -54,7 +54,8 @@ class TosaTarget(LoweringPass, TargetedPass):
         return "f32" if "pro_fp" in features else "i32"
 
     def _plan(self, pool_i16: PoolType) -> list[ModulePass]:
-        lowering, target = self.options() | {"pool_i16": pool_i16}, self.target_options()
+        lowering, target = self.options(), self.target_options()
+        lowering["pool_i16"] = pool_i16
         rest = (
             InferShapesPass(),
             _QuietCanonicalize(**lowering),
