@@ -92,7 +92,7 @@ class OpBuilder:
         """The first result of `build`; for any other xDSL op, of `cls(*arguments, **options)`."""
         op: Operation
         if hasattr(cls, "FIELDS"):
-            op = self.build(cls, *arguments, **options)  # type: ignore[type-var]
+            op = self.build(cls, *arguments, **options)
         else:
             op = self._construct(cls, arguments, options)
         if not op.results:

@@ -34,7 +34,7 @@ class _CheckedRule(Rule):
         roots = get_args(hint) or (hint,)
         if not all(map(subclass_of(Operation), roots)):
             raise UsageError(f"rule '{self.name}' must annotate its op with the op's class")
-        return roots  # type: ignore[return-value]
+        return roots
 
     def _run_checked(self, op: Operation, builder: Builder) -> Rewrite:
         outcome = self._unchecked(op, builder)
