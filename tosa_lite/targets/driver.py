@@ -8,7 +8,7 @@ from xdsl.ir import Operation, SSAValue
 
 from tosa_lite.ir.diagnostics import reporting_to
 from tosa_lite.ir.xdsl_internals import erase, replace_uses
-from tosa_lite.rewriting import Builder, Decline, Rewrite, Rule
+from tosa_lite.rewriting import Builder, Decline, Rewrite, Rule, statistics
 from tosa_lite.rewriting.draft import without_unused
 from tosa_lite.rewriting.driver import apply_rules
 from tosa_lite.targets.verdict import TAKEN, Judge, Support, Verdict
@@ -24,20 +24,23 @@ class Fitting:
         self._lowerings = list(lowerings)
         self._lowerings_by_class: dict[type[Operation], list[Rule]] = {}
         self.rewritten: list[tuple[Operation, Verdict]] = []  # each op that was replaced, and why
+        self._fired: list[str] = []  # the rules in the rewrite that is being tried
 
     def run(self, root: Operation, tidying: Iterable[Rule] = ()) -> dict[Operation, str]:
         """Returns the ops that no rewrite improved, each with what stood in the way."""
 
-        def improve(op: Operation, b: Builder) -> Rewrite:
+        def fit_to_target(op: Operation, b: Builder) -> Rewrite:
             verdict = self._judge(op)
             if verdict.support is Support.TAKEN or not self._candidates(op, verdict):
                 return None
             values, _ = self._improved(op, verdict, b, _MAX_NESTING)
             self.rewritten.append((op, verdict))
+            while self._fired:
+                statistics.count(self._fired.pop())
             return values
 
         with reporting_to(None):
-            return dict(apply_rules(root, [*tidying, Rule(improve)]))
+            return dict(apply_rules(root, [*tidying, Rule(fit_to_target)]))
 
     def _candidates(self, op: Operation, verdict: Verdict) -> list[Rule]:
         if type(op) not in self._lowerings_by_class:
@@ -56,11 +59,14 @@ class Fitting:
             if isinstance(outcome, Decline):
                 reasons[str(outcome)] = None
             elif outcome is not None:
+                kept = len(self._fired)
                 values, worst = self._fit_new_ops(trial, list(outcome), depth - 1)
                 if worst.support < verdict.support:
                     b.ops += trial.ops
+                    self._fired.append(candidate.name)
                     return values, worst
                 trial.discard()
+                del self._fired[kept:]
                 reasons[worst.reason] = None
         raise Decline("; ".join(reasons) or verdict.reason)
 
