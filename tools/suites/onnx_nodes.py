@@ -11,14 +11,14 @@ import argparse
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import onnx
 from onnx import numpy_helper
-from onnx.backend.test.loader import load_model_tests
+from onnx.backend.test.case.test_case import TestCase
 
 import tosa_lite
+from tools.suites.onnx_cases import Role, cases_of, model_of, values_of
 from tools.suites.onnx_targets import difference, run_on_arm, run_on_onnx_runtime, to_tosa
 from tosa_lite.numerics import Array
 
@@ -35,9 +35,13 @@ _SETTING = re.compile(
 class NodeTest(NamedTuple):
     name: str
     operator: str
-    folder: Path
-    relative: float
-    absolute: float
+    case: TestCase
+
+    def model(self) -> onnx.ModelProto:
+        return model_of(self.case)
+
+    def tensors(self, role: Role) -> list[Array]:
+        return values_of(self.case, role)
 
 
 class Outcome(NamedTuple):
@@ -48,17 +52,11 @@ class Outcome(NamedTuple):
 def node_tests() -> list[NodeTest]:
     """One that spells an operator out in others goes under "(expanded)"."""
     tests = []
-    for case in sorted(load_model_tests(kind="node"), key=lambda case: case.name):
-        folder = Path(case.model_dir)
-        nodes = onnx.load(folder / "model.onnx").graph.node
-        operator = "(expanded)" if "_expanded" in case.name else nodes[-1].op_type
-        tests.append(NodeTest(case.name, operator, folder, case.rtol, case.atol))
+    for case in cases_of("node"):
+        is_expanded = "_expanded" in case.name
+        operator = "(expanded)" if is_expanded else model_of(case).graph.node[-1].op_type
+        tests.append(NodeTest(case.name, operator, case))
     return tests
-
-
-def tensors_in(folder: Path, role: str, count: int) -> list[Array]:
-    paths = [folder / "test_data_set_0" / f"{role}_{index}.pb" for index in range(count)]
-    return [numpy_helper.to_array(onnx.load_tensor(path)) for path in paths]
 
 
 def settings_of(model: onnx.ModelProto) -> set[str]:
@@ -87,10 +85,10 @@ def with_constants(model: onnx.ModelProto, inputs: list[Array], names: set[str])
 
 
 def run_test(test: NodeTest) -> Outcome:
-    model = onnx.load(test.folder / "model.onnx")
+    model = test.model()
     graph, verdict = model.graph, PASSED
     has_tensors = all(x.type.HasField("tensor_type") for x in (*graph.input, *graph.output))
-    inputs = tensors_in(test.folder, "input", len(graph.input)) if has_tensors else []
+    inputs = test.tensors("input") if has_tensors else []
     while True:
         try:
             module = to_tosa(model)
@@ -104,8 +102,8 @@ def run_test(test: NodeTest) -> Outcome:
         outputs = run_on_arm(module, inputs)
     except tosa_lite.Error as error:
         return Outcome(WRONG, str(error))
-    expected = tensors_in(test.folder, "output", len(graph.output))
-    problem = difference(expected, outputs, test.relative, test.absolute)
+    expected = test.tensors("output")
+    problem = difference(expected, outputs, test.case.rtol, test.case.atol)
     if problem is None:
         return Outcome(verdict)
     if test.name in _WRAPPED and not difference(run_on_onnx_runtime(model, inputs), outputs):

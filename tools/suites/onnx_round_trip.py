@@ -7,45 +7,24 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
 from onnx import numpy_helper
-from onnx.backend.test.loader import load_model_tests
+from onnx.backend.test.case.test_case import TestCase
 
 import tosa_lite
+from tools.suites.onnx_cases import KINDS, cases_of, model_of, values_of
 from tosa_lite.checking.runners.onnx_session import Session
 from tosa_lite.dialects.onnx.operators import RANDOM
 from tosa_lite.formats.onnx import read, write
 from tosa_lite.formats.onnx.protos import all_tensors
 from tosa_lite.numerics import Undefined
 
-KINDS = ("node", "simple", "pytorch-converted", "pytorch-operator")
-_READERS = {
-    "tensor_type": (onnx.TensorProto, numpy_helper.to_array),
-    "sequence_type": (onnx.SequenceProto, numpy_helper.to_list),
-    "optional_type": (onnx.OptionalProto, numpy_helper.to_optional),
-}
 
-
-def folders(pattern: str = "") -> Iterator[Path]:
-    for kind in KINDS:
-        for case in sorted(load_model_tests(kind=kind), key=lambda case: case.name):
-            if case.model_dir and re.search(pattern, case.name):
-                yield Path(case.model_dir)
-
-
-def inputs_of(folder: Path, model: onnx.ModelProto) -> list[Any]:
-    stored = {tensor.name for tensor in model.graph.initializer}
-    inputs = []
-    for n, info in enumerate(info for info in model.graph.input if info.name not in stored):
-        message, convert = _READERS[info.type.WhichOneof("value")]
-        data = (folder / "test_data_set_0" / f"input_{n}.pb").read_bytes()
-        inputs.append(convert(message.FromString(data)))
-    return inputs
+def cases(pattern: str = "") -> list[TestCase]:
+    return [case for kind in KINDS for case in cases_of(kind) if re.search(pattern, case.name)]
 
 
 def round_trip(data: bytes) -> bytes:
@@ -71,8 +50,8 @@ def same(first: Any, second: Any) -> bool:
     return first.dtype == second.dtype and np.array_equal(first, second, equal_nan=equal_nan)
 
 
-def outcome(folder: Path) -> str:
-    data = (folder / "model.onnx").read_bytes()
+def outcome(case: TestCase) -> str:
+    data = model_of(case).SerializeToString()
     try:
         written = round_trip(data)
     except tosa_lite.Error as error:
@@ -80,7 +59,7 @@ def outcome(folder: Path) -> str:
     model = normalized(data)
     if model != normalized(written):
         return "FAILED: the model has changed"
-    inputs = inputs_of(folder, model)
+    inputs = values_of(case, "input")
     try:
         before = Session(data, threads=1).run(inputs)
     except Undefined:
@@ -94,10 +73,10 @@ def outcome(folder: Path) -> str:
 
 def main(argv: list[str]) -> int:
     counts: Counter[str] = Counter()
-    for folder in folders(*argv):
-        result = outcome(folder)
+    for case in cases(*argv):
+        result = outcome(case)
         if result.startswith("FAILED"):
-            print(f"{folder.name}: {result}")
+            print(f"{case.name}: {result}")
         counts["failed" if result.startswith("FAILED") else result] += 1
     for result, count in counts.most_common():
         print(f"{count:5} {result}")

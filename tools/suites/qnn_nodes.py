@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import numpy as np
-import onnx
 
 import tosa_lite
-from tools.suites.onnx_nodes import NodeTest, node_tests, settings_of, tensors_in, with_constants
+from tools.suites.onnx_nodes import NodeTest, node_tests, settings_of, with_constants
 from tools.suites.qnn_programs import fault
 from tosa_lite.checking.comparison import Tolerance, first_difference
 from tosa_lite.checking.runners.qnn_htp_emulator import Emulator
@@ -32,10 +31,10 @@ def _as_fp16(values: Array) -> Array:
 
 def outcome(test: NodeTest, emulator: Emulator | None) -> str:
     """Gives "passed", "declined", or what went wrong in NumPy, ONNX Runtime or the emulator."""
-    model = onnx.load(test.folder / "model.onnx")
+    model = test.model()
     if not all(x.type.HasField("tensor_type") for x in (*model.graph.input, *model.graph.output)):
         return "declined"
-    inputs = tensors_in(test.folder, "input", len(model.graph.input))
+    inputs = test.tensors("input")
     inputs, module = with_constants(model, inputs, settings_of(model)), from_model(model)
     try:
         tosa_lite.optimize(module, "target=qnn-htp{fallback=error}")
@@ -43,7 +42,7 @@ def outcome(test: NodeTest, emulator: Emulator | None) -> str:
         return "declined"
     if not any(op.name.startswith("qnn.") for op in module.walk()):
         return "declined"
-    expected = tensors_in(test.folder, "output", len(model.graph.output))
+    expected = test.tensors("output")
     for backend in ("numpy", "onnxruntime"):
         for want, got in zip(expected, tosa_lite.evaluate(module, inputs, backend=backend)):
             if (difference := first_difference(want, got, _ROUNDING)) is not None:

@@ -90,7 +90,7 @@ def selu(
     return b.scaled(elu(b, x, alpha=alpha), gamma)
 
 
-@converts("Celu", opset=12, in_float32=True)
+@converts("Celu", opset=28, in_float32=True)
 def celu(b: NodeBuilder, x: Value, *, alpha: float = 1.0) -> Value:
     """max(0, x) + min(0, alpha * (exp(x / alpha) - 1))"""
     need_float(x)

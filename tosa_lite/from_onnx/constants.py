@@ -53,8 +53,10 @@ def constant_of_shape(b: NodeBuilder, shape: Value, *, value: Constant | None = 
     return b.splat(value.splat_value(), value.type.element, sizes)
 
 
-@converts("Range", opset=11)
-def number_range(b: NodeBuilder, start: Value, limit: Value, delta: Value) -> Value:
+@converts("Range", opset=27)
+def number_range(
+    b: NodeBuilder, start: Value, limit: Value, delta: Value, *, stash_type: int = 1
+) -> Value:
     """start + n * delta, up to the limit."""
     parts = array(start, "start"), array(limit, "limit"), array(delta, "delta")
     need(all(part.size == 1 for part in parts), "its inputs must be scalars")

@@ -10,6 +10,7 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from tosa_lite.dialects import onnx
 from tosa_lite.dialects.onnx.structure import inline
+from tosa_lite.dialects.onnx.versions import NEWEST_OPSET
 from tosa_lite.from_onnx.node import converted, converter_of
 from tosa_lite.ir.op import constant_of, defining_op, is_pure, splat_of
 from tosa_lite.ir.types import type_of
@@ -128,7 +129,7 @@ def _taken_branch(op: onnx.OnnxOp) -> Block | None:
     """Of an If whose condition is constant."""
     condition = op.input(0) if op.name == "onnx.If" and len(op.regions) == 2 else None
     choice = None if condition is None else splat_of(condition)
-    if choice is None:
+    if choice is None or op.opset > NEWEST_OPSET:
         return None
     body = op.regions[0 if choice else 1].block
     ending = body.last_op

@@ -13,7 +13,7 @@ from tosa_lite.operators.matmul import matmul
 Labelled = tuple[Value, list[str]]
 
 
-@converts("Einsum", opset=12, in_float32=True)
+@converts("Einsum", opset=28, in_float32=True)
 def einsum(b: NodeBuilder, first: Value, *rest: Value, equation: str) -> Value:
     """Operands are contracted from left to right, each pair by one matmul."""
     inputs, arrow, output = equation.replace(" ", "").partition("->")

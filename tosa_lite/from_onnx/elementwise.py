@@ -9,9 +9,9 @@ from tosa_lite.dialects import tosa
 from tosa_lite.ir.op import Op
 from tosa_lite.lowering import maths
 from tosa_lite.lowering.converters import NodeBuilder, converts
-from tosa_lite.lowering.operands import Value, dims, element, need_float, need_one_of
+from tosa_lite.lowering.operands import Value, dims, element, need, need_float, need_one_of
 from tosa_lite.numerics import np
-from tosa_lite.numerics.elements import BOOL
+from tosa_lite.numerics.elements import BOOL, I64
 from tosa_lite.operators.divide import Divide
 from tosa_lite.operators.integer_binary import wrapping
 
@@ -107,14 +107,34 @@ def tangent(b: NodeBuilder, x: Value) -> Value:
     return b.op(Divide, b.op(tosa.Sin, x), b.op(tosa.Cos, x))
 
 
-@converts("BitShift", opset=11)
+@converts("BitShift", opset=28)
 def bit_shift(b: NodeBuilder, x: Value, y: Value, *, direction: str) -> Value:
-    """A logical shift in i32, where a distance past the type's width leaves nothing."""
+    """A right shift keeps the sign. A distance that is negative or too long leaves only that."""
     need_one_of("direction", direction, "LEFT", "RIGHT")
-    if result := maths.folded(b, np.left_shift if direction == "LEFT" else np.right_shift, x, y):
+    kind, is_left = element(x), direction == "LEFT"
+    need(kind.is_integer and kind == element(y), "it needs integers of one type")
+    if result := maths.folded(b, np.left_shift if is_left else np.right_shift, x, y):
         return result
-    cls = tosa.LogicalLeftShift if direction == "LEFT" else tosa.LogicalRightShift
-    return b.cast(b.binary(cls, b.widened(x), b.minimum(b.widened(y), 31)), element(x))
+    x, y = b.widened(x), b.widened(y)
+    bits = element(x).bits
+    if kind is I64:  # it may be narrowed to i32, which allows no distance past 31
+        halves = [b.clamp(y, 0, 31), b.clamp(b.sub(b.clamp(y, 0, 62), 31), 0, 31)]
+        distances = [*halves, b.sub(b.clamp(y, 62, 63), 62)]
+    else:
+        distances = [b.minimum(b.maximum(y, 0), bits - 1)]
+    shifted = x
+    for distance in distances:
+        if is_left:
+            shifted = b.binary(tosa.LogicalLeftShift, shifted, distance)
+        elif kind.kind == "uint":
+            shifted = b.binary(tosa.LogicalRightShift, shifted, distance)
+        else:
+            shifted = b.binary(tosa.ArithmeticRightShift, shifted, distance, round=False)
+    if kind.kind == "uint" and kind.bits < bits:  # the longest distance leaves nothing of it
+        return b.cast(shifted, kind)
+    is_within = b.logical_and(b.greater_equal(y, 0), b.less(y, bits))
+    fill = 0 if is_left or kind.kind == "uint" else b.select(b.less(x, 0), b.like(-1, x), 0)
+    return b.cast(b.select(is_within, shifted, fill), kind)
 
 
 @converts("Where", opset=16)

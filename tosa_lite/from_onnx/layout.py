@@ -135,7 +135,7 @@ def triangle(b: NodeBuilder, x: Value, k: Value | None = None, *, upper: int = 1
     return b.select(is_kept, x, 0)
 
 
-@converts("OneHot", opset=11)
+@converts("OneHot", opset=28)
 def one_hot(
     b: NodeBuilder, indices: Value, depth: Value, values: Value, *, axis: int = -1
 ) -> Value:

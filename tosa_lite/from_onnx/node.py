@@ -11,6 +11,7 @@ from xdsl.ir import Operation
 from tosa_lite.dialects import onnx
 from tosa_lite.dialects.onnx.operators import SAME_AS_ONNX
 from tosa_lite.dialects.onnx.types import UnknownType
+from tosa_lite.dialects.onnx.versions import NEWEST_OPSET, revisions
 from tosa_lite.from_onnx import (  # noqa: F401  (they register their converters)
     activation,
     attention,
@@ -24,7 +25,7 @@ from tosa_lite.from_onnx import (  # noqa: F401  (they register their converters
 )
 from tosa_lite.ir.diagnostics import Invalid, reporting_to
 from tosa_lite.ir.types import shapes_agree, type_of
-from tosa_lite.lowering.converters import CONVERTERS, Converter, NodeBuilder
+from tosa_lite.lowering.converters import CONVERTERS, Converter, NodeBuilder, operator_name
 from tosa_lite.lowering.operands import Value, element, is_empty, need, need_static
 from tosa_lite.numerics import Undefined, np
 from tosa_lite.numerics.elements import F16, F32
@@ -38,16 +39,33 @@ _OLDEST_OPSET = 7
 
 
 def converter_of(op: onnx.OnnxOp) -> Converter:
-    domain, op_type = op.op_domain, op.op_type
-    is_onnx = not domain or (domain, op_type) in SAME_AS_ONNX
-    need(is_onnx, f"'{op_type}' of the domain '{domain}' is not one of ONNX's own operators")
+    """Raises `Decline` if there is none for this version of the operator."""
+    domain, op_type, opset = op.op_domain, op.op_type, op.opset
+    if (domain, op_type) in SAME_AS_ONNX and opset == 1:
+        domain, opset = "", SAME_AS_ONNX[domain, op_type]
+    converter = CONVERTERS.get(operator_name(domain, op_type))
+    is_foreign = domain and converter is None
+    need(not is_foreign, f"'{op_type}' of the domain '{domain}' is not one of ONNX's own operators")
     need(not isinstance(op, onnx.Initializer), "it is sparse, or holds strings or complex numbers")
     need(op_type != "If", "its condition must be constant")
-    need(op_type in CONVERTERS, f"{op_type} is not among the operators that are converted")
-    if not domain and not op.VERSION and op.opset < _OLDEST_OPSET:
+    if converter is None:
+        raise Decline(f"{op_type} is not among the operators that are converted")
+    if domain:
+        need(opset <= converter.opset, f"'{domain}' is known only up to version {converter.opset}")
+    elif not isinstance(op, onnx.Constant):
+        check_version(op, opset, converter)
+    return converter
+
+
+def check_version(op: onnx.OnnxOp, opset: int, converter: Converter) -> None:
+    """Raises `Decline` unless the converter is for what the node means in this opset."""
+    op_type = op.op_type
+    need(opset <= NEWEST_OPSET, f"opset {opset} is newer than {NEWEST_OPSET}, the last one known")
+    if newer := revisions(op_type, after=converter.opset, up_to=opset):
+        raise Decline(f"{op_type} changed in opset {newer[0]}, and only older ones are converted")
+    if not op.VERSION and opset < _OLDEST_OPSET:
         has_changed = len(op.operands) > 1 or op_type in ("Dropout", "Selu")
         need(not has_changed, f"it had another meaning before opset {_OLDEST_OPSET}")
-    return CONVERTERS[op_type]
 
 
 def converted(

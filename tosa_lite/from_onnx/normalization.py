@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import reduce
+from math import inf
 
 from tosa_lite.dialects import tosa
 from tosa_lite.from_onnx.reduction import l1_norm, l2_norm
@@ -23,16 +24,16 @@ from tosa_lite.operators.reduce import mean
 from tosa_lite.operators.square_root import SquareRoot
 
 
-@converts("MeanVarianceNormalization", opset=13, in_float32=True)
+@converts("MeanVarianceNormalization", opset=29, in_float32=True)
 def mean_variance_normalization(
-    b: NodeBuilder, x: Value, *, axes: Sequence[int] = (0, 2, 3)
+    b: NodeBuilder, x: Value, *, axes: Sequence[int] = (0, 2, 3), epsilon: float = 1e-9
 ) -> Value:
-    """(x - mean) / (sqrt(variance) + 1e-9)"""
+    """(x - mean) / (sqrt(variance) + epsilon). No axes stand for all."""
     need_float(x)
-    chosen = axes_in(axes, rank(x))
+    chosen = axes_in(axes or range(rank(x)), rank(x))
     centred = b.sub(x, mean(b, x, chosen))
     deviation = b.op(SquareRoot, mean(b, b.mul(centred, centred), chosen))
-    return b.op(Divide, centred, b.add(deviation, 1e-9))
+    return b.op(Divide, centred, b.add(deviation, epsilon))
 
 
 @converts("LpNormalization", opset=22, in_float32=True)
@@ -41,7 +42,7 @@ def lp_normalization(b: NodeBuilder, x: Value, *, axis: int = -1, p: int = 2) ->
     need_float(x)
     need(p in (1, 2), f"p must be 1 or 2, not {p}")
     norm = (l1_norm if p == 1 else l2_norm)(b, x, [axis_in(axis, rank(x))])
-    return b.mul(x, b.select(b.equal(norm, 0), 0, b.op(tosa.Reciprocal, norm)))
+    return b.op(Divide, x, b.select(b.equal(norm, 0), inf, norm))
 
 
 @converts("LRN", opset=13, in_float32=True)

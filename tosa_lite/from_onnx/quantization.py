@@ -46,7 +46,7 @@ def _spread(b: NodeBuilder, parameter: Value, x: Value, axis: int, block_size: i
     return b.along(parameter, axis, rank(x))
 
 
-@converts("QuantizeLinear", opset=25, takes_dynamic=True)
+@converts("QuantizeLinear", opset=28, takes_dynamic=True)
 def quantize(
     b: NodeBuilder,
     x: Value,
@@ -71,7 +71,7 @@ def quantize(
     return quantized_with(b, b.cast(x, F32), b.cast(scale, F32), zero_point)
 
 
-@converts("DequantizeLinear", opset=25, takes_dynamic=True)
+@converts("DequantizeLinear", opset=28, takes_dynamic=True)
 def dequantize(
     b: NodeBuilder,
     x: Value,

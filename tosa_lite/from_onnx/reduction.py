@@ -97,15 +97,17 @@ def global_pool(reducer: Reducer, b: NodeBuilder, x: Value) -> Value:
     return reducer(b, x, range(2, rank(x)))
 
 
-for _op_type, _reducer in {
-    "ReduceL1": l1_norm,
-    "ReduceL2": l2_norm,
-    "ReduceLogSum": log_sum,
-    "ReduceLogSumExp": log_sum_exp,
-    "ReduceProd": product,
-    "ReduceSumSquare": sum_of_squares,
-}.items():
-    converts(_op_type, opset=18, in_float32=True, takes_empty=True)(partial(reduction, _reducer))
+for _op_type, _opset, _reducer in (
+    ("ReduceL1", 18, l1_norm),
+    ("ReduceL2", 18, l2_norm),
+    ("ReduceLogSum", 28, log_sum),
+    ("ReduceLogSumExp", 28, log_sum_exp),
+    ("ReduceProd", 18, product),
+    ("ReduceSumSquare", 18, sum_of_squares),
+):
+    converts(_op_type, opset=_opset, in_float32=True, takes_empty=True)(
+        partial(reduction, _reducer)
+    )
 converts("ReduceSum", opset=13, takes_empty=True)(partial(reduction, total))
 converts("ReduceMean", opset=18, takes_empty=True)(partial(reduction, mean))
 converts("ReduceMax", opset=20, takes_empty=True)(partial(reduction, largest))

@@ -47,7 +47,7 @@ def lower_nodes(
 
 def npus_lack(node: onnx.OnnxOp) -> bool:
     """Whether `--decompose` takes a node without being asked to."""
-    converter = None if node.op_domain else CONVERTERS.get(node.op_type)
+    converter = None if isinstance(node, onnx.Custom) else CONVERTERS.get(node.op_type)
     return converter is not None and converter.npus_lack is not None and converter.npus_lack(node)
 
 

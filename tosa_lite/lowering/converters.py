@@ -35,6 +35,8 @@ class NodeBuilder(TensorBuilder):
         """The node, verified again: its inputs' shapes and constants may be new."""
         if not isinstance(self.node, cls):
             raise Decline(f"it must be written as onnx.{self.node.op_type}")
+        for name in self.node.attrs:
+            need(name in cls.ATTRIBUTES, f"its attribute '{name}' is not known")
         self.node.computed_types()
         return self.node
 
@@ -98,12 +100,18 @@ def _is_of_type(value: Any, hint: Any) -> bool:
     return isinstance(value, int | float if hint is float else origin or hint)
 
 
-CONVERTERS: dict[str, Converter] = {}
+CONVERTERS: dict[str, Converter] = {}  # by `operator_name`
+
+
+def operator_name(domain: str, op_type: str) -> str:
+    """Such as "Gelu" for ONNX's own, and "com.microsoft.Gelu"."""
+    return f"{domain}.{op_type}" if domain else op_type
 
 
 def converts(
     *op_types: str,
     opset: int,
+    domain: str = "",
     in_float32: bool = False,
     takes_empty: bool = False,
     takes_dynamic: bool = False,
@@ -111,7 +119,8 @@ def converts(
 ) -> Callable[[FunctionT], FunctionT]:
     """Registers `function(builder, *inputs, **attributes)`. An input left out is None.
 
-    `opset` is the newest version of the operator that the function was written against.
+    `opset` is the newest version of the operator that the function was written against. A node
+    of a later version is declined.
     With `in_float32`, f16 inputs are widened and the results rounded once.
     Only with `takes_empty` may an input have no elements, as those of shape arithmetic often do,
     and only with `takes_dynamic` may it have sizes that are not known.
@@ -120,7 +129,7 @@ def converts(
 
     def register(function: FunctionT) -> FunctionT:
         converter = Converter(function, opset, in_float32, takes_empty, takes_dynamic, npus_lack)
-        CONVERTERS.update(dict.fromkeys(op_types, converter))
+        CONVERTERS.update({operator_name(domain, op_type): converter for op_type in op_types})
         return function
 
     return register

@@ -45,8 +45,12 @@ def _needs_refining(b: TensorBuilder, estimate: Value) -> bool:
     return constant_of(estimate) is None and feeds_a_decision(b.source.results[0])
 
 
+def is_finite(b: TensorBuilder, x: Value) -> Value:
+    return b.less(b.abs(x), inf)
+
+
 def if_finite(b: TensorBuilder, refined: Value, estimate: Value) -> Value:
-    return b.select(b.less(b.abs(refined), inf), refined, estimate)
+    return b.select(is_finite(b, refined), refined, estimate)
 
 
 def refined_quotient(

@@ -79,14 +79,14 @@ class SpaceToDepth(BlockMove):
         return blocks.reshape(shape)
 
 
-@converts("DepthToSpace", opset=13)
+@converts("DepthToSpace", opset=28)
 def depth_to_space(b: NodeBuilder, x: Value, *, blocksize: int, mode: str = "DCR") -> Value:
     return _moved(DepthToSpace, b, x, blocksize, mode)
 
 
-@converts("SpaceToDepth", opset=13)
-def space_to_depth(b: NodeBuilder, x: Value, *, blocksize: int) -> Value:
-    return _moved(SpaceToDepth, b, x, blocksize, "DCR")
+@converts("SpaceToDepth", opset=28)
+def space_to_depth(b: NodeBuilder, x: Value, *, blocksize: int, mode: str = "DCR") -> Value:
+    return _moved(SpaceToDepth, b, x, blocksize, mode)
 
 
 def _moved(cls: type[BlockMove], b: NodeBuilder, x: Value, size: int, mode: str) -> Value:

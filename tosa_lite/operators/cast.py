@@ -62,7 +62,7 @@ def cast_to(b: TensorBuilder, x: Value, target: Element) -> Value:
     return b.cast(x, target)
 
 
-@converts("Cast", opset=25, takes_empty=True)
+@converts("Cast", opset=28, takes_empty=True)
 def cast(b: NodeBuilder, x: Value, *, to: int, saturate: int = 1, round_mode: str = "up") -> Value:
     return cast_to(b, x, element_named(to))
 

@@ -28,6 +28,7 @@ from tosa_lite.operators.integer_binary import wrapping
 from tosa_lite.rewriting import Rewrite
 
 ZeroPoints = tuple[int, ...]
+_FIRST_GEMM_OF_ANY_RANK = 29
 
 
 class MatMul(StaticOp):
@@ -65,6 +66,11 @@ class MatMul(StaticOp):
         return product + widened(bias[0]) if bias else product
 
 
+def transposed_matrices(b: TensorBuilder, x: Value) -> Value:
+    """The last two axes, swapped."""
+    return b.transpose(x, (*range(rank(x) - 2), rank(x) - 1, rank(x) - 2))
+
+
 def matrix_product(b: TensorBuilder, x: Value, y: Value, zero_points: ZeroPoints = (0, 0)) -> Value:
     """Also of vectors. An i8 product is i32."""
     need(rank(x) and rank(y), "a scalar has no matrix product")
@@ -80,7 +86,7 @@ def matmul(b: NodeBuilder, x: Value, y: Value) -> Value:
     return b.cast(matrix_product(b, x, y), element(x))
 
 
-@converts("Gemm", opset=13)
+@converts("Gemm", opset=29)
 def gemm(
     b: NodeBuilder,
     x: Value,
@@ -93,9 +99,13 @@ def gemm(
     transB: int = 0,
 ) -> Value:
     """alpha * x @ y + beta * c. As in BLAS, c is not read if beta is 0."""
-    need(rank(x) == rank(y) == 2, "its operands must be matrices")
+    takes_any_rank = b.node.opset >= _FIRST_GEMM_OF_ANY_RANK and rank(x) > 0
+    need(rank(y) == 2 and (rank(x) == 2 or takes_any_rank), "its operands must be matrices")
+    if rank(x) == 1:
+        row = gemm(b, b.ranked(x, 2), y, c, alpha=alpha, beta=beta, transB=transB)
+        return b.reshape(row, dims(row)[1:])
     need(element(x).is_float or (alpha == 1 and beta in (0, 1)), "integers cannot be scaled")
-    x = b.transpose(x, (1, 0)) if transA else x
+    x = transposed_matrices(b, x) if transA else x
     bias = None if c is None or beta == 0 else b.scaled(c, beta)
     if bias is not None and alpha == 1 and element(x).is_float:
         return b.op(MatMul, x, y, bias, transpose_right=bool(transB))
@@ -111,7 +121,7 @@ def lower_matmul(
 ) -> Rewrite:
     """matmul(x, y) = one tosa.matmul; against one matrix, the batch joins the rows"""
     if op.transpose_right:
-        y = b.transpose(y, (*range(rank(y) - 2), rank(y) - 1, rank(y) - 2))
+        y = transposed_matrices(b, y)
     shape = op.result_type.dims
     if prod(dims(y)[:-2]) == 1:
         x, y = b.reshape(x, (1, prod(dims(x)[:-1]), dims(x)[-1])), b.reshape(y, (1, *dims(y)[-2:]))

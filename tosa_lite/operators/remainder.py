@@ -25,7 +25,7 @@ class Remainder(Pairwise):
         return np.mod(x, y) if self.floored else np.fmod(x, y)
 
 
-@converts("Mod", opset=13)
+@converts("Mod", opset=28)
 def modulo(b: NodeBuilder, x: Value, y: Value, *, fmod: int = 0) -> Value:
     return b.op(Remainder, x, y, floored=not fmod)
 

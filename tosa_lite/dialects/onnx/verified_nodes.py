@@ -9,7 +9,8 @@ from xdsl.ir import SSAValue
 
 from tosa_lite.dialects.onnx.quantization import known_values
 from tosa_lite.dialects.onnx.structure import PureNode
-from tosa_lite.dialects.onnx.windows import auto_pad_of, per_axis, sliding_window
+from tosa_lite.dialects.onnx.versions import NEWEST_OPSET
+from tosa_lite.dialects.onnx.windows import WindowAttributes, auto_pad_of, per_axis, sliding_window
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.domains import Domain, Range, Rois
 from tosa_lite.ir.op import constant_of
@@ -20,7 +21,7 @@ from tosa_lite.numerics.bins import roi_corners
 from tosa_lite.numerics.elements import F32, I32, I64
 from tosa_lite.numerics.windows import Slide
 
-SCATTER_REDUCTIONS = ("none", "add", "mul", "max", "min")
+SCATTER_REDUCTIONS = ("none", "add", "mul", "max", "min", "mean")
 
 
 class VerifiedNode(PureNode):
@@ -28,6 +29,7 @@ class VerifiedNode(PureNode):
 
     ARITY: ClassVar[int] = 1
     MAX_OUTPUTS: ClassVar[int] = 1
+    ATTRIBUTES: ClassVar[tuple[str, ...]] = ()  # a node with any other is carried, never converted
 
     def result_types_for(self, *operands: Tensor) -> list[Tensor]:
         """The type of each output that the operator has, used or not. Raises `Invalid`."""
@@ -45,6 +47,8 @@ class VerifiedNode(PureNode):
         return self.result_types_for(*map(type_of, operands))
 
     def check_node(self, attrs: dict[str, Any]) -> None:
+        if self.opset > NEWEST_OPSET:  # its rules may have changed
+            return
         for result, computed in zip(self.outputs, self.computed_types()):
             declared = computed if result is None else type_of(result)
             if not (declared.is_tensor and computed.is_tensor):
@@ -68,6 +72,8 @@ class VerifiedNode(PureNode):
 
 
 class Pool(VerifiedNode):
+    ATTRIBUTES: ClassVar[tuple[str, ...]] = (*WindowAttributes.__annotations__, "ceil_mode")
+
     @property
     def auto_pad(self) -> str:
         return auto_pad_of(self.attrs)
@@ -117,14 +123,15 @@ class MaxPool(Pool):
     name = "onnx.MaxPool"
     OP_TYPE = "MaxPool"
     MAX_OUTPUTS = 2
+    ATTRIBUTES = (*Pool.ATTRIBUTES, "storage_order")
 
     @property
     def column_major(self) -> bool:
         return bool(self._choice("storage_order", (0, 1)))
 
-    def check_node(self, attrs: dict[str, Any]) -> None:
-        super().check_node(attrs)
+    def result_types_for(self, *operands: Tensor) -> list[Tensor]:
         self._choice("storage_order", (0, 1))
+        return super().result_types_for(*operands)
 
 
 class MaxPoolSingleOut(MaxPool):
@@ -139,6 +146,7 @@ class AveragePool(Pool):
 
     name = "onnx.AveragePool"
     OP_TYPE = "AveragePool"
+    ATTRIBUTES = (*Pool.ATTRIBUTES, "count_include_pad")
 
     @property
     def count_include_pad(self) -> bool:
@@ -151,6 +159,7 @@ class MaxRoiPool(VerifiedNode):
     name = "onnx.MaxRoiPool"
     OP_TYPE = "MaxRoiPool"
     ARITY = 2
+    ATTRIBUTES = ("pooled_shape", "spatial_scale")
     LAST_OPSET_IN_RUNTIME: ClassVar[int] = 21  # after it, ONNX Runtime has no kernel
 
     @property
@@ -197,6 +206,7 @@ class ScatterElements(VerifiedNode):
     name = "onnx.ScatterElements"
     OP_TYPE = "ScatterElements"
     ARITY = 3
+    ATTRIBUTES = ("axis", "reduction")
 
     @property
     def reduction(self) -> str:

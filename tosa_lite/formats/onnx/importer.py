@@ -18,6 +18,7 @@ from tosa_lite.dialects import onnx as dialect
 from tosa_lite.dialects.onnx import OnnxOp, base, op_class, to_attribute
 from tosa_lite.dialects.onnx.operators import RENAMED, VERSIONED
 from tosa_lite.dialects.onnx.types import NONE, UNKNOWN
+from tosa_lite.dialects.onnx.versions import NEWEST_OPSET
 from tosa_lite.formats.onnx.functions import body_for, function_key, in_order, key_of
 from tosa_lite.formats.onnx.inference import Inference, with_stored
 from tosa_lite.formats.onnx.input_shapes import FixedShapes
@@ -273,7 +274,9 @@ class Importer:
             or (kind == "Constant" and not _CONSTANT_FORMS & values.keys())
         ):
             return dialect.Custom
-        return op_class(f"onnx.{kind}")
+        cls = op_class(f"onnx.{kind}")
+        is_too_new = self._inference.opsets[""] > NEWEST_OPSET  # for the rules that we verify
+        return dialect.Custom if is_too_new and issubclass(cls, dialect.VerifiedNode) else cls
 
     def _absent(self, scope: _Scope) -> SSAValue:
         if scope.absent is None:

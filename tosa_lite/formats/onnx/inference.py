@@ -15,6 +15,7 @@ from xdsl.ir import Attribute, Region, SSAValue
 from tosa_lite.dialects.onnx import OnnxOp, VerifiedNode, is_absent
 from tosa_lite.dialects.onnx.operators import SAME_AS_ONNX
 from tosa_lite.dialects.onnx.types import UNKNOWN, SequenceType
+from tosa_lite.dialects.onnx.versions import revisions
 from tosa_lite.formats.onnx.isolation import Failure, Isolated
 from tosa_lite.formats.onnx.protos import domain_of, first_line, names_read, schema_of
 from tosa_lite.formats.onnx.shape_values import ShapeValues, is_partial
@@ -89,7 +90,9 @@ class Inference:
 
     def _is_authority(self, schema: onnx.defs.OpSchema, node: onnx.NodeProto) -> bool:
         """A model newer than the onnx package may use an operator in ways that it does not know."""
-        is_newer = self.opsets.get("", 0) > onnx.defs.onnx_opset_version()
+        opset = self.opsets.get("", 0)
+        is_revised = not schema.domain and revisions(schema.name, schema.since_version, opset)
+        is_newer = opset > onnx.defs.onnx_opset_version() or is_revised
         return not is_newer and not schema.deprecated and schema.domain == node.domain
 
     def _check(self, schema: onnx.defs.OpSchema, node: onnx.NodeProto, op: OnnxOp) -> None:

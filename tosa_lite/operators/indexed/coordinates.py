@@ -5,6 +5,7 @@ from __future__ import annotations
 from math import prod
 
 from tosa_lite.dialects import tosa
+from tosa_lite.dialects.onnx.verified_nodes import SCATTER_REDUCTIONS
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import Enum, Int
@@ -22,6 +23,7 @@ from tosa_lite.numerics.shapes import row_major_strides
 from tosa_lite.operators.base import same_element
 from tosa_lite.operators.indexed.base import Indexed
 from tosa_lite.operators.scatter_elements import Reduction, ScatterElements, effect_of, scattered
+from tosa_lite.operators.scatter_mean import scatter_mean
 from tosa_lite.rewriting import Rewrite
 
 
@@ -98,18 +100,29 @@ class ScatterNd(ByCoordinates):
         return scattered(x, self.places(indices), updates, self.reduction)
 
 
-@converts("GatherND", opset=13)
+@converts("GatherND", opset=29)
 def gather_nd(b: NodeBuilder, x: Value, indices: Value, *, batch_dims: int = 0) -> Value:
     return b.op(GatherNd, x, indices, batch_dims=batch_dims)
 
 
-@converts("ScatterND", opset=18, takes_empty=True)
+@converts("ScatterND", opset=29, takes_empty=True)
 def scatter_nd(
     b: NodeBuilder, x: Value, indices: Value, updates: Value, *, reduction: str = "none"
 ) -> Value:
-    need_one_of("reduction", reduction, *map(str.lower, Reduction.CASES))
+    need_one_of("reduction", reduction, *SCATTER_REDUCTIONS)
     if is_empty(updates):
         return x
+    if dims(indices)[-1:] == (0,):  # each update is for the whole tensor
+        rows = b.splat(0, I64, (*dims(indices)[:-1], 1))
+        result = scatter_nd(b, b.reshape(x, (1, *dims(x))), rows, updates, reduction=reduction)
+        return b.reshape(result, dims(x))
+    if reduction == "mean":
+        return scatter_mean(
+            b,
+            x,
+            updates,
+            lambda data, terms: b.op(ScatterNd, data, indices, terms, reduction="ADD"),
+        )
     return b.op(ScatterNd, x, indices, updates, reduction=reduction.upper())
 
 

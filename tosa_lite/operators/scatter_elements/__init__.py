@@ -29,6 +29,7 @@ from tosa_lite.operators.base import LiteOp
 from tosa_lite.operators.scatter_elements.constant_indices import scatter_at_constants
 from tosa_lite.operators.scatter_elements.folds import Fold
 from tosa_lite.operators.scatter_elements.runtime_indices import scatter_at_run_time
+from tosa_lite.operators.scatter_mean import scatter_mean
 from tosa_lite.rewriting import Rewrite
 
 
@@ -128,10 +129,15 @@ def _out_of_range(size: int) -> str:
     return f"has an index outside [{-size}, {size - 1}]"
 
 
-@converts("Scatter", "ScatterElements", opset=18, takes_dynamic=True, npus_lack=always)
+@converts("Scatter", "ScatterElements", opset=29, takes_dynamic=True, npus_lack=always)
 def scatter_elements(b: NodeBuilder, data: Value, indices: Value, updates: Value) -> Value:
     node = b.verified(onnx.ScatterElements)
     fields: dict[str, Any] = {"axis": node.axis(rank(data)), "reduction": node.reduction.upper()}
+    if node.reduction == "mean":
+        fields["reduction"] = "ADD"
+        return scatter_mean(
+            b, data, updates, lambda x, terms: b.op(ScatterElements, x, indices, terms, **fields)
+        )
     return b.strict.op(ScatterElements, data, indices, updates, **fields)
 
 

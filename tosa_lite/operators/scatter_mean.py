@@ -1,0 +1,72 @@
+"""The reduction `mean` of ScatterElements and ScatterND, as scatters that add."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from tosa_lite.dialects import tosa
+from tosa_lite.ir.types import type_of
+from tosa_lite.lowering import maths
+from tosa_lite.lowering.converters import NodeBuilder
+from tosa_lite.lowering.operands import Value, dims, element, need, need_static
+from tosa_lite.numerics.elements import I32
+from tosa_lite.operators.divide import Divide
+
+FIRST_OPSET = 29
+_SUM_BITS = 30  # of a digit's sum, which leaves i32 room for the remainder that is carried into it
+
+# Of data and updates: the node's scatter, with the reduction `add`.
+Summed: TypeAlias = Callable[[Value, Value], Value]
+
+
+def scatter_mean(b: NodeBuilder, data: Value, updates: Value, summed: Summed) -> Value:
+    """Each cell's own value and its updates, over their count. Integers round down."""
+    need(b.node.opset >= FIRST_OPSET, f"the reduction 'mean' needs opset {FIRST_OPSET}")
+    need_static(data)
+    need_static(updates)
+    kind = element(data)
+    need(kind.is_float or kind.is_integer, f"{kind} has no mean")
+    count_bits = (type_of(updates).size + 1).bit_length()
+    widened = b.at_least_float32 if kind.is_float else b.widened
+    data, updates = widened(data), widened(updates)
+    counts = summed(*(b.splat(1, element(x), dims(x)) for x in (data, updates)))
+    if kind.is_float:
+        mean = _float_mean(b, data, updates, summed, counts, 2.0**count_bits)
+        return b.cast(b.select(b.equal(counts, 1), data, mean), kind)
+    width = _SUM_BITS - count_bits
+    need(width > 0, f"a sum of {type_of(updates).size:,} integers could overflow {I32}")
+    return b.cast(_integer_mean(b, [data, updates], summed, counts, kind.bits, width), kind)
+
+
+def _float_mean(
+    b: NodeBuilder, data: Value, updates: Value, summed: Summed, counts: Value, headroom: float
+) -> Value:
+    """Where a sum overflows, that of the values over `headroom` stands in for it."""
+    sums = summed(data, updates)
+    if element(b.node.operands[0]).bits < element(data).bits:
+        return b.op(Divide, sums, counts)
+    smaller_sums = summed(b.mul(data, 1 / headroom), b.mul(updates, 1 / headroom))
+    fits = maths.is_finite(b, sums)
+    smaller_counts = b.mul(counts, 1 / headroom)
+    return b.op(Divide, b.select(fits, sums, smaller_sums), b.select(fits, counts, smaller_counts))
+
+
+def _integer_mean(
+    b: NodeBuilder, operands: list[Value], summed: Summed, counts: Value, bits: int, width: int
+) -> Value:
+    """Long division in digits of `width` bits, so that no sum overflows. The first has the sign."""
+    low_digit_sums = []
+    for _ in range(width, bits, width):
+        digits = [b.binary(tosa.BitwiseAnd, x, (1 << width) - 1) for x in operands]
+        low_digit_sums.append(summed(*digits))
+        operands = [b.binary(tosa.ArithmeticRightShift, x, width, round=False) for x in operands]
+    total = summed(*operands)
+    rounded_down = b.select(b.less(total, 0), b.sub(total, b.sub(counts, 1)), total)
+    mean = digit = b.intdiv(rounded_down, counts)
+    for sums in reversed(low_digit_sums):
+        remainder = b.sub(total, b.mul(digit, counts))
+        total = b.add(b.mul(remainder, 1 << width), sums)
+        digit = b.intdiv(total, counts)
+        mean = b.add(b.mul(mean, 1 << width), digit)
+    return mean
