@@ -19,7 +19,8 @@ from tosa_lite.checking import runners
 from tosa_lite.evaluation.meanings import Meanings, using_meanings
 from tosa_lite.formats.files import read_file, write_files
 from tosa_lite.formats.reading import read_module
-from tosa_lite.ir.diagnostics import Diagnostic, reporting_to
+from tosa_lite.ir.approximations import StatedErrors, collecting_errors
+from tosa_lite.ir.diagnostics import Diagnostic, UsageError, reporting_to
 from tosa_lite.ir.usage import expect, expect_list, instance_of, misuse
 from tosa_lite.ir.verifier import verify, verify_after
 from tosa_lite.numerics import Array, np
@@ -112,6 +113,7 @@ def optimize(
     passes: Passes = "canonicalize",
     *,
     check: bool | str = False,
+    check_report: bool = False,
     context: Context | None = None,
     meanings: Meanings | None = None,
 ) -> list[Diagnostic]:
@@ -120,14 +122,19 @@ def optimize(
     `passes` reads as `--pass-pipeline` does: "decompose,canonicalize{max-bins=64}", "target=tosa".
     It may also be a list of such texts and of passes.
     With `check`, true or a backend's name, `CheckError` is raised if the results have changed.
+    `check_report` adds a remark for each tensor that was compared.
     `meanings` lets the check run ops that have none of their own.
     """
     _expect_module(module)
     _expect_context(context)
     steps, backend = steps_of(_passes(passes)), _check_backend(check)
     context = context or new_context()
+    expect("check_report", check_report, bool, "true or false")
+    if check_report and not check:
+        raise UsageError("check_report reports on check, which was not asked for")
     diagnostics: list[Diagnostic] = []
-    with reporting_to(diagnostics.append), using_meanings(meanings):
+    stated: StatedErrors = {}
+    with reporting_to(diagnostics.append), using_meanings(meanings), collecting_errors(stated):
         with _collector_paused():
             verify(module)
             original = module.clone() if backend else None
@@ -137,7 +144,9 @@ def optimize(
         if original is not None and backend:
             from tosa_lite.checking.check import Check
 
-            Check(original, steps, context, backend).against(module)
+            Check(
+                original, steps, context, backend, wants_report=check_report, stated_errors=stated
+            ).against(module)
     return diagnostics
 
 

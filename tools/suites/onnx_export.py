@@ -13,16 +13,21 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import onnx
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
 
 import tosa_lite
 from tools.suites.tosa import valid_cases
 from tools.suites.tosa_cases import Case, operator_names
-from tosa_lite.checking.comparison import Tolerance, first_difference, output_histories
+from tosa_lite.checking.comparison import Tolerance, first_difference
+from tosa_lite.checking.traits import effect_of, ops_run_by
 from tosa_lite.dialects.onnx import to_attribute
 from tosa_lite.evaluation import entry_function
 from tosa_lite.evaluation.signature import input_types
 from tosa_lite.formats.onnx import to_model
+from tosa_lite.ir.effects import Effect
+from tosa_lite.ir.types import type_of
 from tosa_lite.numerics import Array
+from tosa_lite.numerics.elements import float_info
 
 OPSETS = (21, 13, 11, 9, 7)
 
@@ -40,11 +45,25 @@ def export_fault(module: ModuleOp, inputs: Sequence[Array], opset: int) -> str |
         tosa_lite.EvaluationError,
     ) as error:
         return f"at opset {opset}: {error}"
-    for history, wanted, got in zip(output_histories(entry_function(module)), expected, actual):
-        tolerance = history.tolerance.or_looser(Tolerance())._replace(steps=0)
+    tolerance = _tolerance(entry_function(module))
+    for wanted, got in zip(expected, actual):
         if (difference := first_difference(wanted, got, tolerance)) is not None:
             return f"at opset {opset}: {difference}"
     return None
+
+
+def _tolerance(function: FuncOp) -> Tolerance:
+    """By the most that the function does to floats, and the coarsest type in which it does."""
+    effect, epsilon = Effect.MOVES, 0.0
+    for op in ops_run_by(function):
+        elements = [type_of(value).element for value in (*op.operands, *op.results)]
+        if floats := [element for element in elements if element.is_float]:
+            effect = max(effect, effect_of(op))
+            epsilon = max(epsilon, *(float(float_info(element).eps) for element in floats))
+    if effect is Effect.SUMS:
+        return Tolerance(of_scale=max(1e-4, 10 * epsilon))
+    bound = max(1e-5, 2 * epsilon) if effect is Effect.ROUNDS else 0
+    return Tolerance(relative=bound, of_scale=bound / 10)
 
 
 def outcome(case: Case, opsets: Sequence[int] = OPSETS) -> str:

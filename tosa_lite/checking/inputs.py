@@ -1,33 +1,52 @@
-"""Seeded inputs, with the values that break rewrites, and with indices and ROIs in range."""
+"""Seeded inputs that are valid for the ops that they reach, with the values that break rewrites."""
 
 from __future__ import annotations
 
+from enum import Enum, auto
+from functools import partial
 from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
-from xdsl.dialects.func import CallOp, FuncOp
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import SSAValue
-from xdsl.traits import SymbolTable
 
-from tosa_lite.checking.comparison import kind_of, op_names
-from tosa_lite.evaluation.signature import input_types
+from tosa_lite.checking.input_domains import Demands, demands_on, is_index_type
+from tosa_lite.dialects.onnx.quantization import DEQUANTIZE, as_linear, scale_of
 from tosa_lite.ir.diagnostics import EvaluationError, about
-from tosa_lite.ir.domains import Domain, Range, Rois
+from tosa_lite.ir.domains import Range, Rois
 from tosa_lite.ir.limits import MAX_ARRAY_BYTES
-from tosa_lite.ir.op import Op, splat_of
 from tosa_lite.ir.types import DYNAMIC, Shape, Tensor, type_of
-from tosa_lite.ir.xdsl_internals import operands_of, users_of, uses_of
+from tosa_lite.ir.xdsl_internals import users_of
 from tosa_lite.numerics import Array
 from tosa_lite.numerics.elements import SHAPE, Element, float_info
 
 
+class Ordinary(Enum):
+    SPREAD = auto()
+    TIES = auto()
+    SMALL = auto()
+    TINY = auto()
+    LARGE = auto()
+    POSITIVE = auto()
+    NEGATIVE = auto()
+    COUNTING = auto()
+
+
+class Special(Enum):
+    NAN = auto()
+    ZEROS = auto()
+    INFINITIES = auto()
+    LOWEST = auto()
+    EXTREMES = auto()
+
+
 class Style(NamedTuple):
-    """Ordinary values, of which a `share` is replaced by the named special ones."""
+    """Ordinary values, of which a `share` is replaced by special ones."""
 
     name: str
-    ordinary: str = "spread"  # or "ties", "small", "positive", "large", "counting"
-    specials: tuple[str, ...] = ()
+    ordinary: Ordinary = Ordinary.SPREAD
+    specials: tuple[Special, ...] = ()
     share: float = 0.0
     fits_fp16: bool = False
     axis: int | None = None  # along which integers count; without such an axis they are all 0
@@ -38,117 +57,89 @@ class Style(NamedTuple):
 
     @property
     def has_extremes(self) -> bool:
-        return "extremes" in self.specials
+        return Special.EXTREMES in self.specials
 
 
 PLAIN = Style("ordinary values")
+TIES = Style("ties and signed zeros", Ordinary.TIES)
+LARGE = Style("values in the hundreds", Ordinary.LARGE)
+TINY = Style("tiny values", Ordinary.TINY)
 STYLES = (
     PLAIN,
-    Style("ties and signed zeros", "ties"),
-    Style("NaN", "small", ("nan", "zeros"), 0.15),
-    Style("NaN and infinities", "small", ("nan", "infinities", "zeros"), 0.4),
-    Style("infinities", "small", ("infinities",), 0.15),
-    Style("mostly the lowest value", "ties", ("lowest",), 0.85),
-    Style("extremes", "spread", ("extremes", "infinities", "zeros"), 0.5),
+    TIES,
+    Style("NaN", Ordinary.SMALL, (Special.NAN, Special.ZEROS), 0.15),
+    Style(
+        "NaN and infinities", Ordinary.SMALL, (Special.NAN, Special.INFINITIES, Special.ZEROS), 0.4
+    ),
+    Style("infinities", Ordinary.SMALL, (Special.INFINITIES,), 0.15),
+    Style("mostly the lowest value", Ordinary.TIES, (Special.LOWEST,), 0.85),
+    Style("extremes", Ordinary.SPREAD, (Special.EXTREMES, Special.INFINITIES, Special.ZEROS), 0.5),
+    LARGE,
+    TINY,
+    Style("negative values", Ordinary.NEGATIVE),
 )
-LARGE = Style("large values", "large")  # reaches the bounds of clamps that follow small weights
-# For programs whose preconditions rule the others out, by overflow or division by zero.
-GENTLE_STYLES = (Style("small values", "small"), Style("small positive values", "positive"))
+# For programs that the others break or leave dead, by overflow or a negative root.
+GENTLE_STYLES = (
+    Style("small values", Ordinary.SMALL),
+    Style("small positive values", Ordinary.POSITIVE),
+)
 # For indices that reach their op through arithmetic, which hides their range.
 INDEX_STYLES = (
-    *(Style("indices in order", "counting", axis=axis) for axis in (-1, 0, 1, 2)),
-    Style("indices of 0", "counting"),
+    *(Style("indices in order", Ordinary.COUNTING, axis=axis) for axis in (-1, 0, 1, 2)),
+    Style("indices of 0", Ordinary.COUNTING),
 )
 
-# Sizes to try for dynamic dimensions: strides and reshapes accept only some.
-_ALIKE = (4, 5, 6, 3, 2, 1, 7, 8, 9, 12, 16, 32, 33, 64)
-UNEQUAL_SIZES = ((3, 5, 7), (2, 6, 8), (5, 4), (4, 5), (2, 5, 4), (2, 4, 5))
-DYNAMIC_SIZES = (*((size,) for size in _ALIKE), *UNEQUAL_SIZES)
+DEFAULT_SIZE = (4,)
 _RANK_OF_UNRANKED = 4
-_INTEGER_RANGES = {"spread": (-(1 << 15), 1 << 15), "ties": (-1, 2), "small": (-9, 9)}
-
-# Ops through which an input's values reach their user as they are.
-_CARRIERS = op_names(
-    tosa="cast concat identity reshape reverse slice tile transpose",
-    onnx="Cast Concat DequantizeLinear Expand Flatten Identity QuantizeLinear Reshape Slice "
-    "Squeeze Tile Transpose Unsqueeze",
-    tensor="cast",
-)
-
-
-def has_dynamic_inputs(function: FuncOp) -> bool:
-    return not all(tensor.is_static for tensor in input_types(function))
-
-
-def is_index_type(element: Element) -> bool:
-    return element.is_integer and element.bits >= 32
+_FLOAT_SCALES = {Ordinary.LARGE: 100.0, Ordinary.TINY: 1e-3}
+_FLOAT_TIES = (-2.5, -1.0, -0.5, -0.0, 0.0, 0.5, 1.0, 1.5)
+_INTEGER_RANGES = {
+    Ordinary.SPREAD: (-(1 << 15), 1 << 15),
+    Ordinary.TIES: (-1, 2),
+    Ordinary.SMALL: (-9, 9),
+    Ordinary.TINY: (-2, 2),
+    Ordinary.LARGE: (-300, 300),
+    Ordinary.POSITIVE: (1, 3),
+    Ordinary.NEGATIVE: (-9, -1),
+    Ordinary.COUNTING: (1, 3),
+}
+_THRESHOLD_SHARE = 0.25
+_MASK_SHARE = 0.75  # of ones
+_ROI_COLUMNS = 5
 
 
 def make_inputs(
-    function: FuncOp, style: Style = PLAIN, seed: int = 0, size: Shape = DYNAMIC_SIZES[0]
+    function: FuncOp, style: Style = PLAIN, seed: int = 0, size: Shape = DEFAULT_SIZE
 ) -> list[Array]:
     """A tensor's dynamic dimensions take the entries of `size` in turn."""
     random, inputs = np.random.default_rng([seed, *style.name.encode()]), []
     for index, argument in enumerate(function.args):
         tensor = type_of(argument)
-        tensor = Tensor(_sized(tensor, size), tensor.element)
+        tensor = Tensor(sized(tensor, size), tensor.element)
         if tensor.element.kind == "opaque" or tensor.size * 8 > MAX_ARRAY_BYTES:
             problem = f"takes {type_of(argument)} as input {index}, for which none can be made"
             raise EvaluationError(about(function, problem))
-        domain = _domain_of(argument, size)
-        if isinstance(domain, Rois) and tensor.dims[-1:] == (5,):
-            values = _rois(tensor.dims, domain, random, whole=style.ordinary == "ties")
-            values = values.astype(np.float16) if style.fits_fp16 else values
-            values = values if tensor.element.is_float else _stored(values, argument)
-        elif tensor.element is SHAPE:
-            values = np.full(tensor.dims, size[0])
-        elif isinstance(domain, Range):
-            values = _in_range(tensor, domain, random)
-        else:
-            values = _free(tensor, style, random)
+        demands = demands_on(argument, partial(sized, size=size))
+        required = demands.required
         with np.errstate(all="ignore"):
+            if isinstance(required, Rois) and tensor.dims[-1:] == (_ROI_COLUMNS,):
+                values = _rois(tensor.dims, required, random, whole=style.ordinary is Ordinary.TIES)
+                values = values.astype(np.float16) if style.fits_fp16 else values
+                values = values if tensor.element.is_float else _stored(values, argument)
+            elif tensor.element is SHAPE:
+                values = np.full(tensor.dims, size[0])
+            elif isinstance(required, Range):
+                values = _in_range(tensor, required, random)
+            else:
+                values = _free(tensor, style, demands, random)
             inputs.append(np.asarray(values).astype(tensor.element.dtype))
     return inputs
 
 
-def _sized(tensor: Tensor, size: Shape) -> Shape:
+def sized(tensor: Tensor, size: Shape) -> Shape:
     shape = (DYNAMIC,) * _RANK_OF_UNRANKED if tensor.shape is None else tensor.shape
     sizes = cycle(size)
     return tuple(next(sizes) if extent == DYNAMIC else extent for extent in shape)
-
-
-def _domain_of(argument: SSAValue, size: Shape) -> Domain | None:
-    """What the ops that an input reaches ask of it."""
-    found: Domain | None = None
-    pending, seen = [argument], {argument}
-    while pending:
-        for use in uses_of(pending.pop()):
-            op, onward = use.operation, []
-            if kind_of(op) in _CARRIERS and (use.index == 0 or op.name.lower().endswith("concat")):
-                onward = list[SSAValue](op.results)
-            elif isinstance(op, CallOp):
-                callee = SymbolTable.lookup_symbol(op, op.callee)
-                onward = (
-                    [block.args[use.index] for block in callee.regions[0].blocks][:1]
-                    if callee
-                    else []
-                )
-            elif op.name in ("tosa.cond_if", "tosa.while_loop"):
-                index = use.index - (op.name == "tosa.cond_if")
-                onward = [region.block.args[index] for region in op.regions if index >= 0]
-            elif isinstance(op, Op):
-                shapes = [_sized(type_of(value), size) for value in operands_of(op)]
-                found = _both(found, op.domain(use.index, shapes))
-            pending += [value for value in onward if value not in seen]
-            seen.update(onward)
-    return found
-
-
-def _both(first: Domain | None, second: Domain | None) -> Domain | None:
-    if isinstance(first, Range) and isinstance(second, Range):
-        low, high = max(first.low, second.low), min(first.high, second.high)
-        return Range(low, high, first.distinct or second.distinct)
-    return first or second
 
 
 def _in_range(tensor: Tensor, domain: Range, random: np.random.Generator) -> Array:
@@ -177,53 +168,87 @@ def _rois(shape: Shape, domain: Rois, random: np.random.Generator, *, whole: boo
 def _stored(values: Array, argument: SSAValue) -> Array:
     """The integers that the DequantizeLinear after an input turns into about these values."""
     element = type_of(argument).element
-    for user in users_of(argument):
-        if kind_of(user) == "onnx.DequantizeLinear":
-            scale, zero_point, *_ = *map(splat_of, user.operands[1:]), None
-            values = np.round(values / (scale or 1)) + (zero_point or 0)
-            break
+    nodes = filter(None, (as_linear(user, DEQUANTIZE) for user in users_of(argument)))
+    if (scale := next(filter(None, map(scale_of, nodes)), None)) is not None:
+        values = np.round(values / scale.scale) + scale.zero_point
     return np.clip(values, element.lowest, element.highest)
 
 
-def _free(tensor: Tensor, style: Style, random: np.random.Generator) -> Array:
+def _free(tensor: Tensor, style: Style, demands: Demands, random: np.random.Generator) -> Array:
     shape, element = tensor.dims, tensor.element
     if element.kind == "bool":
         return np.asarray(random.random(shape) < 0.5)
     values = np.asarray(_ordinary(shape, element, style, random))
-    specials = [value for kind in style.specials for value in _specials(element, kind)]
-    if not specials:
+    if not style.is_tame:
+        specials = [value for kind in style.specials for value in _specials(element, kind)]
+        return _sprinkled(values, specials, style.share, element, random)
+    if demands.is_mask and style.ordinary is not Ordinary.LARGE and not demands.is_divisor:
+        return _mask(shape, random)
+    if style.name != PLAIN.name or element.is_integer:
+        reachable = [t for t in demands.thresholds if _holds(element, t)]
+        values = _sprinkled(values, reachable, _THRESHOLD_SHARE, element, random)
+    if element.is_float and style.fits_fp16:
+        values = values.astype(np.float16)
+    if demands.is_positive:
+        values = np.abs(values)
+    if demands.is_positive or demands.is_divisor:
+        values = np.where(values.astype(element.dtype) == 0, 1, values)
+    return values
+
+
+def _holds(element: Element, threshold: float) -> bool:
+    """A bound near the type's limit stands for none, and is left to the special values."""
+    return element.lowest <= threshold and abs(threshold) < min(element.largest_finite, 1 << 31) / 2
+
+
+def _mask(shape: Shape, random: np.random.Generator) -> Array:
+    """No row is all zeros, which would leave a softmax nothing to weigh."""
+    mask = np.asarray(random.random(shape) < _MASK_SHARE)
+    if mask.ndim and mask.shape[-1] > 1:
+        mask[..., 0] = True
+    return mask
+
+
+def _sprinkled(
+    values: Array, others: list[float], share: float, element: Element, random: np.random.Generator
+) -> Array:
+    if not others:
         return values
-    picks = random.choice(np.array(specials, float if element.is_float else element.dtype), shape)
-    return np.where(random.random(shape) < style.share, picks, values.astype(picks.dtype))
+    picks = random.choice(
+        np.array(others, float if element.is_float else element.dtype), values.shape
+    )
+    return np.where(random.random(values.shape) < share, picks, values.astype(picks.dtype))
 
 
 def _ordinary(shape: Shape, element: Element, style: Style, random: np.random.Generator) -> Array:
-    kind, half = style.ordinary, style.fits_fp16
+    kind = style.ordinary
     if element.is_float:
-        if kind == "ties":
-            return random.choice([-2.5, -1.0, -0.5, -0.0, 0.0, 0.5, 1.0, 1.5], shape)
-        values = random.uniform(0.25, 2, shape) if kind == "positive" else random.normal(size=shape)
-        values = values * (100 if kind == "large" else 1)
-        return np.asarray(values, np.float16 if half else float)
-    if kind == "counting" and is_index_type(element):
+        if kind is Ordinary.TIES:
+            return random.choice(_FLOAT_TIES, shape)
+        if kind in (Ordinary.POSITIVE, Ordinary.NEGATIVE):
+            return random.uniform(0.25, 2, shape) * (1 if kind is Ordinary.POSITIVE else -1)
+        return random.normal(size=shape) * _FLOAT_SCALES.get(kind, 1)
+    if kind is Ordinary.COUNTING and is_index_type(element):
         if style.axis is None or not -len(shape) <= style.axis < len(shape):
             return np.zeros(shape, int)
         return np.broadcast_to(np.indices(shape, sparse=True)[style.axis], shape)
-    low, high = _INTEGER_RANGES.get(kind, (1, 3))
-    return random.integers(
-        int(max(low, element.lowest)), int(min(high, element.highest)) + 1, shape
+    low, high = (
+        int(min(max(end, element.lowest), element.highest)) for end in _INTEGER_RANGES[kind]
     )
+    return random.integers(low, high + 1, shape)
 
 
-def _specials(element: Element, kind: str) -> list[float]:
+def _specials(element: Element, kind: Special) -> list[float]:
     if not element.is_float:
-        ends = [element.lowest, element.highest]
-        return {"lowest": ends[:1], "extremes": [*ends, ends[0] + 1, 0]}.get(kind, [])
+        lowest, highest = element.lowest, element.highest
+        return {Special.LOWEST: [lowest], Special.EXTREMES: [lowest, highest, lowest + 1, 0]}.get(
+            kind, []
+        )
     largest, smallest = element.largest_finite, float(float_info(element).tiny)
     return {
-        "nan": [np.nan],
-        "zeros": [0.0, -0.0],
-        "infinities": [np.inf, -np.inf],
-        "lowest": [-np.inf],
-        "extremes": [largest, -largest, smallest],
+        Special.NAN: [np.nan],
+        Special.ZEROS: [0.0, -0.0],
+        Special.INFINITIES: [np.inf, -np.inf],
+        Special.LOWEST: [-np.inf],
+        Special.EXTREMES: [largest, -largest, smallest],
     }[kind]

@@ -14,6 +14,7 @@ from tosa_lite import formats
 from tosa_lite.cli.instrumentation import Instrumentation
 from tosa_lite.cli.progress import Progress
 from tosa_lite.evaluation.signature import entry_function, functions_of
+from tosa_lite.ir.approximations import StatedErrors, collecting_errors
 from tosa_lite.ir.diagnostics import UsageError
 from tosa_lite.ir.verifier import verify_after
 from tosa_lite.pipelines.parsing import steps_of
@@ -48,6 +49,8 @@ class Compilation:
         options = self._options
         if options.input and not options.check:
             raise UsageError("--input gives the inputs for --check, which was not asked for")
+        if options.check_report and not options.check:
+            raise UsageError("--check-report reports on --check, which was not asked for")
         if options.split_input_file and self.format not in ("mlir", "dot"):
             raise UsageError(f"--split-input-file cannot write several programs as {self.format}")
         if self.path is None and self.format in ("onnx", "tosa") and sys.stdout.isatty():
@@ -57,8 +60,13 @@ class Compilation:
         """Rewrites `module` in place. Nothing is written yet."""
         self._verify_round_trip(module)
         original = module.clone() if self._is_checked(module) else None
+        stated: StatedErrors = {}
         for index, step in enumerate(self._steps):
-            with self.instrumentation.around(index, module), self._stage(step.name):
+            with (
+                self.instrumentation.around(index, module),
+                self._stage(step.name),
+                collecting_errors(stated),
+            ):
                 step.apply(self._context, module)
         with self._stage("Verifier"):
             verify_after(module, self._steps)
@@ -66,7 +74,7 @@ class Compilation:
             self._verify_round_trip(module)
         if original is not None:
             with self._stage("Check"):
-                self._check(original, module)
+                self._check(original, module, stated)
         with self._stage("Output"):
             return self._outputs(module)
 
@@ -83,15 +91,15 @@ class Compilation:
             return False
         return not self._options.split_input_file or bool(functions_of(module))
 
-    def _check(self, original: ModuleOp, result: ModuleOp) -> None:
+    def _check(self, original: ModuleOp, result: ModuleOp, stated: StatedErrors) -> None:
         from tosa_lite.checking.check import Check
         from tosa_lite.cli.arrays import load_inputs
 
         options, inputs = self._options, None
         if options.input:
             inputs = load_inputs(options.input, entry_function(original, options.function))
-        settings = options.check, options.seed, options.function, inputs
-        Check(original, self._steps, self._context, *settings).against(result)
+        settings = options.check, options.seed, options.function, inputs, options.check_report
+        Check(original, self._steps, self._context, *settings, stated).against(result)
 
     def _outputs(self, module: ModuleOp) -> Outputs:
         return {self.path: formats.serialize(module, self.format, self.path, **self._text_options)}

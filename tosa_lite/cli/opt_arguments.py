@@ -112,6 +112,11 @@ class OptArguments(ArgumentParser):
             metavar="=BACKEND",
             help=f"compare results before and after: {', '.join(runners.NAMES)}",
         )
+        group.add_argument(
+            "--check-report",
+            action="store_true",
+            help="list each compared tensor with its error and tolerance",
+        )
         self.add_input_options(group)
         group.add_argument(
             "--remarks", action="store_true", help="say why ops were left as they are"

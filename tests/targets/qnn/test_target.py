@@ -10,6 +10,7 @@ import pytest
 
 import tosa_lite
 from tests.paths import ROOT
+from tests.targets.qnn.output_tolerances import tolerance
 from tools.suites import qnn_cases
 from tools.suites.qnn import faults
 from tools.suites.qnn_cases import NAMED, RANDOM, TYPES, Graph
@@ -193,7 +194,7 @@ def assert_runs_whole(emulator, model, inputs):
     tosa_lite.optimize(module, STRICT)
     outcome = qnn_htp.run_on(emulator, module, [inputs])
     expected = Session(model.SerializeToString()).run(inputs)
-    for want, got, allowed in zip(expected, outcome.outputs[0], qnn_htp.tolerance(module)):
+    for want, got, allowed in zip(expected, outcome.outputs[0], tolerance(module)):
         steps = (
             allowed.steps * np.ptp(want) / 255 if "Dequantize" in str(model.graph.node[-1]) else 0
         )

@@ -18,6 +18,11 @@ def _run_node(op: Operation, arguments: list[Any], machine: Machine) -> Sequence
     return backend("onnxruntime").run_node(op, arguments, machine)
 
 
+def run_node_independently(op: Operation, arguments: list[Any], machine: Machine) -> Sequence[Any]:
+    """For `--check`, whose reference must share no code with the rewrites that it judges."""
+    return backend("onnxruntime").run_node(op, arguments, machine, prefers_runtime=True)
+
+
 def run(module: ModuleOp, inputs: Sequence[Array], function: str | None = None) -> list[Array]:
     entry = entry_function(module, function)
     return Evaluator(module, _run_node).call(entry, conform_inputs(entry, inputs))

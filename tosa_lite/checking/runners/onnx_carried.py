@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
@@ -11,6 +12,7 @@ from xdsl.dialects.builtin import UNKNOWN_LOC
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from tosa_lite.checking.runners import onnx_meanings
+from tosa_lite.checking.runners.onnx_rules import has_same_rules, refuse_traps
 from tosa_lite.checking.runners.onnx_session import (
     Session,
     runtime,
@@ -19,7 +21,7 @@ from tosa_lite.checking.runners.onnx_session import (
 )
 from tosa_lite.dialects import onnx
 from tosa_lite.dialects.onnx.base import OUTPUT_NAMES, PROTO
-from tosa_lite.ir.diagnostics import EvaluationError, VerifyError
+from tosa_lite.ir.diagnostics import EvaluationError, MissingExtraError, VerifyError
 from tosa_lite.ir.locations import origin_of
 from tosa_lite.ir.machine import Machine
 from tosa_lite.ir.types import Tensor, type_from, type_of
@@ -36,15 +38,24 @@ _DROP_NANS = {"ReduceMax": 1, "ReduceMin": -1, "ArgMax": 1, "ArgMin": -1}
 _sessions: WeakKeyDictionary[Operation, tuple[object, Session]] = WeakKeyDictionary()
 
 
-def run_node(op: Operation, arguments: Sequence[Any], machine: Machine) -> list[Any]:
-    """A value for each result: an array, a list for a sequence, or None if it is absent."""
+def run_node(
+    op: Operation, arguments: Sequence[Any], machine: Machine, *, prefers_runtime: bool = False
+) -> list[Any]:
+    """A value for each result: an array, a list for a sequence, or None if it is absent.
+
+    With `prefers_runtime`, our own meanings serve only where ONNX Runtime has other rules or none.
+    """
     assert isinstance(op, onnx.OnnxOp)
     if isinstance(op, onnx.NoValue | onnx.Unused):
         return [None] * len(op.results)
     if isinstance(op, onnx.Initializer):
         return [_initializer(op)]
     if isinstance(op, onnx.VerifiedNode) and onnx_meanings.has_meaning(op, arguments):
-        return onnx_meanings.selection(op, *arguments)
+        ours = onnx_meanings.selection(op, *arguments)  # it also refuses what is undefined
+        if prefers_runtime and has_same_rules(op, arguments):
+            with suppress(Undefined, MissingExtraError):
+                return _in_runtime(op, arguments, machine)
+        return ours
     if isinstance(op, onnx.Custom) and op.expansion is not None:
         return machine.run(op.regions[0], ())
     if op.name == "onnx.If" and len(op.regions) == 2:
@@ -59,12 +70,25 @@ def run_node(op: Operation, arguments: Sequence[Any], machine: Machine) -> list[
     if op.name == "onnx.GlobalMaxPool":
         require(0 not in arguments[0].shape[2:], "has no elements to pool")
         return [arguments[0].max(tuple(range(2, arguments[0].ndim)), keepdims=True)]
+    refuse_traps(op, arguments)
     results = _in_runtime(op, arguments, machine)
+    if op.name.startswith("onnx.Clip") and arguments[0].dtype == np.float16:
+        return [_within_absent_bounds(op, results[0])]
     if not op.op_domain and op.op_type in _DROP_NANS and is_float_array(arguments[0]):
         return [_with_nans(op, arguments, machine, results[0])]
     if op.name == "onnx.Sign" and is_float_array(arguments[0]):  # it drops NaN in float16 alone
         return [np.where(np.isnan(arguments[0]), arguments[0], results[0])]
     return results
+
+
+def _within_absent_bounds(clip: onnx.OnnxOp, result: Array) -> Array:
+    """An absent bound is the type's last finite value. The runtime uses float32's for float16."""
+    largest = np.finfo(result.dtype).max
+    has_low, has_high = (
+        clip.input(index) is not None or name in clip.attrs
+        for index, name in ((1, "min"), (2, "max"))
+    )
+    return np.clip(result, -np.inf if has_low else -largest, np.inf if has_high else largest)
 
 
 def _with_nans(op: onnx.OnnxOp, arguments: Sequence[Any], machine: Machine, result: Array) -> Array:

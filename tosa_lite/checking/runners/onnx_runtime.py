@@ -8,28 +8,29 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Operation
 
-from tosa_lite.checking.comparison import Tolerance
+from tosa_lite.checking.runners import numpy_runner
 from tosa_lite.checking.runners.onnx_carried import run_node
+from tosa_lite.checking.runners.onnx_rules import is_foreign_to_runtime, may_trap
 from tosa_lite.checking.runners.onnx_session import (
     Session,
     runtime,
     seed_random_nodes,
     widen_interface,
 )
+from tosa_lite.checking.runners.profile import Profile, Slack
 from tosa_lite.dialects import onnx
 from tosa_lite.evaluation import entry_function
 from tosa_lite.evaluation.evaluator import as_declared
 from tosa_lite.ir.diagnostics import EvaluationError, VerifyError, about, reporting_to
-from tosa_lite.ir.types import DYNAMIC, view_of
+from tosa_lite.ir.types import view_of
 from tosa_lite.ir.xdsl_internals import walk
 from tosa_lite.numerics import Array, Undefined
 
-__all__ = ["TAME_INPUTS", "TOLERANCE", "run", "run_node"]
+__all__ = ["PROFILE", "run", "run_node"]
 
-TAME_INPUTS = True  # the runtime's own pools have no single rule for NaN and -inf
-TOLERANCE = Tolerance()  # so that a zero may have either sign
+# The runtime's own pools have no single rule for NaN and -inf, or for the sign of a zero.
+PROFILE = Profile(Slack(), takes_special_values=False)
 
 
 def run(module: ModuleOp, inputs: Sequence[Array], function: str | None = None) -> list[Array]:
@@ -38,6 +39,8 @@ def run(module: ModuleOp, inputs: Sequence[Array], function: str | None = None) 
     from tosa_lite.formats.onnx.exporter import export
 
     entry = entry_function(module, function)
+    if any(map(may_trap, walk(module))):
+        numpy_runner.run(module, inputs, function)  # node by node, where a trap is an error
     try:
         with reporting_to(None):
             model, weights = export(_runnable(module), function)
@@ -58,26 +61,12 @@ def run(module: ModuleOp, inputs: Sequence[Array], function: str | None = None) 
     return [np.array(result) if type(result) is tuple else result for result in results]
 
 
-def _is_foreign_to_runtime(op: Operation) -> bool:
-    if isinstance(op, onnx.MaxRoiPool):
-        return op.opset > op.LAST_OPSET_IN_RUNTIME
-    if not isinstance(op, onnx.Pool):
-        return False
-    for slide, size in zip(op.window(op.input_sizes), op.input_sizes):
-        skips_end = size != DYNAMIC and slide.travel(size) % slide.stride
-        if op.auto_pad.startswith("SAME") and (slide.dilation > 1 or skips_end):
-            return True
-        if max(slide.before, slide.after) >= slide.kernel:
-            return True
-    return False
-
-
 def _runnable(module: ModuleOp) -> ModuleOp:
-    if not any(map(_is_foreign_to_runtime, walk(module))):
+    if not any(map(is_foreign_to_runtime, walk(module))):
         return module
     from tosa_lite.from_onnx.single_nodes import lower_nodes
     from tosa_lite.passes import decompose
 
     module = module.clone()
-    lower_nodes(module, _is_foreign_to_runtime, decompose.all_rules(keep_types=True))
+    lower_nodes(module, is_foreign_to_runtime, decompose.all_rules(keep_types=True))
     return module

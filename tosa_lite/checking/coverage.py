@@ -1,0 +1,197 @@
+"""Notes what the trials left unexercised, and makes inner values that reach it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from xdsl.ir import Operation, Region, SSAValue
+
+from tosa_lite.checking.lockstep import MAX_STRETCH
+from tosa_lite.checking.original import Original, position_of
+from tosa_lite.checking.reference import Overrides, Reference, is_numeric
+from tosa_lite.ir.diagnostics import Diagnostic, about
+from tosa_lite.ir.domains import Positive, Thresholds
+from tosa_lite.ir.effects import Effect
+from tosa_lite.ir.locations import origin_of
+from tosa_lite.ir.op import constant_of, defining_op
+from tosa_lite.ir.types import type_of
+from tosa_lite.ir.xdsl_internals import walk
+from tosa_lite.numerics import Array
+from tosa_lite.numerics.elements import is_float_array, widened
+
+GAINS = (4.0, 4000.0)  # over a bound: the second is for values that shrink on their way to it
+_MOSTLY = 0.5
+
+
+class _Side(NamedTuple):
+    """The values of a clamp's operand on one side of a bound."""
+
+    op: Operation
+    operand: SSAValue
+    bound: float
+    is_above: bool
+
+
+class Coverage:
+    def __init__(self, original: Original, result_ops: Sequence[Operation]) -> None:
+        self._original = original
+        kept = set(map(_identity, result_ops))
+        self._unreached = [
+            side for op in original.ops if _identity(op) not in kept for side in self._sides(op)
+        ]
+        self._invalid = {
+            operand: op
+            for op in original.ops
+            for operand, domain in original.domains(op)
+            if isinstance(domain, Positive)
+        }
+        self._regions_run: set[Region] = set()
+        self._dead_outputs = {
+            value for value in original.outputs if value not in original.constants
+        }
+        self._has_live_trial = not (self._dead_outputs and original.function.args)
+
+    def _sides(self, op: Operation) -> Iterator[_Side]:
+        if self._original.effect(op) is not Effect.SELECTS:
+            return
+        for operand, domain in self._original.domains(op):
+            element = type_of(operand).element
+            for bound in domain.values if isinstance(domain, Thresholds) else ():
+                if element.lowest < bound and abs(bound) < element.largest_finite / 2:
+                    yield from (_Side(op, operand, bound, side) for side in (False, True))
+
+    def note(self, reference: Reference) -> None:
+        """Of a trial that was compared."""
+        self._regions_run |= reference.regions_run
+        self._unreached = [side for side in self._unreached if not _reaches(side, reference)]
+        for operand in list(self._invalid):
+            values = reference.passed[operand]
+            if not (is_numeric(values) and values.size) or np.mean(values >= 0) > 0.99:
+                del self._invalid[operand]
+        live = {value for value in self._dead_outputs if is_alive(value, reference)}
+        self._dead_outputs -= live
+        self._has_live_trial |= bool(live)
+
+    @property
+    def has_dead_outputs(self) -> bool:
+        return bool(self._dead_outputs)
+
+    def valid_roots(self, matched: Container[SSAValue]) -> Overrides:
+        """Positive values for the roots and logarithms that always had negative ones."""
+        return {site: np.abs for operand in self._invalid for site in self._sites(operand, matched)}
+
+    def past_bounds(self, matched: Container[SSAValue], gain: float, seed: int) -> Overrides:
+        sizes: dict[SSAValue, float] = {}
+        for side in self._unreached:
+            for site in self._sites(side.operand, matched):
+                sizes[site] = max(sizes.get(site, 1), abs(side.bound))
+        return {site: partial(_spread, size * gain, seed) for site, size in sizes.items()}
+
+    def other_branches(self, matched: Container[SSAValue]) -> Overrides:
+        overrides: dict[SSAValue, Callable[[Array], Array]] = {}
+        for op in self._original.ops:
+            if self._skipped_regions(op) and op.operands:
+                condition = op.operands[0]
+                if condition in matched and type_of(condition).element.kind == "bool":
+                    overrides[condition] = _negated
+        return overrides
+
+    def _sites(self, operand: SSAValue, matched: Container[SSAValue]) -> Iterator[SSAValue]:
+        """The nearest matched tensors before an operand that may hold any value: inputs and sums.
+
+        A rewrite may rightly rely on the range of any other.
+        """
+        pending, seen = [operand], {operand}
+        while pending and len(seen) < MAX_STRETCH:
+            value = pending.pop()
+            op = defining_op(value)
+            if op is None:
+                if type_of(value).element.is_float:
+                    yield value
+            elif value in matched and self._follows_sum(value, matched):
+                yield value
+            else:
+                fresh = [
+                    x for x in op.operands if x not in seen and x not in self._original.constants
+                ]
+                pending += fresh
+                seen.update(fresh)
+
+    def _follows_sum(self, value: SSAValue, matched: Container[SSAValue]) -> bool:
+        stretch = self._original.stretch(value, matched, MAX_STRETCH)
+        effects = [self._original.effect(op) for op in stretch]
+        element = type_of(value).element
+        is_real = element.is_float or (element.is_integer and element.bits <= 16)
+        return is_real and Effect.SUMS in effects and Effect.SELECTS not in effects
+
+    def _skipped_regions(self, op: Operation) -> list[Region]:
+        """An op none of whose regions ran was not reached itself, or ran whole in ONNX Runtime."""
+        skipped = [region for region in op.regions if region not in self._regions_run]
+        is_decided = bool(op.operands) and (
+            op.operands[0] in self._original.constants or constant_of(op.operands[0]) is not None
+        )
+        is_branch = bool(op.operands) and type_of(op.operands[0]).element.kind == "bool"
+        return [] if len(skipped) == len(op.regions) or (is_branch and is_decided) else skipped
+
+    def warnings(self) -> Iterator[Diagnostic]:
+        for op in walk(self._original.module):
+            if op.regions and self._skipped_regions(op):
+                yield about(
+                    op, "has a branch that never ran, so --check did not cover it", "warning"
+                )
+        if self._unreached:
+            side, others = self._unreached[0], len({each.op for each in self._unreached}) - 1
+            where = "above" if side.is_above else "below"
+            message = f"never had a value {where} {side.bound:g}, so --check did not cover that"
+            more = f"; likewise for {others} more" if others else ""
+            yield about(side.op, message + more, "warning")
+        if not self._has_live_trial:
+            message = "gave mostly NaN or a constant on every trial, so --check shows little"
+            yield about(self._original.function, f"{message}: give it --input", "warning")
+
+
+def is_alive(value: SSAValue, reference: Reference) -> bool:
+    """Whether a tensor is mostly judged numbers, and not all the same."""
+    values = reference.computed[value]
+    if not is_numeric(values) or not values.size:
+        return True
+    judged = values[(values == values) & ~reference.open.get(value, np.False_)]
+    return judged.size > _MOSTLY * values.size and (
+        values.size == 1 or bool((judged != judged[0]).any())
+    )
+
+
+def _identity(op: Operation) -> object:
+    """Equal for an op that the passes left as it was."""
+    constants = tuple(map(constant_of, op.operands)) if len(op.operands) <= 3 else ()
+    splats = tuple(
+        None if each is None or each.type.size > 1 else each.splat_value() for each in constants
+    )
+    fields = () if not op.operands else tuple(op.properties.items())
+    return position_of(origin_of(op.location)), op.name, fields, splats
+
+
+def _reaches(side: _Side, reference: Reference) -> bool:
+    values = reference.passed[side.operand]
+    if not is_numeric(values) or not values.size:
+        return True
+    return bool((values > side.bound if side.is_above else values < side.bound).any())
+
+
+def _negated(condition: Array) -> Array:
+    return np.asarray(~condition)
+
+
+def _spread(size: float, seed: int, like: Array) -> Array:
+    """Values of both signs, up to about `size`; for quantized numbers, any."""
+    random = np.random.default_rng(seed)
+    if not is_float_array(like):
+        limits = np.iinfo(like.dtype)
+        return np.asarray(random.integers(limits.min, limits.max + 1, like.shape), like.dtype)
+    values = random.random(like.shape, np.float32) * 2 - 1
+    return np.asarray(values * min(size, float(np.finfo(widened(like).dtype).max))).astype(
+        like.dtype
+    )

@@ -1,0 +1,162 @@
+"""Decides whether a compiled function differs from the original on one set of inputs."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from xdsl.ir import SSAValue
+
+from tosa_lite.checking.compiled import Compiled
+from tosa_lite.checking.lockstep import Lockstep, Match, Suspect
+from tosa_lite.checking.reference import Reference, is_numeric
+from tosa_lite.checking.stretches import Stretch, Verdict
+from tosa_lite.checking.tolerances import Tolerances
+from tosa_lite.ir.effects import Effect
+
+_MAX_SUSPECTS_TESTED = 4  # each costs a run
+
+
+class Fault(NamedTuple):
+    """`value` is the first tensor of the original that differs."""
+
+    value: SSAValue
+    sentence: str
+
+
+class Findings(NamedTuple):
+    fault: Fault | None
+    matches: Mapping[SSAValue, Match]  # by the compiled function's tensor
+    verdicts: Mapping[SSAValue, Verdict]  # by the original's
+
+
+def compare(
+    compiled: Compiled,
+    reference: Reference,
+    rules: Tolerances,
+    pinned: Mapping[SSAValue, Match] | None = None,
+) -> Findings:
+    """Raises `EvaluationError` if the compiled function does not run."""
+    pinned = pinned or {}
+    run = Lockstep(compiled, reference, rules, pinned)
+    original, verdicts = reference.original, dict(run.verdicts)
+
+    def fault_at(value: SSAValue, verdict: Verdict) -> Findings:
+        fault = Fault(value, f"{original.label(value)} {verdict.difference}")
+        return Findings(fault, run.matches, verdicts | {value: verdict})
+
+    for value, verdict in run.verdicts.items():
+        if verdict.difference is not None:  # it was pinned
+            return fault_at(value, verdict)
+    for suspect in _leading_suspects(run)[:_MAX_SUSPECTS_TESTED]:
+        if _is_guilty(suspect, run, compiled, reference, rules, pinned):
+            return fault_at(suspect.match.value, suspect.verdict)
+    for index, verdict in enumerate(
+        judge_outputs(compiled, run.outputs, reference, rules, run.matched)
+    ):
+        target = compiled.targets[index]
+        if verdict.difference is None:
+            verdicts.setdefault(target, verdict)
+            continue
+        before = (value for op in original.stretch(target, run.matched) for value in op.results)
+        first = next((value for value in before if value in run.suspects), target)
+        sentence = f"output {index} of @{compiled.function.sym_name.data} {verdict.difference}"
+        sentence += f"; {original.label(first)} is the first that differs"
+        return Findings(Fault(first, sentence), run.matches, verdicts | {target: verdict})
+    return Findings(None, run.matches, verdicts)
+
+
+def _leading_suspects(run: Lockstep) -> list[Suspect]:
+    """Those that follow no other suspect, and whose difference goes on into a later one."""
+    spreading = {value for suspect in run.suspects.values() for value in suspect.behind}
+    return [
+        suspect
+        for value, suspect in run.suspects.items()
+        if value in spreading and run.suspects.keys().isdisjoint(suspect.behind)
+    ]
+
+
+def _is_guilty(
+    suspect: Suspect,
+    run: Lockstep,
+    compiled: Compiled,
+    reference: Reference,
+    rules: Tolerances,
+    pinned: Mapping[SSAValue, Match],
+) -> bool:
+    """Puts the right values in a suspect's place. If that mends what follows and breaks nothing,
+    the tensor does stand for the original's, and so is wrong."""
+    value, original = suspect.match.value, reference.original
+    mended = Lockstep(compiled, reference, rules, {**pinned, suspect.holder: suspect.match})
+    if not run.matched.isdisjoint(mended.suspects):
+        return False
+    cured = [each for each in run.suspects if each is not value and each in mended.matched]
+    if not cured:
+        return False
+    before = judge_outputs(compiled, run.outputs, reference, rules, run.matched, thoroughly=False)
+    after = judge_outputs(
+        compiled, mended.outputs, reference, rules, mended.matched, thoroughly=False
+    )
+    if any(old.difference is None and new.difference for old, new in zip(before, after)):
+        return False
+    # A difference that a later clamp or mask removes without a trace is none.
+    ops = (op for each in cured for op in original.stretch(each, mended.matched))
+    if any(original.effect(op) is Effect.SUMS for op in ops):
+        return True
+    return any(mended.verdicts.get(each, old) != old for each, old in run.verdicts.items()) or any(
+        each in mended.matched and each not in run.matched for each in compiled.targets
+    )
+
+
+def judge_outputs(
+    compiled: Compiled,
+    outputs: Sequence[Any],
+    reference: Reference,
+    rules: Tolerances,
+    matched: Container[SSAValue],
+    *,
+    thoroughly: bool = True,
+) -> Iterator[Verdict]:
+    for index, (target, stored) in enumerate(zip(compiled.targets, outputs)):
+        expected = reference.passed[target]
+        expected = np.array(expected, np.int64) if isinstance(expected, tuple) else expected
+        actual = compiled.decoded_output(index, stored, expected)
+        if is_numeric(expected) and is_numeric(actual) and actual.shape == expected.shape:
+            actual = _without_port_rounding(actual, expected, compiled.output_grid(index, expected))
+        stretch = Stretch(target, reference.original.stretch(target, matched), reference, rules)
+        verdicts = [_judge_part(stretch, *pair, thoroughly) for pair in _parts(actual, expected)]
+        yield max(verdicts, key=lambda verdict: (verdict.difference is not None, verdict.strain))
+
+
+def _without_port_rounding(
+    actual: Any, expected: Any, grid: tuple[float, float, float] | None
+) -> Any:
+    """An output that became integers is right if it is the nearest that they hold."""
+    if grid is None:
+        return actual
+    step, lowest, highest = grid
+    nearest = np.clip(expected.astype(np.float64), lowest, highest)
+    is_nearest = np.abs(actual - nearest) <= step * _HALF_A_STEP
+    return np.where(is_nearest, expected, actual)
+
+
+_HALF_A_STEP = 0.51  # and the rounding of the scale
+
+
+def _parts(actual: Any, expected: Any) -> Iterator[tuple[Any, Any]]:
+    """ONNX values may also be sequences of tensors, or absent."""
+    if isinstance(actual, list) and isinstance(expected, list):
+        yield np.array(len(actual)), np.array(len(expected))
+        for pair in zip(actual, expected):
+            yield from _parts(*pair)
+    else:
+        yield np.asarray(actual), np.asarray(expected)
+
+
+def _judge_part(stretch: Stretch, actual: Any, expected: Any, thoroughly: bool) -> Verdict:
+    if is_numeric(actual) and is_numeric(expected):
+        return stretch.judge(actual, expected, thoroughly=thoroughly)
+    if np.array_equal(actual, expected):
+        return Verdict()
+    return Verdict(np.inf, 0.0, f"was {expected!s} and is now {actual!s}")

@@ -1,0 +1,166 @@
+"""Runs the compiled function beside the reference, and matches its tensors as they appear.
+
+A location says where to look, and the values decide. A tensor that agrees with one of the original
+is replaced by it, so the next stretch starts without error. One that does not agree is a suspect:
+it is wrong, or a rewrite has rightly left something else in its place.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from xdsl.ir import Operation, SSAValue
+
+from tosa_lite.checking.codings import Coding, likely_codings
+from tosa_lite.checking.compiled import Compiled
+from tosa_lite.checking.reference import Reference, is_numeric
+from tosa_lite.checking.runners.numpy_runner import run_node_independently
+from tosa_lite.checking.stretches import Stretch, Verdict
+from tosa_lite.checking.tolerances import Tolerances
+from tosa_lite.evaluation import Evaluator, conform_inputs
+from tosa_lite.ir.types import type_of
+from tosa_lite.ir.xdsl_internals import operands_of
+from tosa_lite.numerics import Array
+
+MAX_STRETCH = 48  # ops. A longer one is judged as if it began later, which is stricter
+_LOOKAHEAD = 3  # nodes that may have been fused into the one whose location an op has
+_MAX_NEIGHBOURS = 16
+_MAX_TRIED = 4
+_UNRELATED = 0.25  # a distance of `likely_codings`
+_ALIKE = 1e-6  # likewise
+_MAX_SUSPECTS_BEFORE = 2  # behind more, a tensor is not worth the closer look
+
+
+class Match(NamedTuple):
+    value: SSAValue  # of the original
+    coding: Coding
+
+
+class Suspect(NamedTuple):
+    holder: SSAValue  # of the compiled function
+    match: Match
+    verdict: Verdict
+    distance: float
+    behind: Sequence[SSAValue]  # the suspects in its stretch
+
+
+class Lockstep(Evaluator):
+    """`pinned` tensors are replaced whether or not they agree. Raises `EvaluationError`."""
+
+    def __init__(
+        self,
+        compiled: Compiled,
+        reference: Reference,
+        rules: Tolerances,
+        pinned: Mapping[SSAValue, Match],
+    ) -> None:
+        super().__init__(compiled.module, run_node_independently)
+        self._compiled, self._reference, self._rules = compiled, reference, rules
+        self._original, self._pinned = reference.original, pinned
+        self.matches: dict[SSAValue, Match] = {}
+        self.verdicts: dict[SSAValue, Verdict] = {}  # of the original's values that were matched
+        self.suspects: dict[SSAValue, Suspect] = {}  # likewise, of those that were not
+        self.matched = set(compiled.sources)
+        # For each tensor, the last one of the original that it follows from.
+        self._latest = dict(zip(compiled.function.args, compiled.sources))
+        inputs = conform_inputs(compiled.function, compiled.inputs_for(reference))
+        self.outputs = self.call(compiled.function, inputs)
+
+    def step(self, op: Operation, arguments: list[Any]) -> list[Any]:
+        results = super().step(op, arguments)
+        if op not in self._compiled.positions:  # it is inside a region or another function
+            return results
+        earlier = [self._latest[value] for value in operands_of(op) if value in self._latest]
+        for index, (holder, array) in enumerate(zip(op.results, results)):
+            if earlier:
+                self._latest[holder] = max(earlier, key=self._original.order_of)
+            if holder in self._compiled.candidates and is_numeric(array) and array.size:
+                match = self._settle(op, holder, array)
+                if match is not None:
+                    element, right = type_of(holder).element, self._reference.passed[match.value]
+                    results[index] = match.coding.encode(right, array.shape, element)
+        return results
+
+    def _settle(self, op: Operation, holder: SSAValue, array: Array) -> Match | None:
+        """The match that is to replace a tensor, if any."""
+        if (pinned := self._pinned.get(holder)) is not None:
+            return self._accept(holder, pinned, self._judge(pinned, array, self._stretch(pinned)))
+        found = self._likely_matches(op, holder, array)
+        best = min((distance for distance, _ in found), default=0)
+        nearest = [match for distance, match in found if distance <= 2 * best + _ALIKE]
+        for match in nearest[:_MAX_TRIED]:
+            verdict = self._judge(match, array, self._stretch(match), thoroughly=False)
+            if verdict.difference is None:
+                return self._accept(holder, match, verdict)
+        unmatched = [each for each in found if each[1].value not in self.matched]
+        if not unmatched:
+            return None
+        least = min(distance for distance, _ in unmatched)
+        distance, match = next(each for each in unmatched if each[0] <= 2 * least + _ALIKE)
+        stretch = self._stretch(match)
+        before = (result for each in stretch.ops[:-1] for result in each.results)
+        behind = [value for value in before if value in self.suspects]
+        is_close = distance < _UNRELATED and len(behind) <= _MAX_SUSPECTS_BEFORE
+        verdict = self._judge(match, array, stretch, thoroughly=is_close)
+        if verdict.difference is None:
+            return self._accept(holder, match, verdict)
+        known = self.suspects.get(match.value)
+        if known is None or distance <= known.distance:
+            self.suspects[match.value] = Suspect(holder, match, verdict, distance, behind)
+        return None
+
+    def _accept(self, holder: SSAValue, match: Match, verdict: Verdict) -> Match:
+        self.matches[holder] = match
+        self.matched.add(match.value)
+        self.verdicts.setdefault(match.value, verdict)
+        self.suspects.pop(match.value, None)
+        self._latest[holder] = match.value
+        return match
+
+    def _stretch(self, match: Match) -> Stretch:
+        ops = self._original.stretch(match.value, self.matched, MAX_STRETCH)
+        return Stretch(match.value, ops, self._reference, self._rules)
+
+    def _judge(
+        self, match: Match, array: Array, stretch: Stretch, *, thoroughly: bool = True
+    ) -> Verdict:
+        expected = self._reference.computed[match.value]
+        return stretch.judge(match.coding.decode(array, expected), expected, thoroughly=thoroughly)
+
+    def _likely_matches(
+        self, op: Operation, holder: SSAValue, array: Array
+    ) -> list[tuple[float, Match]]:
+        """With their distances on a sample. Those at the op's own location come first."""
+        element, found = type_of(holder).element, []
+        for value in self._neighbours(op, holder):
+            if not self._may_hold(array, value):
+                continue
+            for distance, coding in likely_codings(self._reference.computed[value], array, element):
+                found.append((distance, Match(value, coding)))
+            if len(found) == 1 and found[0][0] == 0 and self._is_equal(found[0][1], array):
+                break
+        return found
+
+    def _is_equal(self, match: Match, array: Array) -> bool:
+        expected = self._reference.computed[match.value]
+        return np.array_equal(match.coding.decode(array, expected), expected)
+
+    def _may_hold(self, array: Array, value: SSAValue) -> bool:
+        expected, is_open = self._reference.computed[value], self._reference.open.get(value)
+        if not is_numeric(expected) or expected.size != array.size:
+            return False
+        # Open elements agree with anything, and so cannot tell a right match from a wrong one.
+        is_telling = is_open is None or is_open.mean() < 0.5
+        return is_telling and value not in self._original.whole_when_exact
+
+    def _neighbours(self, op: Operation, holder: SSAValue) -> list[SSAValue]:
+        """The original's values at the op's location, then those shortly after and just before."""
+        own = self._original.results_at.get(self._compiled.positions[op], [])[:_MAX_NEIGHBOURS]
+        latest = [self._latest[holder]] if holder in self._latest else []
+        found, edge = [*own], [*own, *latest]
+        for _ in range(_LOOKAHEAD):
+            edge = self._original.successors(edge)[:_MAX_NEIGHBOURS]
+            found += edge
+        return list(dict.fromkeys([*found, *latest]))

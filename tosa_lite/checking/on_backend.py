@@ -1,0 +1,177 @@
+"""Compares layer by layer on a backend that runs a program only as a whole.
+
+The matched tensors become further outputs. Each stretch of the original then runs on the backend's
+own values, so that here too errors do not add up.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType, ModuleOp
+from xdsl.ir import SSAValue
+
+from tosa_lite.checking import runners
+from tosa_lite.checking.codings import Coding
+from tosa_lite.checking.compiled import Compiled
+from tosa_lite.checking.faults import Fault, judge_outputs
+from tosa_lite.checking.lockstep import MAX_STRETCH, Match
+from tosa_lite.checking.original import Original
+from tosa_lite.checking.reference import Limits, Reference
+from tosa_lite.checking.runners.profile import Profile, RunEach
+from tosa_lite.checking.stretches import Stretch, Verdict
+from tosa_lite.checking.tolerances import Tolerances
+from tosa_lite.evaluation import entry_function
+from tosa_lite.ir.diagnostics import EvaluationError
+from tosa_lite.ir.op import defining_op
+from tosa_lite.numerics import Array
+
+_SHARED_ERROR_MARGIN = 2  # two forms of one node round otherwise
+
+Verdicts = dict[SSAValue, Verdict]  # by the original's tensor
+
+
+class Run(NamedTuple):
+    """One set of the original's inputs."""
+
+    name: str
+    inputs: Sequence[Array]
+    limits: Limits
+
+
+class Outcome(NamedTuple):
+    verdicts: Verdicts
+    faults: list[Fault]  # in the original's order
+    shared: list[Fault]  # differences that the backend has on the original too
+
+
+def profile_of(backend: str) -> Profile:
+    return getattr(runners.backend(backend), "PROFILE", Profile())
+
+
+def run_each_on(backend: str) -> RunEach:
+    def one_by_one(
+        module: ModuleOp, runs: Sequence[Sequence[Array]], name: str
+    ) -> list[list[Array]]:
+        return [runners.backend(backend).run(module, inputs, name) for inputs in runs]
+
+    return profile_of(backend).run_each or one_by_one
+
+
+def compare_on(
+    backend: str,
+    original: Original,
+    compiled: Compiled,
+    matches: Mapping[SSAValue, Match],
+    runs: Sequence[Run],
+    rules: Tolerances,
+) -> list[Outcome]:
+    """One for each run. Raises `EvaluationError` if the backend cannot run the function."""
+    profile, run_each = profile_of(backend), run_each_on(backend)
+    layers = {match.value: holder for holder, match in matches.items() if defining_op(match.value)}
+    ours = _Layers(
+        original, compiled, {holder: matches[holder] for holder in layers.values()}, rules
+    )
+    verdicts = ours.judged(run_each, runs, fuses=profile.fuses)
+    alone: list[Verdicts] = [{} for _ in runs]
+    if any(verdict.difference for each in verdicts for verdict in each.values()):
+        unchanged = {match.value: Match(match.value, Coding()) for match in ours.matches.values()}
+        theirs = _Layers(original, Compiled(original.function, original), unchanged, rules)
+        with suppress(EvaluationError):  # the backend need not take the original
+            alone = theirs.judged(profile.run_original or run_each, runs, fuses=profile.fuses)
+    return [_outcome(original, *pair) for pair in zip(verdicts, alone)]
+
+
+def _outcome(original: Original, verdicts: Verdicts, alone: Verdicts) -> Outcome:
+    outcome = Outcome(verdicts, [], [])
+    for value, verdict in verdicts.items():
+        if verdict.difference is not None:
+            own = alone.get(value, Verdict())
+            is_shared = own.difference and verdict.largest <= _SHARED_ERROR_MARGIN * own.largest
+            fault = Fault(value, f"{original.label(value)} {verdict.difference}")
+            (outcome.shared if is_shared else outcome.faults).append(fault)
+    return outcome
+
+
+class _Layers:
+    def __init__(
+        self,
+        original: Original,
+        compiled: Compiled,
+        matches: Mapping[SSAValue, Match],
+        rules: Tolerances,
+    ) -> None:
+        self._original, self._compiled, self._rules = original, compiled, rules
+        self.matches = {
+            holder: match for holder, match in matches.items() if holder not in compiled.outputs
+        }
+
+    def judged(self, run_each: RunEach, runs: Sequence[Run], *, fuses: bool) -> list[Verdicts]:
+        compiled, name = self._compiled, self._compiled.function.sym_name.data
+        inputs = [self._inputs(run) for run in runs]
+        whole = run_each(compiled.module, inputs, name) if fuses or not self.matches else None
+        try:
+            exposed = run_each(self._exposed(), inputs, name) if self.matches else None
+        except EvaluationError:  # it may not take some tensor as an output
+            exposed = None
+        if exposed is None:
+            whole = whole or run_each(compiled.module, inputs, name)
+            return [self._judged_run(run, outputs, {}) for run, outputs in zip(runs, whole)]
+        verdicts = [
+            self._judged_run(run, outputs, self.matches) for run, outputs in zip(runs, exposed)
+        ]
+        for run, layered, outputs, others in zip(runs, verdicts, whole or (), exposed):
+            if not all(map(np.array_equal, outputs, others)):  # it fused what is now apart
+                for value, verdict in self._judged_run(run, outputs, {}).items():
+                    if verdict.difference is not None:
+                        layered[value] = verdict
+        return verdicts
+
+    def _inputs(self, run: Run) -> list[Any]:
+        if list(self._compiled.sources) == list(self._original.function.args):
+            return self._compiled.encoded_inputs(run.inputs)
+        return self._compiled.inputs_for(Reference(self._original, run.inputs, run.limits))
+
+    def _exposed(self) -> ModuleOp:
+        """A copy whose function also returns the matched tensors."""
+        copies: dict[SSAValue, SSAValue] = {}
+        module = self._compiled.module.clone(copies)
+        function = entry_function(module, self._compiled.function.sym_name.data)
+        ending = function.body.block.last_op
+        assert ending is not None
+        ending.operands = [*ending.operands, *(copies[holder] for holder in self.matches)]
+        function.function_type = FunctionType.from_lists(
+            function.function_type.inputs.data, ending.operand_types
+        )
+        if function.res_attrs is not None:
+            unnamed = [DictionaryAttr({})] * len(self.matches)
+            function.res_attrs = ArrayAttr([*function.res_attrs, *unnamed])
+        return module
+
+    def _judged_run(
+        self, run: Run, outputs: Sequence[Array], matches: Mapping[SSAValue, Match]
+    ) -> Verdicts:
+        compiled, count = self._compiled, len(self._compiled.outputs)
+        overrides = {
+            match.value: partial(_in_place_of, match.coding, stored)
+            for match, stored in zip(matches.values(), outputs[count:])
+            if match.value not in compiled.targets
+        }
+        reference = Reference(self._original, run.inputs, run.limits, overrides)
+        verdicts = {}
+        for value in sorted(overrides, key=self._original.order_of):
+            ops = self._original.stretch(value, overrides, MAX_STRETCH)
+            stretch = Stretch(value, ops, reference, self._rules)
+            verdicts[value] = stretch.judge(reference.passed[value], reference.computed[value])
+        judged = judge_outputs(compiled, outputs[:count], reference, self._rules, overrides)
+        return verdicts | dict(zip(compiled.targets, judged))
+
+
+def _in_place_of(coding: Coding, stored: Array, computed: Array) -> Array:
+    if stored.size != computed.size:  # a size that follows from values which differ
+        return computed
+    return coding.decode(stored, computed).astype(computed.dtype)

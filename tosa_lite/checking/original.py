@@ -1,0 +1,166 @@
+"""The function as it was before the passes, indexed for comparing against."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Container, Hashable, Iterable, Iterator
+from functools import cached_property
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation, SSAValue
+
+from tosa_lite.checking.traits import domains_of, effect_of, is_stepwise
+from tosa_lite.dialects.onnx import OnnxOp
+from tosa_lite.dialects.onnx.base import OUTPUT_NAMES
+from tosa_lite.evaluation.signature import input_names, output_names
+from tosa_lite.ir.diagnostics import name_of
+from tosa_lite.ir.domains import Domain, NonZero, Positive
+from tosa_lite.ir.effects import Effect
+from tosa_lite.ir.locations import Origin, origin_of
+from tosa_lite.ir.op import defining_op, is_constant, is_pure
+from tosa_lite.ir.xdsl_internals import operands_of, ops_of, users_of, walk
+
+
+def position_of(origin: Origin | None) -> Hashable:
+    """A node's name, or a place in a text. Not the file, which a pass may have swapped."""
+    if origin is None:
+        return None
+    if origin.node is not None:
+        return origin.node
+    return origin.offset if origin.offset >= 0 else origin.source.name
+
+
+def values_read_by(op: Operation) -> Iterator[SSAValue]:
+    """Its operands, and those of the ops in its regions."""
+    yield from operands_of(op)
+    for inner in walk(op) if op.regions else ():
+        yield from operands_of(inner)
+
+
+def module_of(function: FuncOp) -> ModuleOp:
+    module = function.get_toplevel_object()
+    assert isinstance(module, ModuleOp)
+    return module
+
+
+def constants_among(ops: Iterable[Operation]) -> set[SSAValue]:
+    """The values that no input bears on."""
+    constants: set[SSAValue] = set()
+    for op in ops:
+        is_foldable = is_pure(op) or (isinstance(op, OnnxOp) and bool(op.operands))
+        if is_constant(op) or (
+            is_foldable and not op.regions and constants.issuperset(operands_of(op))
+        ):
+            constants.update(op.results)
+    return constants
+
+
+class Original:
+    def __init__(self, function: FuncOp) -> None:
+        self.function = function
+        self.module = module_of(function)
+        *self.ops, terminator = ops_of(function.body.blocks[0])
+        self.outputs = list(operands_of(terminator))
+        self.constants = constants_among(self.ops)
+        self.order = {op: index for index, op in enumerate(self.ops)}
+        self.results_at: dict[Hashable, list[SSAValue]] = defaultdict(list)
+        for op in self.ops:
+            varying = [result for result in op.results if result not in self.constants]
+            self.results_at[position_of(origin_of(op.location))] += varying
+        self._effects: dict[Operation, Effect] = {}
+        self._domains: dict[Operation, list[tuple[SSAValue, Domain]]] = {}
+
+    def order_of(self, value: SSAValue) -> int:
+        owner = defining_op(value)
+        return -1 if owner is None else self.order[owner]
+
+    def effect(self, op: Operation) -> Effect:
+        if op not in self._effects:
+            self._effects[op] = effect_of(op)
+        return self._effects[op]
+
+    def domains(self, op: Operation) -> list[tuple[SSAValue, Domain]]:
+        """What an op asks of each of its operands that is not constant."""
+        if op not in self._domains:
+            self._domains[op] = [
+                (operand, domain)
+                for index, operand in enumerate(operands_of(op))
+                if operand not in self.constants
+                for domain in domains_of(op, index)
+            ]
+        return self._domains[op]
+
+    def stretch(
+        self, value: SSAValue, matched: Container[SSAValue], limit: int | None = None
+    ) -> list[Operation]:
+        """The ops that compute `value` from matched values, in order; or the nearest `limit`."""
+        owner = defining_op(value)
+        found = [] if owner is None else [owner]
+        seen = set(found)
+        for op in found:  # it grows meanwhile
+            for operand in values_read_by(op):
+                owner = defining_op(operand)
+                if owner in self.order and owner not in seen and operand not in matched:
+                    assert owner is not None
+                    seen.add(owner)
+                    if operand.first_use and not is_constant(owner):
+                        found.append(owner)
+            if limit is not None and len(found) >= limit:
+                break
+        return sorted(found, key=self.order.__getitem__)
+
+    @cached_property
+    def whole_when_exact(self) -> set[SSAValue]:
+        """Quotients, roots and powers that are next rounded or compared, and their moved copies.
+
+        41 / 41 must not come out just below 1 there, so these are judged with the op that follows.
+        """
+        feeding: set[SSAValue] = set()
+        for op in reversed(self.ops):
+            is_move = self.effect(op) is Effect.MOVES and not feeding.isdisjoint(op.results)
+            if is_move or (self.effect(op) is Effect.EXACT and is_stepwise(op)):
+                feeding.update(operands_of(op))
+        found: set[SSAValue] = set()
+        for op in self.ops:
+            if feeding.isdisjoint(op.results):
+                continue
+            is_move = self.effect(op) is Effect.MOVES and not found.isdisjoint(operands_of(op))
+            if is_move or (self.effect(op) is Effect.ROUNDS and _has_restricted_operand(op)):
+                found.update(op.results)
+        return found
+
+    def successors(self, values: Iterable[SSAValue]) -> list[SSAValue]:
+        users = dict.fromkeys(user for value in values for user in users_of(value))
+        return [result for user in users if user in self.order for result in user.results]
+
+    @cached_property
+    def by_name(self) -> dict[str, SSAValue]:
+        """The tensors that the model's own format named."""
+        named: list[tuple[str | None, SSAValue]] = []
+        for op in self.ops:
+            if isinstance(op, OnnxOp):
+                named += zip(op.note(OUTPUT_NAMES) or (), op.results)
+        named += zip(input_names(self.function), self.function.args)
+        named += zip(output_names(self.function), self.outputs)
+        return {name: value for name, value in named if name}
+
+    def label(self, value: SSAValue) -> str:
+        """A value as its user knows it."""
+        op = defining_op(value)
+        if op is None:
+            return f"input {self.function.args.index(value)}"  # type: ignore[arg-type]
+        origin = origin_of(op.location)
+        result = "the result" if len(op.results) == 1 else f"result {op.results.index(value)}"  # type: ignore[arg-type]
+        if origin is not None and origin.node is not None:
+            kind = op.op_type if isinstance(op, OnnxOp) else name_of(op)
+            return f"{result} of {kind} node '{origin.node}'"
+        return f"{result} of '{name_of(op)}'"
+
+    def origin(self, value: SSAValue) -> Origin | None:
+        return origin_of((defining_op(value) or self.function).location)
+
+
+def _has_restricted_operand(op: Operation) -> bool:
+    domains = (each for index in range(len(op.operands)) for each in domains_of(op, index))
+    return any(isinstance(domain, Positive | NonZero) for domain in domains)

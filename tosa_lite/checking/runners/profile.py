@@ -1,0 +1,31 @@
+"""What `--check` must know of a backend. A runner states it as `PROFILE`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from xdsl.dialects.builtin import ModuleOp
+
+from tosa_lite.numerics import Array
+from tosa_lite.numerics.elements import Element
+
+# Runs the named function of a module on each set of inputs. Raises `EvaluationError`.
+RunEach = Callable[[ModuleOp, Sequence[Sequence[Array]], str], list[list[Array]]]
+
+
+class Slack(NamedTuple):
+    """What a backend adds. It depends on the original's ops alone."""
+
+    precision: Element | None = None  # in which it holds every float
+    of_largest: float = 0.0  # of a computed tensor's largest value
+    steps: Mapping[int, int] = {}  # by the bits of a quantized number that is rounded
+    steps_after_sum: Mapping[int, int] = {}  # likewise, if a sum lies before it
+
+
+class Profile(NamedTuple):
+    slack: Slack | None = None
+    takes_special_values: bool = True
+    fuses: bool = False  # so a program may act otherwise once its inner tensors are outputs
+    run_each: RunEach | None = None  # for a backend that is slow to prepare a program
+    run_original: RunEach | None = None  # to learn the backend's own error; by default `run_each`

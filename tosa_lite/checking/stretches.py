@@ -1,0 +1,239 @@
+"""Judges one tensor against the stretch of the original that computes it from matched tensors.
+
+Most tensors are within the allowance of their own op. For the elements that are not, the stretch
+runs again with each op's rounding pushed to its limits, which shows how far each can rightly move:
+a lot beside a tie or where terms cancel, and not at all where data is only moved.
+"""
+
+from __future__ import annotations
+
+from collections import ChainMap
+from collections.abc import Sequence
+from enum import Enum
+from typing import Any, NamedTuple
+
+import numpy as np
+from xdsl.ir import Operation, SSAValue
+
+from tosa_lite.checking.comparison import describe_difference, other_shape
+from tosa_lite.checking.original import values_read_by
+from tosa_lite.checking.reference import Reference, Stepper, is_numeric
+from tosa_lite.checking.tolerances import Tolerances
+from tosa_lite.checking.traits import holds_ops
+from tosa_lite.ir.diagnostics import EvaluationError
+from tosa_lite.ir.effects import Effect
+from tosa_lite.ir.op import constant_of, defining_op
+from tosa_lite.ir.types import type_of
+from tosa_lite.ir.xdsl_internals import operands_of
+from tosa_lite.numerics import Array
+from tosa_lite.numerics.elements import is_float_array, widened
+
+_MARGIN = 2  # over the largest move of a float that was seen
+_PATIENCE = 8  # random runs in a row that explain little
+_PROGRESS = 0.9  # a run must leave at most this share of the elements unexplained
+_RARE_STEP_SHARE = 0.002
+_LEAST_SIZE_FOR_A_RARE_STEP = 64
+
+
+class Verdict(NamedTuple):
+    """`error` and `tolerance` are those of the element that is nearest to failing."""
+
+    error: float = 0.0
+    tolerance: float = 0.0
+    difference: str | None = None
+    largest: float = 0.0  # of all the errors
+
+    @property
+    def strain(self) -> float:
+        """The share of the tolerance that the error uses."""
+        if not self.error or self.tolerance == np.inf:
+            return 0.0
+        return self.error / self.tolerance if self.tolerance else np.inf
+
+
+class _Push(Enum):
+    UP = 1
+    DOWN = -1
+    RANDOM = 0
+
+
+class Stretch:
+    """`ops` compute `value`, and the reference holds what they read."""
+
+    def __init__(
+        self, value: SSAValue, ops: Sequence[Operation], reference: Reference, rules: Tolerances
+    ) -> None:
+        self.value, self.ops, self.reference = value, ops, reference
+        self.rules = rules.for_stretch(ops)
+
+    def judge(self, actual: Array, expected: Array, *, thoroughly: bool = True) -> Verdict:
+        """Unless `thoroughly`, only the last op's own allowance counts."""
+        if expected.shape != actual.shape:
+            return Verdict(np.inf, 0.0, other_shape(expected, actual), np.inf)
+        with np.errstate(all="ignore"):
+            if expected.dtype == np.float64 and actual.dtype == np.float32:
+                expected = expected.astype(np.float32)  # narrowing is announced
+            error = self._errors(actual, expected)
+            if not error.any():
+                return Verdict(0.0, 0.0)
+            allowed = self._own_allowance(expected)
+            wrong = error > allowed
+            if thoroughly and wrong.any() and not all(map(self.rules.is_exact, self.ops)):
+                self._widen(allowed, wrong, actual, expected, error)
+                wrong = error > allowed
+            worst = np.argmax(error / (allowed + np.finfo(allowed.dtype).tiny) * (error > 0))
+        difference = describe_difference(expected, actual, wrong) if wrong.any() else None
+        return Verdict(
+            float(error.flat[worst]), float(allowed.flat[worst]), difference, float(error.max())
+        )
+
+    def _errors(self, actual: Array, expected: Array) -> Array:
+        error = distances(actual, expected)
+        if self._keeps_zero_signs(actual, expected):
+            is_flipped = (expected == 0) & (np.signbit(actual) != np.signbit(expected))
+            error[is_flipped & (error == 0)] = np.finfo(error.dtype).tiny
+        if (is_open := self.reference.open.get(self.value)) is not None:
+            error[is_open] = 0
+        return error
+
+    def _keeps_zero_signs(self, actual: Array, expected: Array) -> bool:
+        """TOSA lets a maximum of two zeros be either, so only pure moves must."""
+        if self.rules.slack is not None or not (
+            is_float_array(actual) and is_float_array(expected)
+        ):
+            return False
+        return all(self.reference.original.effect(op) is Effect.MOVES for op in self.ops)
+
+    def _own_allowance(self, expected: Array) -> Array:
+        owner = defining_op(self.value)
+        if owner is None or not is_float_array(expected):
+            return np.zeros(expected.shape, np.float32)
+        allowed = self.rules.allowance(owner).around(expected)
+        allowed[~np.isfinite(allowed)] = 0
+        return allowed
+
+    def _widen(
+        self, allowed: Array, wrong: Array, actual: Array, expected: Array, error: Array
+    ) -> None:
+        """Raises `allowed` at the wrong elements to what rounding explains."""
+        centre, errors, own = expected[wrong], error[wrong], allowed[wrong]
+        is_above = actual[wrong] > centre
+        is_real = is_float_array(expected)
+        reach = own.copy()
+
+        def run(push: _Push, seed: int = 0, extra_steps: int = 0) -> Array:
+            moved = _NoisyRun(self, push, seed, extra_steps).result()
+            if not is_numeric(moved) or moved.shape != expected.shape:
+                return own
+            gaps = distances(moved[wrong], centre)
+            if is_real:
+                return own + gaps * (1 if extra_steps else _MARGIN)
+            return gaps * ((moved[wrong] > centre) == is_above)
+
+        def unexplained() -> int:
+            return int(np.count_nonzero(errors > reach))
+
+        for push in (_Push.UP, _Push.DOWN):
+            if unexplained():
+                reach = np.maximum(reach, run(push))
+        rare = max(expected.size * _RARE_STEP_SHARE, expected.size >= _LEAST_SIZE_FOR_A_RARE_STEP)
+        has_rare_steps = any(map(self.rules.rounds_to_steps, self.ops))
+        seed, patience = 0, _PATIENCE
+        while (left := unexplained()) and patience:
+            if has_rare_steps and left <= rare:
+                one_step = np.maximum(run(_Push.UP, extra_steps=1), run(_Push.DOWN, extra_steps=1))
+                reach, has_rare_steps = np.maximum(reach, one_step), False
+                continue
+            seed += 1
+            reach = np.maximum(reach, run(_Push.RANDOM, seed))
+            patience = _PATIENCE if unexplained() <= _PROGRESS * left else patience - 1
+        allowed[wrong] = reach
+
+
+def distances(first: Array, second: Array) -> Array:
+    """|first - second|. NaN equals NaN, and is infinitely far from all else."""
+    if is_float_array(first) or is_float_array(second):
+        gaps = np.asarray(np.abs(widened(first) - widened(second)))
+        if not np.isfinite(gaps).all():
+            is_same = (first == second) | ((first != first) & (second != second))
+            gaps = np.where(is_same, 0, np.where(np.isnan(gaps), np.inf, gaps))
+        return gaps
+    wide = np.float32 if max(first.itemsize, second.itemsize) <= 2 else np.float64
+    gaps = np.abs(first.astype(wide) - second.astype(wide))
+    return np.asarray(np.maximum(gaps, first != second))  # f64 does not hold every i64
+
+
+class _NoisyRun(Stepper):
+    """Runs a stretch with each result pushed by its allowance; at random, each operand too."""
+
+    def __init__(self, stretch: Stretch, push: _Push, seed: int, extra_steps: int) -> None:
+        super().__init__(stretch.reference.original.module)
+        self._stretch, self._push, self._extra_steps = stretch, push, extra_steps
+        self._rules, self._original = stretch.rules, stretch.reference.original
+        self._random = np.random.default_rng(seed)
+        self._since_rounding: list[Operation] = []
+
+    def result(self) -> Any:
+        reference = self._stretch.reference
+        changed: dict[SSAValue, Any] = {}
+        values = ChainMap(changed, reference.passed)
+        for op in self._stretch.ops:
+            is_unchanged = changed.keys().isdisjoint(values_read_by(op))
+            has_noisy_operands = self._push is _Push.RANDOM and self._rules.operand_noise(op)
+            if self._original.constants.issuperset(op.results):
+                continue
+            if is_unchanged and not has_noisy_operands and not holds_ops(op):
+                results = self._pushed(op, [reference.computed[each] for each in op.results])
+            else:
+                try:
+                    results = self.results_of(op, values)
+                except EvaluationError:  # the noise reached a size or an index
+                    return None
+            for result, array in zip(op.results, results):
+                if array is not reference.passed[result]:
+                    changed[result] = array
+        return values[self._stretch.value]
+
+    def step(self, op: Operation, arguments: list[Any]) -> list[Any]:
+        noise = self._rules.operand_noise(op) if self._push is _Push.RANDOM else 0
+        if noise and self._original.whole_when_exact.isdisjoint(op.results):
+            arguments = [
+                self._noisy(value, array, noise) for value, array in zip(operands_of(op), arguments)
+            ]
+        return self._pushed(op, super().step(op, arguments))
+
+    def _noisy(self, value: SSAValue, array: Any, noise: float) -> Any:
+        if not (is_numeric(array) and is_float_array(array)):
+            return array
+        if value in self._original.constants or constant_of(value) is not None:
+            return array
+        return np.asarray(widened(array) * (1 + noise * self._direction(array))).astype(array.dtype)
+
+    def _pushed(self, op: Operation, results: list[Any]) -> list[Any]:
+        self._since_rounding.append(op)
+        return [self._pushed_result(op, value, array) for value, array in zip(op.results, results)]
+
+    def _pushed_result(self, op: Operation, value: SSAValue, array: Any) -> Any:
+        if not is_numeric(array):
+            return array
+        if self._rules.is_quantized_rounding(op, value):
+            steps = self._rules.steps(value, self._since_rounding) + self._extra_steps
+            self._since_rounding = []
+            if not steps:
+                return array
+            element = type_of(value).element
+            moved = array + np.rint(steps * self._direction(array)).astype(np.int64)
+            return np.asarray(np.clip(moved, element.lowest, element.highest)).astype(array.dtype)
+        allowance = self._rules.allowance(op)
+        if value is self._stretch.value or not (is_float_array(array) and any(allowance)):
+            return array
+        room = allowance.around(array)
+        room[~np.isfinite(room)] = 0
+        if value in self._original.whole_when_exact:
+            room[array == np.rint(array)] = 0
+        return np.asarray(widened(array) + room * self._direction(array)).astype(array.dtype)
+
+    def _direction(self, like: Array) -> Array:
+        if self._push is _Push.RANDOM:
+            return np.asarray(self._random.random(like.shape, np.float32) * 2 - 1)
+        return np.array(self._push.value, np.float32)
