@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 
 from xdsl.ir import Operation
 
 from tosa_lite.checking.inputs import STYLES, Ordinary, Special, Style
-from tosa_lite.checking.original import Original
+from tosa_lite.checking.original import Original, constants_among
 from tosa_lite.checking.traits import domains_of, effect_of
 from tosa_lite.dialects.onnx import OnnxOp
 from tosa_lite.dialects.qnn.base import QnnOp
@@ -25,9 +26,11 @@ def fair_styles(
     styles = list(STYLES)
     if is_tame or any(isinstance(op, QnnOp) for op in new):  # the HTP computes in fp16
         styles = [style._replace(fits_fp16=True) for style in styles if style.is_tame]
-    if _count_open_nodes(old) > _count_open_nodes(new):
+    lowered = _lowered_nodes(old, new)
+    if any(isinstance(domain, Finite) for node in lowered for domain in domains_of(node, 0)):
+        # ONNX does not say what such a node gives for NaN and infinities.
         styles = [style for style in styles if style.is_tame]
-    if sum(map(_sums_integers, old)) > sum(map(_sums_integers, new)):  # in TOSA it must fit i32
+    if any(map(_sums_integers, lowered)):  # in TOSA it must fit i32
         styles = _with_small_integers([style for style in styles if style.is_tame])
     if narrows_integers(old, new) or (_wide_types(old) and not _wide_types(new)):
         # Narrowing is announced, and holds only for values that the narrow types can hold.
@@ -48,15 +51,16 @@ def _with_small_integers(styles: list[Style]) -> list[Style]:
     return [styles[0]._replace(ordinary=Ordinary.SMALL), *styles[1:]]
 
 
-def _count_open_nodes(ops: Sequence[Operation]) -> int:
-    """Those for which ONNX does not say what NaN and infinities give."""
-    nodes = [op for op in ops if isinstance(op, OnnxOp) and op.operands]
-    return sum(any(isinstance(domain, Finite) for domain in domains_of(op, 0)) for op in nodes)
+def _lowered_nodes(old: Sequence[Operation], new: Sequence[Operation]) -> list[OnnxOp]:
+    """The nodes of those kinds that the passes left fewer of."""
+    before, after = ([op for op in ops if isinstance(op, OnnxOp)] for ops in (old, new))
+    fewer = Counter(node.op_type for node in before) - Counter(node.op_type for node in after)
+    constants = constants_among(old)
+    nodes = (node for node in before if node.op_type in fewer and node.operands)
+    return [node for node in nodes if not constants.issuperset(node.results)]
 
 
-def _sums_integers(op: Operation) -> bool:
-    if not isinstance(op, OnnxOp) or not op.operands or not op.results:
-        return False
+def _sums_integers(op: OnnxOp) -> bool:
     elements = type_of(op.operands[0]).element, op.result_type.element
     return (
         all(each.is_integer and each.bits >= 32 for each in elements)

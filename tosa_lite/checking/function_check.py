@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from xdsl.dialects.builtin import ModuleOp
@@ -77,10 +77,14 @@ class FunctionCheck:
         )
         self._narrows = narrows_integers(old, new)
         self._rules = Tolerances(original, check.stated_errors, None)
-        self._coverage = Coverage(original, new)
         self._report = Report(original)
         self._matches: dict[SSAValue, Match] = {}  # those of the first trial
         self._backend_runs: list[Run] = []
+
+    @cached_property
+    def _coverage(self) -> Coverage:
+        """Made after the first trial, from which more is known of the nodes."""
+        return Coverage(self._original, walk(self._result))
 
     def run(self) -> None:
         """Raises `CheckError` or `NothingRan`."""

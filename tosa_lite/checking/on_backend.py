@@ -31,6 +31,7 @@ from tosa_lite.ir.op import defining_op
 from tosa_lite.numerics import Array
 
 _SHARED_ERROR_MARGIN = 2  # two forms of one node round otherwise
+_GROSS = 0.1  # of a tensor's range: no rounding does that, and it fails whoever is to blame
 
 Verdicts = dict[SSAValue, Verdict]  # by the original's tensor
 
@@ -91,7 +92,9 @@ def _outcome(original: Original, verdicts: Verdicts, alone: Verdicts) -> Outcome
     for value, verdict in verdicts.items():
         if verdict.difference is not None:
             own = alone.get(value, Verdict())
-            is_shared = own.difference and verdict.largest <= _SHARED_ERROR_MARGIN * own.largest
+            is_shared = own.difference and verdict.largest <= min(
+                _SHARED_ERROR_MARGIN * own.largest, _GROSS
+            )
             fault = Fault(value, f"{original.label(value)} {verdict.difference}")
             (outcome.shared if is_shared else outcome.faults).append(fault)
     return outcome

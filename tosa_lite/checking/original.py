@@ -10,7 +10,8 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
 
-from tosa_lite.checking.traits import domains_of, effect_of, is_stepwise
+from tosa_lite.checking.stand_ins import Examples
+from tosa_lite.checking.traits import domains_of, effect_of, is_stepwise, learn_from
 from tosa_lite.dialects.onnx import OnnxOp
 from tosa_lite.dialects.onnx.base import OUTPUT_NAMES
 from tosa_lite.evaluation.signature import input_names, output_names
@@ -68,6 +69,7 @@ class Original:
         for op in self.ops:
             varying = [result for result in op.results if result not in self.constants]
             self.results_at[position_of(origin_of(op.location))] += varying
+        self._seen: set[Operation] = set()
         self._effects: dict[Operation, Effect] = {}
         self._domains: dict[Operation, list[tuple[SSAValue, Domain]]] = {}
 
@@ -77,8 +79,16 @@ class Original:
 
     def effect(self, op: Operation) -> Effect:
         if op not in self._effects:
-            self._effects[op] = effect_of(op)
+            is_folded = bool(op.results) and self.constants.issuperset(op.results)
+            self._effects[op] = Effect.MOVES if is_folded else effect_of(op)
         return self._effects[op]
+
+    def learn(self, op: Operation, operands: Examples) -> None:
+        """From the first values that an op ran on."""
+        if op not in self._seen and isinstance(op, OnnxOp):
+            self._seen.add(op)
+            if not self.constants.issuperset(op.results):
+                learn_from(op, operands)
 
     def domains(self, op: Operation) -> list[tuple[SSAValue, Domain]]:
         """What an op asks of each of its operands that is not constant."""

@@ -120,6 +120,7 @@ class Reference:
             self._keep(result, array)
         if self.limits.max_bytes is not None and self.byte_size > self.limits.max_bytes:
             raise EvaluationError(about(op, "makes tensors that are too large to try"))
+        self.original.learn(op, [self.passed[operand] for operand in operands_of(op)])
         self._mark_unspecified(op)
         if self.open and not self.open.keys().isdisjoint(values_read_by(op)):
             self._spread_open(op)

@@ -41,7 +41,7 @@ class Verdict(NamedTuple):
     error: float = 0.0
     tolerance: float = 0.0
     difference: str | None = None
-    largest: float = 0.0  # of all the errors
+    largest: float = 0.0  # of all the errors, as a share of the values' range
 
     @property
     def strain(self) -> float:
@@ -82,10 +82,11 @@ class Stretch:
                 self._widen(allowed, wrong, actual, expected, error)
                 wrong = error > allowed
             worst = np.argmax(error / (allowed + np.finfo(allowed.dtype).tiny) * (error > 0))
-        difference = describe_difference(expected, actual, wrong) if wrong.any() else None
-        return Verdict(
-            float(error.flat[worst]), float(allowed.flat[worst]), difference, float(error.max())
-        )
+        if not wrong.any():
+            return Verdict(float(error.flat[worst]), float(allowed.flat[worst]))
+        difference = describe_difference(expected, actual, wrong)
+        largest = float(error.max()) / _range_of(expected)
+        return Verdict(float(error.flat[worst]), float(allowed.flat[worst]), difference, largest)
 
     def _errors(self, actual: Array, expected: Array) -> Array:
         error = distances(actual, expected)
@@ -148,6 +149,12 @@ class Stretch:
             reach = np.maximum(reach, run(_Push.RANDOM, seed))
             patience = _PATIENCE if unexplained() <= _PROGRESS * left else patience - 1
         allowed[wrong] = reach
+
+
+def _range_of(values: Array) -> float:
+    numbers = values.astype(np.float64)
+    finite = numbers[np.isfinite(numbers)]
+    return float(finite.max(initial=0) - finite.min(initial=0)) or 1.0
 
 
 def distances(first: Array, second: Array) -> Array:

@@ -8,6 +8,7 @@ from xdsl.dialects.builtin import UNKNOWN_LOC
 from xdsl.ir import Dialect
 
 from tosa_lite.ir.assembly import OpReader, OpWriter
+from tosa_lite.ir.domains import Finite
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.op import Op, concrete_ops
 from tosa_lite.ir.operands import Operand, Result
@@ -44,7 +45,8 @@ class QuantizeCast(QuantCast):
     """From real values to a quantized type. MLIR leaves the rounding open; ours is ONNX's."""
 
     name = "quant.qcast"
-    EFFECT = Effect.EXACT
+    EFFECT = Effect.ROUNDS  # the quotient is rounded first, and a product may stand for it
+    DOMAINS = (Finite(),)
 
     def evaluate(self, x: Array) -> Array:
         element = self.result_type.element
@@ -56,7 +58,7 @@ class DequantizeCast(QuantCast):
     """From a quantized type to real values."""
 
     name = "quant.dcast"
-    EFFECT = Effect.EXACT
+    EFFECT = Effect.ROUNDS
 
     def evaluate(self, x: Array) -> Array:
         element = type_of(self.input).element

@@ -52,3 +52,10 @@ class Thresholds(NamedTuple):
 
 
 Domain = Range | Rois | Positive | NonZero | Mask | Finite | Thresholds
+
+
+def base_domain(exponent: float | None) -> Domain | None:
+    """Of a power, whose exponent may be a known number."""
+    if exponent is None or not float(exponent).is_integer():
+        return Positive()
+    return NonZero() if exponent < 0 else None

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from tosa_lite.dialects import onnx
+from tosa_lite.ir.domains import Finite
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.operands import Operand, Result
 from tosa_lite.ir.shape_rules import check_integer
-from tosa_lite.ir.types import Tensor
+from tosa_lite.ir.types import Shape, Tensor
 from tosa_lite.lowering import maths
 from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.operands import Value, element, need
@@ -42,6 +45,10 @@ class TruncatingCast(StaticOp):
         result = Tensor(x.shape, self.result_element())
         check_integer("its results", result)
         return result
+
+    def domain(self, index: int, shapes: Sequence[Shape]) -> Finite:
+        target = self.result_type.element
+        return Finite(max(target.lowest, I32.lowest) - 1, min(target.highest, I32.highest) + 1)
 
     def evaluate(self, x: Array) -> Array:
         target = self.result_type.element

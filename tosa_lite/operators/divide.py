@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from tosa_lite.dialects import tosa
+from tosa_lite.ir.domains import NonZero
 from tosa_lite.ir.op import splat_of
 from tosa_lite.ir.types import Tensor
 from tosa_lite.lowering import maths
@@ -22,6 +23,7 @@ class Divide(Pairwise):
     """x / y"""
 
     name = "tosa_lite.divide"
+    DOMAINS = (None, NonZero())
 
     def infer(self, x: Tensor, y: Tensor) -> Tensor:
         check_floats(x, y)

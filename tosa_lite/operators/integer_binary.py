@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from tosa_lite.dialects import tosa
+from tosa_lite.ir.domains import Domain
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import Enum, EnumAttr
 from tosa_lite.ir.op import Op
 from tosa_lite.ir.shape_rules import check_integer
-from tosa_lite.ir.types import Tensor
+from tosa_lite.ir.types import Shape, Tensor
 from tosa_lite.lowering.carrier import is_narrow
 from tosa_lite.lowering.operands import Value, element
 from tosa_lite.lowering.rules import lowering
@@ -47,6 +50,10 @@ class IntegerBinary(Pairwise):
     @property
     def tosa_op(self) -> type[Op]:
         return _TOSA_OPS[self.function]
+
+    def domain(self, index: int, shapes: Sequence[Shape]) -> Domain | None:
+        domains = self.tosa_op.DOMAINS
+        return domains[index] if index < len(domains) else None
 
     def infer(self, x: Tensor, y: Tensor) -> Tensor:
         check_integer("its operands", x)

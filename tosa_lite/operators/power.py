@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from math import inf, nan
 
 from tosa_lite.dialects import tosa
+from tosa_lite.ir.domains import Domain, base_domain
 from tosa_lite.ir.op import splat_of
 from tosa_lite.ir.shape_rules import broadcast_shapes
-from tosa_lite.ir.types import Tensor
+from tosa_lite.ir.types import Shape, Tensor
 from tosa_lite.lowering import maths
 from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.operands import Value, dims, element, need
@@ -28,6 +30,9 @@ class Power(Pairwise):
 
     def infer(self, x: Tensor, y: Tensor) -> Tensor:
         return Tensor(broadcast_shapes(x.dims, y.dims), x.element)
+
+    def domain(self, index: int, shapes: Sequence[Shape]) -> Domain | None:
+        return None if index else base_domain(splat_of(self.input2))
 
     def evaluate(self, x: Array, y: Array) -> Array:
         is_exact = x.dtype.kind in "iu" and y.dtype.kind in "iu" and (y >= 0).all()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from tosa_lite.ir.domains import NonZero
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import Flag
 from tosa_lite.lowering.converters import NodeBuilder, converts
@@ -17,6 +18,7 @@ class Remainder(Pairwise):
     """x - x / y * y. It has the sign of x, or with `floored` that of y."""
 
     name = "tosa_lite.remainder"
+    DOMAINS = (None, NonZero())
     EFFECT = Effect.EXACT
     IS_STEPWISE = True
     floored = Flag(False)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from tosa_lite.ir.domains import Positive
 from tosa_lite.lowering import maths
 from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.operands import Value, need_float
@@ -16,6 +17,7 @@ class SquareRoot(Pointwise):
     """sqrt(x)"""
 
     name = "tosa_lite.sqrt"
+    DOMAINS = (Positive(),)
 
     def function(self, x: Array) -> Array:
         return np.sqrt(x)

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Operation
 
-from tosa_lite.checking.traits import domains_of
 from tosa_lite.dialects import onnx
-from tosa_lite.ir.domains import NonZero
+from tosa_lite.dialects.onnx.operators import DIVIDING
 from tosa_lite.ir.types import DYNAMIC, Shape, type_of
 from tosa_lite.numerics import require
 from tosa_lite.numerics.elements import is_float_array
@@ -44,14 +43,14 @@ def has_same_rules(op: onnx.OnnxOp, arguments: Sequence[Any]) -> bool:
 
 def may_trap(op: Operation) -> bool:
     """Whether a node divides integers, which the processor answers with a signal."""
-    if not isinstance(op, onnx.OnnxOp) or len(op.operands) != 2:
+    if not isinstance(op, onnx.OnnxOp) or op.op_type not in DIVIDING or len(op.operands) != 2:
         return False
-    return type_of(op.operands[1]).element.is_integer and NonZero() in domains_of(op, 1)
+    return not type_of(op.operands[1]).element.is_float
 
 
 def refuse_traps(op: onnx.OnnxOp, arguments: Sequence[Any]) -> None:
     """Raises `Undefined`."""
-    if may_trap(op):
+    if may_trap(op) and all(isinstance(x, np.ndarray) and x.dtype.kind in "iu" for x in arguments):
         dividend, divisor = arguments
         require(divisor.all(), "divides by zero")
         overflows = (dividend == np.iinfo(dividend.dtype).min) & (divisor == -1)

@@ -19,7 +19,6 @@ from tosa_lite.checking.runners.onnx_session import (
     widen_interface,
 )
 from tosa_lite.checking.runners.profile import Profile, Slack
-from tosa_lite.dialects import onnx
 from tosa_lite.evaluation import entry_function
 from tosa_lite.evaluation.evaluator import as_declared
 from tosa_lite.ir.diagnostics import EvaluationError, VerifyError, about, reporting_to

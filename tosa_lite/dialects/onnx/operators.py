@@ -37,6 +37,7 @@ _VERSIONED = """
 
 PURE = frozenset(_PURE.split())
 RANDOM = frozenset(_RANDOM.split())
+DIVIDING = frozenset(("Div", "Mod"))
 IMPURE = RANDOM | {"If", "Loop", "Scan", "SequenceMap"}  # as their subgraphs may be
 VERSIONED = frozenset(_VERSIONED.split())
 RENAMED = {"BatchNormalizationInferenceMode": "BatchNormalization"}  # onnx-mlir's name: ONNX's

@@ -10,6 +10,7 @@ from xdsl.dialects.builtin import IntegerAttr
 from xdsl.ir import Attribute
 
 from tosa_lite.ir.diagnostics import Invalid
+from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import REQUIRED, Field, Ints, number_attribute
 from tosa_lite.ir.op import Op
 from tosa_lite.ir.operands import Operand, Result
@@ -100,6 +101,14 @@ class QnnOp(Op):
     def fields_before(self, perm: Shape) -> Fields | None:
         """The fields to change so that op(transpose(x, perm)) = transpose(op'(x), perm), if any."""
         return None
+
+    @property
+    def effect(self) -> Effect:
+        values = (*self.operands, *self.results)
+        scales = {type_of(value).element.quantization for value in values} - {None}
+        if not self.SELECTS:
+            return self.EFFECT
+        return Effect.SELECTS if len(scales) <= 1 else Effect.ROUNDS
 
     @property
     def qnn_name(self) -> str:

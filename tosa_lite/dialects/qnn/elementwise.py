@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from tosa_lite.dialects.qnn.base import Fields, QnnOp, broadcast_shape
 from tosa_lite.ir.diagnostics import Invalid
+from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.operands import Operand, Result
 from tosa_lite.ir.types import Shape, Tensor
 from tosa_lite.numerics import Array, np, require
@@ -17,6 +18,7 @@ class Elementwise(QnnOp):
 
     UFUNC: ClassVar[str]
     TAKES = "numbers"
+    EFFECT = Effect.ROUNDS
 
     def shape(self, *operands: Tensor) -> Shape:
         return broadcast_shape(*(tensor.dims for tensor in operands))

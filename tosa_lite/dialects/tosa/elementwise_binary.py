@@ -12,7 +12,7 @@ from tosa_lite.dialects.tosa.base import (
     nan_mode_field,
 )
 from tosa_lite.ir.diagnostics import Invalid
-from tosa_lite.ir.domains import NonZero, Positive, Range
+from tosa_lite.ir.domains import Domain, NonZero, Range, base_domain
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import Flag
 from tosa_lite.ir.op import splat_of
@@ -236,10 +236,8 @@ class Pow(Binary):
 
     name = "tosa.pow"
 
-    def domain(self, index: int, shapes: Sequence[Shape]) -> Positive | None:
-        exponent = splat_of(self.input2)
-        takes_any_base = exponent is not None and float(exponent).is_integer()
-        return None if index or takes_any_base else Positive()
+    def domain(self, index: int, shapes: Sequence[Shape]) -> Domain | None:
+        return None if index else base_domain(splat_of(self.input2))
 
     def evaluate(self, a: Array, b: Array) -> Array:
         return np.power(a.astype(np.float64), b.astype(np.float64))

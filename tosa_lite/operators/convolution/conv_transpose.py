@@ -13,6 +13,7 @@ from tosa_lite.dialects.onnx.windows import (
     stated_window,
     with_padding,
 )
+from tosa_lite.ir.domains import Finite
 from tosa_lite.ir.types import Tensor
 from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.operands import (
@@ -38,6 +39,7 @@ class ConvTranspose(Convolution):
     """Each input adds its weighted window to the output. `pad` grows the output, or crops it."""
 
     name = "tosa_lite.conv_transpose"
+    DOMAINS = (Finite(),)
 
     def infer(self, x: Tensor, weight: Tensor, *bias: Tensor) -> Tensor:
         check_floats(x)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from tosa_lite.ir.diagnostics import Invalid
+from tosa_lite.ir.domains import Finite
 from tosa_lite.ir.fields import Int
 from tosa_lite.ir.operands import Operand
 from tosa_lite.ir.types import Tensor
@@ -31,6 +32,7 @@ class GroupNorm(Norm):
     """Standardizes each group of an image's channels, then scales and shifts each channel."""
 
     name = "tosa_lite.group_norm"
+    DOMAINS = (Finite(),)
     bias = Operand()
     groups = Int()
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from tosa_lite.ir.domains import Finite
 from tosa_lite.ir.fields import Int
 from tosa_lite.ir.operands import Operand, Operands
 from tosa_lite.ir.shape_rules import check_axis
@@ -19,6 +20,7 @@ from tosa_lite.rewriting import Rewrite
 
 
 class OverLastAxes(Norm):
+    DOMAINS = (Finite(),)
     axis = Int()
 
     @property

@@ -5,6 +5,7 @@ from __future__ import annotations
 from math import isfinite
 
 from tosa_lite.ir.diagnostics import Invalid
+from tosa_lite.ir.domains import Finite
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import Enum, EnumAttr, Flag, Float, Floats, Ints
 from tosa_lite.ir.operands import Operand, Result
@@ -50,6 +51,7 @@ class Resize(StaticOp):
     """
 
     name = "tosa_lite.resize"
+    DOMAINS = (Finite(),)
     input = Operand()
     sizes = Ints()
     scales = Floats()
