@@ -12,7 +12,7 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import SSAValue
 
 from tosa_lite.checking.input_domains import Demands, demands_on, is_index_type
-from tosa_lite.dialects.onnx.quantization import DEQUANTIZE, as_linear, scale_of
+from tosa_lite.dialects.onnx.quantization import DEQUANTIZE, as_linear, stored_element
 from tosa_lite.ir.diagnostics import EvaluationError, about
 from tosa_lite.ir.domains import Range, Rois
 from tosa_lite.ir.limits import MAX_ARRAY_BYTES
@@ -20,6 +20,7 @@ from tosa_lite.ir.types import DYNAMIC, Shape, Tensor, type_of
 from tosa_lite.ir.xdsl_internals import users_of
 from tosa_lite.numerics import Array
 from tosa_lite.numerics.elements import SHAPE, Element, float_info
+from tosa_lite.numerics.quantization import quantize
 
 
 class Ordinary(Enum):
@@ -169,8 +170,8 @@ def _stored(values: Array, argument: SSAValue) -> Array:
     """The integers that the DequantizeLinear after an input turns into about these values."""
     element = type_of(argument).element
     nodes = filter(None, (as_linear(user, DEQUANTIZE) for user in users_of(argument)))
-    if (scale := next(filter(None, map(scale_of, nodes)), None)) is not None:
-        values = np.round(values / scale.scale) + scale.zero_point
+    if (stored := next(filter(None, map(stored_element, nodes)), None)) is not None:
+        return quantize(values.astype(np.float32), stored)
     return np.clip(values, element.lowest, element.highest)
 
 

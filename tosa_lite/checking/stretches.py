@@ -120,6 +120,7 @@ class Stretch:
         centre, errors, own = expected[wrong], error[wrong], allowed[wrong]
         is_above = actual[wrong] > centre
         is_real = is_float_array(expected)
+        is_quantized = any(map(self.rules.rounds_to_steps, self.ops))
         reach = own.copy()
 
         def run(push: _Push, seed: int = 0, extra_steps: int = 0) -> Array:
@@ -128,7 +129,7 @@ class Stretch:
                 return own
             gaps = distances(moved[wrong], centre)
             if is_real:
-                return own + gaps * (1 if extra_steps else _MARGIN)
+                return own + gaps * (1 if is_quantized else _MARGIN)
             return gaps * ((moved[wrong] > centre) == is_above)
 
         def unexplained() -> int:
@@ -138,7 +139,7 @@ class Stretch:
             if unexplained():
                 reach = np.maximum(reach, run(push))
         rare = max(expected.size * _RARE_STEP_SHARE, expected.size >= _LEAST_SIZE_FOR_A_RARE_STEP)
-        has_rare_steps = any(map(self.rules.rounds_to_steps, self.ops))
+        has_rare_steps = is_quantized
         seed, patience = 0, _PATIENCE
         while (left := unexplained()) and patience:
             if has_rare_steps and left <= rare:
