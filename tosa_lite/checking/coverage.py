@@ -53,6 +53,8 @@ class Coverage:
             value for value in original.outputs if value not in original.constants
         }
         self._has_live_trial = not (self._dead_outputs and original.function.args)
+        # A few clamps and moves may be constant by design. A network never is.
+        self._may_be_constant = all(original.effect(op) < Effect.SUMS for op in original.ops)
 
     def _sides(self, op: Operation) -> Iterator[_Side]:
         if self._original.effect(op) is not Effect.SELECTS:
@@ -71,9 +73,14 @@ class Coverage:
             values = reference.passed[operand]
             if not (is_numeric(values) and values.size) or np.mean(values >= 0) > 0.99:
                 del self._invalid[operand]
-        live = {value for value in self._dead_outputs if is_alive(value, reference)}
-        self._dead_outputs -= live
-        self._has_live_trial |= bool(live)
+        for output in list(self._dead_outputs):
+            judged = _judged_numbers(output, reference)
+            if judged is None:
+                continue
+            is_varied = judged.size <= 1 or bool((judged != judged[0]).any())
+            self._has_live_trial |= is_varied or self._may_be_constant
+            if is_varied:
+                self._dead_outputs.remove(output)
 
     @property
     def has_dead_outputs(self) -> bool:
@@ -153,15 +160,13 @@ class Coverage:
             yield about(self._original.function, f"{message}: give it --input", "warning")
 
 
-def is_alive(value: SSAValue, reference: Reference) -> bool:
-    """Whether a tensor is mostly judged numbers, and not all the same."""
+def _judged_numbers(value: SSAValue, reference: Reference) -> Array | None:
+    """A tensor's elements that are neither NaN nor open; or None, if most are."""
     values = reference.computed[value]
     if not is_numeric(values) or not values.size:
-        return True
+        return np.zeros(0)
     judged = values[(values == values) & ~reference.open.get(value, np.False_)]
-    return judged.size > _MOSTLY * values.size and (
-        values.size == 1 or bool((judged != judged[0]).any())
-    )
+    return judged if judged.size > _MOSTLY * values.size else None
 
 
 def _identity(op: Operation) -> object:
