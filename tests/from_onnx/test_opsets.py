@@ -149,7 +149,7 @@ def test_scatter_mean_neither_overflows_nor_rounds_up(kind, are_constant):
 
 def test_scatter_mean_is_declined_before_its_opset():
     text = 'g (float[2] x) => (float[2] y) { y = ScatterElements <reduction = "mean"> (x, i, x) }'
-    with pytest.raises(tosa_lite.Error, match="'mean' needs opset 29"):
+    with pytest.raises(tosa_lite.Error, match="'mean', which needs opset 29"):
         to_tosa(model_of(text, 28, i=[0, 0]))
 
 

@@ -23,6 +23,7 @@ from tosa_lite.ir.op import constant_of, defining_op, is_pure
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import erase, insert, operands_of, replace_uses, set_type, walk
 from tosa_lite.lowering.converters import CONVERTERS, NodeBuilder
+from tosa_lite.lowering.decisions import feeds_a_decision
 from tosa_lite.lowering.operands import Value, element, known
 from tosa_lite.numerics.elements import Element
 from tosa_lite.numerics.quantization import is_lossless
@@ -103,7 +104,10 @@ class _Attempt:
             (values[0],) = self._understand_linear(quantize, values[0])
             replaced[0] = quantize.results[0]
         self._replaced = [old for old, new in zip(replaced, values) if new is not None]
-        self.draft.end_with([new for new in values if new is not None])
+        self.draft.end_with([new for new in values if new is not None], self._is_decided)
+
+    def _is_decided(self) -> bool:
+        return any(feeds_a_decision(old, understood) for old in self._replaced)
 
     def _understand(self, node: onnx.OnnxOp, inputs: Sequence[Value | None]) -> list[Value | None]:
         b = NodeBuilder(node)

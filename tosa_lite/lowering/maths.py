@@ -9,12 +9,11 @@ from math import inf, prod
 from tosa_lite.dialects import tosa
 from tosa_lite.ir.op import constant_of, splat_of
 from tosa_lite.ir.shape_rules import broadcast_shapes
+from tosa_lite.lowering import exact
 from tosa_lite.lowering.decisions import feeds_a_decision
 from tosa_lite.lowering.operands import Value, dims, element, known
 from tosa_lite.lowering.tensor_builder import TensorBuilder, is_worth_folding
 from tosa_lite.numerics import Array, np
-
-_FLOAT32_BITS = 24
 
 
 def folded(b: TensorBuilder, function: Callable[..., Array], *operands: Value) -> Value | None:
@@ -34,15 +33,16 @@ def divide(b: TensorBuilder, x: Value, y: Value) -> Value:
 
 
 def quotient(b: TensorBuilder, x: Value, y: Value) -> Value:
-    """x / y, refined if it is about to be rounded or compared: 41 * (1 / 41) is below 1."""
+    """x / y in f32, exact if it is about to be rounded or compared: 41 * (1 / 41) is below 1."""
     estimate = divide(b, x, y)
-    if not _needs_refining(b, estimate) or is_power_of_two(y):
+    if constant_of(estimate) is not None or is_power_of_two(y) or not must_be_exact(b):
         return estimate
-    return if_finite(b, refined_quotient(b, x, y, estimate), estimate)
+    return exact.quotient(b, x, y, estimate)
 
 
-def _needs_refining(b: TensorBuilder, estimate: Value) -> bool:
-    return constant_of(estimate) is None and feeds_a_decision(b.source.results[0])
+def must_be_exact(b: TensorBuilder) -> bool:
+    """Of the result of the op that is being lowered."""
+    return feeds_a_decision(b.source.results[0])
 
 
 def is_finite(b: TensorBuilder, x: Value) -> Value:
@@ -58,22 +58,16 @@ def refined_quotient(
 ) -> Value:
     """x / y in f32, rounded as a division would round it if it is close to a number of `bits` bits.
 
-    That is what decides which way a later `floor` or `cast` goes. The estimate is cut to `bits`
-    bits and y into pieces so short that their products, and so the remainder, are exact.
+    That is enough for quantizing, at a third of the cost of an exact one. The estimate is cut to
+    `bits` bits and y into pieces so short that their products, and the remainder, are exact.
     """
-    short, remainder, rest = _leading_bits(b, estimate, bits), x, y
-    piece_bits = _FLOAT32_BITS - bits
-    for _ in range((_FLOAT32_BITS - 1) // piece_bits):
-        piece = _leading_bits(b, rest, piece_bits)
+    short, remainder, rest = exact.leading_bits(b, estimate, bits), x, y
+    piece_bits = exact.FLOAT32_BITS - bits
+    for _ in range((exact.FLOAT32_BITS - 1) // piece_bits):
+        piece = exact.leading_bits(b, rest, piece_bits)
         remainder, rest = b.sub(remainder, b.mul(short, piece)), b.sub(rest, piece)
     remainder = b.sub(remainder, b.mul(short, rest))
     return b.add(short, divide(b, remainder, y))
-
-
-def _leading_bits(b: TensorBuilder, x: Value, bits: int) -> Value:
-    """Veltkamp's splitting."""
-    spread = b.mul(x, 2.0 ** (_FLOAT32_BITS - bits) + 1)
-    return b.sub(spread, b.sub(spread, x))
 
 
 def is_power_of_two(x: Value) -> bool:
@@ -83,12 +77,12 @@ def is_power_of_two(x: Value) -> bool:
 
 
 def sqrt(b: TensorBuilder, x: Value) -> Value:
-    """1 / rsqrt(x), as x * rsqrt(x) is NaN at 0 and at infinity; refined as `quotient` is."""
-    root = folded(b, np.sqrt, x) or b.op(tosa.Reciprocal, b.op(tosa.Rsqrt, x))
-    if not _needs_refining(b, root):
+    """1 / rsqrt(x), as x * rsqrt(x) is NaN at 0 and at infinity. Exact where `quotient` is."""
+    if (root := folded(b, np.sqrt, x)) is not None:
         return root
-    other = refined_quotient(b, x, root, root)
-    return if_finite(b, b.mul(b.add(root, other), 0.5), root)
+    inverse = b.op(tosa.Rsqrt, x)
+    estimate = b.op(tosa.Reciprocal, inverse)
+    return exact.square_root(b, x, inverse, estimate) if must_be_exact(b) else estimate
 
 
 def truncate(b: TensorBuilder, x: Value) -> Value:

@@ -8,7 +8,6 @@ from tosa_lite.ir.op import splat_of
 from tosa_lite.ir.types import Tensor
 from tosa_lite.lowering import maths
 from tosa_lite.lowering.converters import NodeBuilder, converts
-from tosa_lite.lowering.decisions import feeds_a_decision
 from tosa_lite.lowering.operands import Value, element, need_float
 from tosa_lite.lowering.rules import lowering
 from tosa_lite.lowering.tensor_builder import TensorBuilder
@@ -47,12 +46,12 @@ def reciprocal(b: NodeBuilder, x: Value) -> Value:
 @lowering()
 def lower_reciprocal(op: Divide, b: TensorBuilder, x: Value, y: Value) -> Rewrite:
     """1 / y = reciprocal(y), unless it is about to be rounded or compared"""
-    if splat_of(x) != 1 or feeds_a_decision(op.output):
+    if splat_of(x) != 1 or maths.must_be_exact(b):
         return None
     return maths.divide(b, x, y)
 
 
 @lowering(in_float32=True)
 def lower_divide(op: Divide, b: TensorBuilder, x: Value, y: Value) -> Rewrite:
-    """x / y = x * reciprocal(y), refined if it is about to be rounded or compared"""
+    """x / y = x * reciprocal(y), made exact if it is about to be rounded or compared"""
     return maths.quotient(b, x, y)

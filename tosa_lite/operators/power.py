@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import inf, nan
 
 from tosa_lite.dialects import tosa
@@ -12,6 +12,7 @@ from tosa_lite.ir.shape_rules import broadcast_shapes
 from tosa_lite.ir.types import Shape, Tensor
 from tosa_lite.lowering import maths
 from tosa_lite.lowering.converters import NodeBuilder, converts
+from tosa_lite.lowering.exact_power import positive_power
 from tosa_lite.lowering.operands import Value, dims, element, need
 from tosa_lite.lowering.rules import lowering
 from tosa_lite.lowering.tensor_builder import TensorBuilder
@@ -21,6 +22,7 @@ from tosa_lite.operators.base import Pairwise
 from tosa_lite.rewriting import Rewrite
 
 _MAX_MULTIPLIED_POWER = 64
+_EXACT_EXPONENTS = -1, 0, 0.5, 1, 2, 3  # ONNX Runtime, too, takes a cube as two products
 
 
 class Power(Pairwise):
@@ -51,13 +53,19 @@ def lower_power(op: Power, b: TensorBuilder, x: Value, y: Value) -> Rewrite:
     is_whole = exponent is not None and abs(exponent) <= _MAX_MULTIPLIED_POWER and exponent % 1 == 0
     if not element(x).is_float:
         need(is_whole and exponent >= 0, "an integer's exponent must be constant, from 0 to 64")
+    elif exponent not in _EXACT_EXPONENTS and maths.must_be_exact(b):
+        return _any_power(b, x, b.cast(y, F32), positive_power)
     if is_whole:
-        base = x if exponent >= 0 else b.op(tosa.Reciprocal, x)
+        base = x if exponent >= 0 else maths.quotient(b, b.like(1, x), x)
         return b.expand(_whole_power(b, base, abs(int(exponent))), shape)
     if exponent in (0.5, -0.5):  # pow, unlike sqrt, takes -inf as +inf
         base = b.select(b.equal(x, -inf), inf, x)
         return b.expand(maths.sqrt(b, base) if exponent > 0 else b.op(tosa.Rsqrt, base), shape)
-    return _any_power(b, x, b.cast(y, F32))
+    return _any_power(b, x, b.cast(y, F32), _estimated_power)
+
+
+def _estimated_power(b: TensorBuilder, x: Value, y: Value) -> Value:
+    return b.binary(tosa.Pow, x, y)
 
 
 def _whole_power(b: TensorBuilder, x: Value, exponent: int) -> Value:
@@ -68,12 +76,17 @@ def _whole_power(b: TensorBuilder, x: Value, exponent: int) -> Value:
     return b.mul(square, x) if exponent % 2 else square
 
 
-def _any_power(b: TensorBuilder, x: Value, y: Value) -> Value:
-    """TOSA's `pow` takes only finite operands and a positive base; exp and log take the rest."""
+def _any_power(
+    b: TensorBuilder,
+    x: Value,
+    y: Value,
+    usual_power: Callable[[TensorBuilder, Value, Value], Value],
+) -> Value:
+    """`usual_power` takes only finite operands and a positive base; exp and log take the rest."""
     size = b.abs(x)
     has_finite_x, has_finite_y = b.less(size, inf), b.less(b.abs(y), inf)
     has_usual_x = b.logical_and(has_finite_x, b.greater(size, 0))
-    usual = b.binary(tosa.Pow, b.select(has_usual_x, size, 1), b.select(has_finite_y, y, 1))
+    usual = usual_power(b, b.select(has_usual_x, size, 1), b.select(has_finite_y, y, 1))
     limit = b.op(tosa.Exp, b.mul(y, b.op(tosa.Log, size)))
     result = b.select(has_usual_x, b.select(has_finite_y, usual, limit), limit)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from tosa_lite.dialects import tosa
+from tosa_lite.dialects.onnx.verified_nodes import FIRST_OPSET_WITH_MEAN
 from tosa_lite.ir.types import type_of
 from tosa_lite.lowering import maths
 from tosa_lite.lowering.converters import NodeBuilder
@@ -13,7 +14,6 @@ from tosa_lite.lowering.operands import Value, dims, element, need, need_static
 from tosa_lite.numerics.elements import I32
 from tosa_lite.operators.divide import Divide
 
-FIRST_OPSET = 29
 _SUM_BITS = 30  # of a digit's sum, which leaves i32 room for the remainder that is carried into it
 
 # Of data and updates: the node's scatter, with the reduction `add`.
@@ -22,7 +22,8 @@ Summed: TypeAlias = Callable[[Value, Value], Value]
 
 def scatter_mean(b: NodeBuilder, data: Value, updates: Value, summed: Summed) -> Value:
     """Each cell's own value and its updates, over their count. Integers round down."""
-    need(b.node.opset >= FIRST_OPSET, f"the reduction 'mean' needs opset {FIRST_OPSET}")
+    is_new_enough = b.node.opset >= FIRST_OPSET_WITH_MEAN
+    need(is_new_enough, f"it has reduction 'mean', which needs opset {FIRST_OPSET_WITH_MEAN}")
     need_static(data)
     need_static(updates)
     kind = element(data)

@@ -31,5 +31,5 @@ def square_root(b: NodeBuilder, x: Value) -> Value:
 
 @lowering(in_float32=True)
 def lower_square_root(op: SquareRoot, b: TensorBuilder, x: Value) -> Rewrite:
-    """sqrt(x) = reciprocal(rsqrt(x)), refined if it is about to be rounded or compared"""
+    """sqrt(x) = reciprocal(rsqrt(x)), made exact if it is about to be rounded or compared"""
     return maths.sqrt(b, x)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from xdsl.dialects.builtin import UNKNOWN_LOC, ModuleOp
@@ -53,6 +53,12 @@ class _Ending(Op):
     name = "tosa_lite.draft_ending"
     IS_PURE = False
     values = Operands()
+    is_decided: Callable[[], bool]
+
+    @property
+    def is_stepwise(self) -> bool:
+        """It stands for the users in the program."""
+        return self.is_decided()
 
 
 class Draft:
@@ -84,8 +90,13 @@ class Draft:
         for op in ops:
             insert(self._block, op)
 
-    def end_with(self, values: Sequence[SSAValue]) -> None:
-        self.append([new_op(_Ending, values, (), {}, {}, UNKNOWN_LOC)])
+    def end_with(
+        self, values: Sequence[SSAValue], is_decided: Callable[[], bool] = lambda: True
+    ) -> None:
+        """`is_decided` says, if a rule asks, whether the program soon rounds or compares them."""
+        ending = new_op(_Ending, values, (), {}, {}, UNKNOWN_LOC)
+        ending.is_decided = is_decided
+        self.append([ending])
 
     def apply(self, rules: Iterable[Rule]) -> list[tuple[Operation, str]]:
         """As `apply_rules`, but without remarks."""

@@ -22,6 +22,7 @@ from tosa_lite.numerics.elements import F32, I32, I64
 from tosa_lite.numerics.windows import Slide
 
 SCATTER_REDUCTIONS = ("none", "add", "mul", "max", "min", "mean")
+FIRST_OPSET_WITH_MEAN = 29
 
 
 class VerifiedNode(PureNode):
@@ -37,6 +38,9 @@ class VerifiedNode(PureNode):
 
     def check_constants(self, values: Sequence[SSAValue]) -> None:
         """Raises `Invalid` if a constant among the operands breaks the operator's precondition."""
+
+    def check_opset(self, opset: int) -> None:
+        """Raises `Invalid` if the node uses what came only after its model's opset."""
 
     def computed_types(self) -> list[Tensor]:
         operands = operands_of(self)
@@ -211,6 +215,10 @@ class ScatterElements(VerifiedNode):
     @property
     def reduction(self) -> str:
         return self._choice("reduction", SCATTER_REDUCTIONS)
+
+    def check_opset(self, opset: int) -> None:
+        if self.reduction == "mean" and opset < FIRST_OPSET_WITH_MEAN:
+            raise Invalid(f"has reduction 'mean', which needs opset {FIRST_OPSET_WITH_MEAN}")
 
     def axis(self, rank: int) -> int:
         axis = self.attrs.get("axis", 0)

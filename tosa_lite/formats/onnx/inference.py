@@ -59,6 +59,7 @@ class Inference:
         if schema is not None and not op.regions and not op.IS_CONSTANT:
             self._check(schema, node, op)
         if isinstance(op, VerifiedNode):
+            op.check_opset(self.opsets[""])
             return [type_from(tensor) for tensor in op.computed_types()]
         if op.constant is not None:
             return [type_from(op.constant.type)]

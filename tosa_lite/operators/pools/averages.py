@@ -9,8 +9,12 @@ from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import tosa
 from tosa_lite.ir.types import type_of
+from tosa_lite.lowering import maths
 from tosa_lite.lowering.budget import Budget
 from tosa_lite.lowering.carrier import Carrier, has_pools
+from tosa_lite.lowering.decisions import feeds_a_decision
+from tosa_lite.lowering.lowering_builder import LoweringBuilder
+from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import F32, I8, I32
 from tosa_lite.numerics.windows import Slide, outer_product
@@ -39,7 +43,7 @@ def fits_pool(window: Sequence[Slide], carrier: Carrier) -> bool:
 
 
 def by_sums(
-    b: Builder,
+    b: LoweringBuilder,
     x: SSAValue,
     summed: Summed,
     counts: Sequence[Array],
@@ -59,7 +63,10 @@ def by_sums(
     def flat_sums(x: SSAValue) -> SSAValue:
         return axes.flat_pixels(b, summed(x))
 
-    if wide.is_float:
+    if wide is F32 and type_of(x).is_static and feeds_a_decision(b.source.results[0]):
+        folding = TensorBuilder(b, b.source, b.options)
+        result = maths.quotient(folding, flat_sums(x), axes.by_output(b, divisors, wide))
+    elif wide.is_float:
         result = b.mul(flat_sums(x), axes.by_output(b, 1 / divisors, wide))
     else:
         result = _integer_averages(b, x, flat_sums, divisors, most, carrier)
