@@ -3,7 +3,7 @@
 import pytest
 
 from tools.suites import onnx_models, onnx_nodes, onnx_random
-from tools.suites.onnx_random_nodes import FAMILIES
+from tools.suites.onnx_random import FAMILIES
 from tosa_lite.from_onnx.node import CONVERTERS
 
 NODE_TESTS = onnx_nodes.node_tests()

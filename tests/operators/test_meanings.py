@@ -7,7 +7,7 @@ import pytest
 import tosa_lite
 from tests.paths import ROOT
 from tools.suites import onnx_random
-from tools.suites.onnx_random_nodes import FAMILIES
+from tools.suites.onnx_random import FAMILIES
 from tools.suites.onnx_targets import difference
 from tosa_lite.formats.onnx import from_model
 from tosa_lite.from_onnx.driver import understand
@@ -16,7 +16,7 @@ from tosa_lite.operators.dialect import TOSA_LITE
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_understood_nodes_agree_with_onnx_runtime(family):
-    for node, expected in islice(onnx_random._runnable(family, seed=2), 25):
+    for node, expected in islice(onnx_random.runnable(family, seed=2), 25):
         proto, inputs = onnx_random.model_of([node])
         module = from_model(proto)
         assert understand(module) == {}

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import argparse
+import pkgutil
 from collections.abc import Iterator, Sequence
+from importlib import import_module
 from itertools import islice
 
 import numpy as np
@@ -11,11 +13,20 @@ import onnx
 from onnx import helper, numpy_helper
 
 import tosa_lite
-from tools.suites.onnx_random_nodes import FAMILIES, Fixed, Node
+from tools import suites
+from tools.suites.onnx_random_nodes import Fixed, Node
 from tools.suites.onnx_targets import difference, run_on_arm, run_on_onnx_runtime, to_tosa
 from tosa_lite.numerics import Array
 
 _BATCH = 20  # nodes in one model, as starting Arm's tools costs more than running them
+
+# Each module onnx_random_*.py lists its functions from a random generator to a node.
+FAMILIES = {
+    generator.__name__: generator
+    for module in pkgutil.iter_modules(suites.__path__)
+    if module.name.startswith("onnx_random_")
+    for generator in import_module(f"{suites.__name__}.{module.name}").GENERATORS
+}
 
 
 def model_of(nodes: Sequence[Node]) -> tuple[onnx.ModelProto, list[Array]]:
@@ -49,7 +60,7 @@ def described(node: Node) -> str:
     return f"{node.op_type}-{node.opset}({', '.join(map(short, node.inputs))}) {node.attributes}"
 
 
-def _runnable(family: str, seed: int) -> Iterator[tuple[Node, list[Array]]]:
+def runnable(family: str, seed: int) -> Iterator[tuple[Node, list[Array]]]:
     """Nodes that ONNX Runtime takes and that give something, with what they give."""
     rng = np.random.default_rng(seed)
     for _ in range(1 << 20):
@@ -83,7 +94,7 @@ def _problems(cases: Sequence[tuple[Node, list[Array]]]) -> Iterator[str]:
 
 def problems(family: str, count: int, seed: int = 0) -> list[str]:
     """A line for each node that is declined or gives other values."""
-    cases = list(islice(_runnable(family, seed), count))
+    cases = list(islice(runnable(family, seed), count))
     assert len(cases) == count
     found = []
     for opset in sorted({node.opset for node, _ in cases}):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -303,10 +303,7 @@ def normalization(rng: Rng) -> Node:
     return node._replace(tolerance=max(_tolerance(dtype), 2e-4))
 
 
-FAMILIES: dict[str, Callable[[Rng], Node]] = {
-    family.__name__: family
-    for family in (
-        *(arithmetic, cast, conv, conv_transpose, gather, matmul, normalization, pad),
-        *(quantization, quantized_product, reduction, resize, slices, unary),
-    )
-}
+GENERATORS = (
+    *(arithmetic, cast, conv, conv_transpose, gather, matmul, normalization, pad),
+    *(quantization, quantized_product, reduction, resize, slices, unary),
+)

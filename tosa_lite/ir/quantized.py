@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from xdsl.ir import Data, TypeAttribute
 
+from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.numerics.elements import BY_NAME, F64, Element, Quantization
 from tosa_lite.numerics.literals import float_literal
 
@@ -94,3 +95,12 @@ class UniformQuantizedType(Data[Quantization], TypeAttribute):
 
     def print_parameter(self, printer: Printer) -> None:
         printer.print_string(f"<{_body(self.data)}>")
+
+
+def stored_zero(element: Element) -> int:
+    """The stored value that stands for 0."""
+    if element.quantization is None:
+        return 0
+    if len(set(element.quantization.zero_points)) > 1:
+        raise Invalid(f"needs one zero point for the whole tensor, not {element}")
+    return element.quantization.zero_points[0]

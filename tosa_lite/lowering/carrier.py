@@ -12,10 +12,10 @@ from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import tosa
 from tosa_lite.ir.op import constant_of
+from tosa_lite.ir.quantized import stored_zero
 from tosa_lite.ir.types import Tensor, type_of
 from tosa_lite.lowering.options import PoolType
 from tosa_lite.numerics.elements import BOOL, BY_NAME, I8, I16, I32, U8, U16, Element
-from tosa_lite.operators.base import stored_zero
 from tosa_lite.rewriting import Builder, Decline
 
 _SIGNED = {U8: I8, U16: I16}

@@ -113,15 +113,6 @@ def check_poolable(x: Tensor) -> None:
         raise Invalid(f"cannot pool {x}, which has no pixels")
 
 
-def stored_zero(element: Element) -> int:
-    """The stored value that stands for 0."""
-    if element.quantization is None:
-        return 0
-    if len(set(element.quantization.zero_points)) > 1:
-        raise Invalid(f"needs one zero point for the whole tensor, not {element}")
-    return element.quantization.zero_points[0]
-
-
 def sum_element(element: Element, zero_points: Sequence[int]) -> Element:
     """The type of a sum of products. Only i8 has zero points, and widens."""
     if element is not I8 and any(zero_points):

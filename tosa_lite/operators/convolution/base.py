@@ -17,31 +17,22 @@ from tosa_lite.operators.base import StaticOp, check_optional, same_element, sum
 from tosa_lite.operators.convolution.layers import Filter
 
 
-class Convolution(StaticOp):
-    """`pad` is (begin, end) for each spatial axis in turn, and may be negative."""
+class Filtering(StaticOp):
+    """Slides weights over an image. `pad` is (begin, end) for each spatial axis in turn."""
 
     input = Operand()
     weight = Operand()
-    bias = Operands(Operand(rank=1))
     stride = Ints()
     dilation = Ints()
     pad = Ints()
     groups = Int(1)
-    zero_points = Ints(2, (0, 0))
     output = Result()
 
     @property
     def window(self) -> list[Slide]:
         return slides(type_of(self.weight).dims[1:-1], self.stride, self.pad, self.dilation)
 
-    def output_size(self, slide: Slide, size: int) -> int:
-        raise NotImplementedError
-
-    def sums(self, x: Array, weight: Array) -> Array:
-        """The meaning for one group."""
-        raise NotImplementedError
-
-    def infer(self, x: Tensor, weight: Tensor, *bias: Tensor) -> Tensor:
+    def check_filter(self, x: Tensor, weight: Tensor) -> None:
         axes, groups = x.rank - 2, self.groups
         if not 1 <= axes <= 3 or weight.rank != x.rank:
             raise Invalid(f"needs 1 to 3 spatial axes in both {x} and {weight}")
@@ -51,6 +42,24 @@ class Convolution(StaticOp):
         outputs = weight.dims[0]
         if weight.dims[-1] * groups != x.dims[-1] or outputs % groups:
             raise Invalid(f"has weights {weight}, which do not fit {x} in {groups} groups")
+
+
+class Convolution(Filtering):
+    """A pad may be negative."""
+
+    bias = Operands(Operand(rank=1))
+    zero_points = Ints(2, (0, 0))
+
+    def output_size(self, slide: Slide, size: int) -> int:
+        raise NotImplementedError
+
+    def sums(self, x: Array, weight: Array) -> Array:
+        """The meaning for one group."""
+        raise NotImplementedError
+
+    def infer(self, x: Tensor, weight: Tensor, *bias: Tensor) -> Tensor:
+        self.check_filter(x, weight)
+        outputs = weight.dims[0]
         sizes = tuple(map(self.output_size, self.window, x.dims[1:-1]))
         if min(sizes) < 1:
             raise Invalid(f"leaves no output of {x}")

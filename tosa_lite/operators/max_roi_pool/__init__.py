@@ -12,6 +12,7 @@ from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import Enum, EnumAttr, Float, Int, Ints
 from tosa_lite.ir.op import constant_of
 from tosa_lite.ir.operands import Operand, Result
+from tosa_lite.ir.quantized import stored_zero
 from tosa_lite.ir.shape_rules import check_at_least
 from tosa_lite.ir.types import DYNAMIC, Shape, Tensor
 from tosa_lite.lowering.converters import NodeBuilder, always, converts
@@ -20,7 +21,7 @@ from tosa_lite.numerics import Array, Undefined, np
 from tosa_lite.numerics.bins import roi_bins, roi_corners
 from tosa_lite.numerics.elements import F32, Element, widened
 from tosa_lite.numerics.windows import Ranges
-from tosa_lite.operators.base import LiteOp, check_poolable, stored_zero
+from tosa_lite.operators.base import LiteOp, check_poolable
 
 
 class BinEdges(EnumAttr):

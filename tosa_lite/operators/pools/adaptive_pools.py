@@ -10,6 +10,7 @@ from xdsl.ir import SSAValue
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import Ints
 from tosa_lite.ir.operands import Operand, Result
+from tosa_lite.ir.quantized import stored_zero
 from tosa_lite.ir.shape_rules import check_at_least
 from tosa_lite.ir.types import Shape, Tensor, type_of
 from tosa_lite.lowering.budget import Budget, check_addressable, static_shape
@@ -20,7 +21,7 @@ from tosa_lite.numerics import Array
 from tosa_lite.numerics.bins import adaptive_bins
 from tosa_lite.numerics.shapes import with_size
 from tosa_lite.numerics.windows import Ranges, Slide
-from tosa_lite.operators.base import LiteOp, check_poolable, stored_zero
+from tosa_lite.operators.base import LiteOp, check_poolable
 from tosa_lite.operators.pools import averages, axes
 from tosa_lite.operators.pools.axes import MAX, STILL, SUM, Combination
 from tosa_lite.operators.pools.max_pool import window_maxima

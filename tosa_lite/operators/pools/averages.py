@@ -8,6 +8,7 @@ from math import prod
 from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import tosa
+from tosa_lite.ir.quantized import stored_zero
 from tosa_lite.ir.types import type_of
 from tosa_lite.lowering import maths
 from tosa_lite.lowering.budget import Budget
@@ -18,7 +19,6 @@ from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import F32, I8, I32
 from tosa_lite.numerics.windows import Slide, outer_product
-from tosa_lite.operators.base import stored_zero
 from tosa_lite.operators.pools import axes
 from tosa_lite.rewriting import Builder, Decline
 

@@ -8,6 +8,7 @@ from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import onnx
 from tosa_lite.ir.fields import Flag
+from tosa_lite.ir.quantized import stored_zero
 from tosa_lite.ir.types import Tensor
 from tosa_lite.lowering.budget import static_shape
 from tosa_lite.lowering.carrier import Carrier
@@ -16,7 +17,6 @@ from tosa_lite.lowering.lowering_builder import LoweringBuilder
 from tosa_lite.lowering.operands import Value, channels_first, channels_last
 from tosa_lite.lowering.rules import strict_lowering
 from tosa_lite.numerics import Array
-from tosa_lite.operators.base import stored_zero
 from tosa_lite.operators.pools import averages, axes
 from tosa_lite.operators.pools.axes import STILL, SUM
 from tosa_lite.operators.pools.meanings import range_averages

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from math import prod
 
 from tosa_lite.ir.limits import MAX_ARRAY_BYTES
+from tosa_lite.ir.quantized import stored_zero
 from tosa_lite.numerics import Array, np, require
 from tosa_lite.numerics.elements import Element, is_float_array, widened
 from tosa_lite.numerics.windows import Ranges, outer_product
-from tosa_lite.operators.base import stored_zero
 
 
 def _members(x: Array, axis: int, ranges: Ranges) -> Array:

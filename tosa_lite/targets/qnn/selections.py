@@ -8,13 +8,13 @@ from math import prod
 from xdsl.ir import Operation, SSAValue
 
 from tosa_lite.dialects import onnx, qnn
+from tosa_lite.ir.quantized import stored_zero
 from tosa_lite.lowering.budget import Budget
 from tosa_lite.lowering.options import LoweringOptions
 from tosa_lite.numerics import np
 from tosa_lite.numerics.elements import I32
 from tosa_lite.numerics.windows import Slide
 from tosa_lite.operators import dialect as lite
-from tosa_lite.operators.base import stored_zero
 from tosa_lite.operators.pools.adaptive_pools import AdaptivePool
 from tosa_lite.operators.pools.window_pool import WindowPool
 from tosa_lite.rewriting import Builder, Decline, Rewrite, rule

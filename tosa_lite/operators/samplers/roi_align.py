@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import inf, prod
-from typing import NamedTuple
 
 from tosa_lite.dialects import tosa
 from tosa_lite.ir.diagnostics import Invalid
@@ -35,6 +34,7 @@ from tosa_lite.numerics.elements import I32, widened
 from tosa_lite.operators.base import StaticOp, check_floats, check_poolable
 from tosa_lite.operators.divide import Divide
 from tosa_lite.operators.matmul import MatMul
+from tosa_lite.operators.samplers.sampler import Taps, linear_taps
 from tosa_lite.rewriting import Rewrite
 
 _FIRST_OPSET_WITH_HALF_PIXEL = 16
@@ -160,13 +160,6 @@ def roi_align(
     return channels_first(b, pooled)
 
 
-class _Taps(NamedTuple):
-    """Along one axis, [ROIs, bins, taps]: the i32 pixels that a bin reads, and their weights."""
-
-    pixels: Value
-    weights: Value
-
-
 @lowering(in_float32=True)
 def lower_adaptive_roi_align(
     op: RoiAlign, b: TensorBuilder, x: Value, rois: Value, images: Value
@@ -209,9 +202,9 @@ def lower_roi_align(
     down, across = _taps(op, b, rois, _Y), _taps(op, b, rois, _X)
     down = down._replace(pixels=_rows_of_all_images(b, down.pixels, images, dims(x)))
     count, rows, columns, _ = shape
-    down = _Taps(*(b.reshape(each, (count * rows, 1, -1, 1)) for each in down))
+    down = Taps(*(b.reshape(each, (count * rows, 1, -1, 1)) for each in down))
     repeated = (b.tile(b.reshape(each, (count, 1, -1)), (1, rows, 1)) for each in across)
-    across = _Taps(*(b.reshape(each, (count * rows, columns, 1, -1)) for each in repeated))
+    across = Taps(*(b.reshape(each, (count * rows, columns, 1, -1)) for each in repeated))
 
     places = b.add(b.mul(down.pixels, dims(x)[2]), across.pixels)
     gathered = b.gather(b.reshape(x, (1, -1, channels)), b.reshape(places, (1, -1)))
@@ -233,17 +226,14 @@ def _most_samples(op: RoiAlign, rois: Value, axis: int) -> int:
     return int(np.clip(np.ceil(op.extents(boxes, axis)[1].max()), 1, most))
 
 
-def _taps(op: RoiAlign, b: TensorBuilder, rois: Value, axis: int) -> _Taps:
-    """No ROI can make a pixel lie off the map. For an average, a bin's weights add up to 1."""
+def _taps(op: RoiAlign, b: TensorBuilder, rois: Value, axis: int) -> Taps:
+    """[ROIs, bins, taps]. For an average, the weights of a bin on the map add up to 1."""
     places, shares = _samples(op, b, rois, axis)
     size = op.size(axis)
     is_on_map = b.logical_and(b.greater_equal(places, -1), b.greater_equal(size, places))
     shares = b.select(is_on_map, shares, 0)
-    places = b.clamp(places, 0, size - 1, "IGNORE")
-    below = b.op(tosa.Floor, places)
-    fraction, pixel = b.sub(places, below), b.cast(below, I32)
-    pixels = b.concat([pixel, b.minimum(b.add(pixel, 1), size - 1)], 2)
-    return _Taps(pixels, b.concat([b.mul(b.sub(1, fraction), shares), b.mul(fraction, shares)], 2))
+    pixels, weights = linear_taps(b, places, range(size), axis=2)
+    return Taps(pixels, b.mul(weights, b.concat([shares, shares], 2)))
 
 
 def _samples(op: RoiAlign, b: TensorBuilder, rois: Value, axis: int) -> tuple[Value, Value]:
@@ -288,7 +278,7 @@ def _rows_of_all_images(b: TensorBuilder, rows: Value, images: Value, shape: Sha
     return b.add(rows, b.mul(image, height))
 
 
-def _as_matrix(b: TensorBuilder, taps: _Taps, size: int) -> Value:
+def _as_matrix(b: TensorBuilder, taps: Taps, size: int) -> Value:
     """[ROIs, bins, size]: each pixel's weight in each bin."""
     count, bins, _ = dims(taps.pixels)
     b.budget.tensor("its weights", type_of(taps.pixels).size * size, I32)
