@@ -27,7 +27,7 @@ PASSED, WITH_CONSTANTS, DECLINED, DISPUTED, WRONG = COLUMNS
 # Their stored outputs wrap around, where QLinearMatMul is specified to saturate.
 _WRAPPED = {f"test_qlinearmatmul_{rank}D_int8_float{bits}" for rank in (2, 3) for bits in (16, 32)}
 _SETTING = re.compile(
-    r"shape|axes|axis|starts|ends|steps|pads|split|repeats|roi|scales|sizes|depth|training_mode"
+    r"shape|size|axes|axis|starts|ends|steps|pads|split|repeats|roi|scales|sizes|depth|training_mode"
     r"|ratio|start|limit|delta|.*_(zero_point|scale)"
 )
 

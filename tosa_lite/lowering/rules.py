@@ -47,6 +47,15 @@ class Lowering(Rule):
         return Lowering(self.function, self._call, options, is_canonical=self.is_canonical)
 
 
+class Recognizer(Rule):
+    """A rule that puts together again an operator which an exporter has taken apart."""
+
+
+def recognizer(function: Callable[..., Rewrite]) -> Recognizer:
+    """As `@rule`. It stands in the operator's home, and sees nodes just as they were understood."""
+    return Recognizer(function)
+
+
 Decorator = Callable[[Callable[..., Rewrite]], Lowering]
 
 

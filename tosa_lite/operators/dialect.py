@@ -12,7 +12,7 @@ from tosa_lite import operators
 from tosa_lite.ir.fields import Enum
 from tosa_lite.ir.op import concrete_ops
 from tosa_lite.lowering.options import LoweringOptions
-from tosa_lite.lowering.rules import Lowering
+from tosa_lite.lowering.rules import Lowering, Recognizer
 from tosa_lite.operators.base import LiteOp
 from tosa_lite.operators.max_roi_pool import MaxRoiPool
 from tosa_lite.operators.pools.adaptive_pools import AdaptiveAvgPool2d, AdaptiveMaxPool2d
@@ -41,6 +41,7 @@ _HOMES = [
 _OPERATORS = concrete_ops(LiteOp)
 _ENUMS = {f.kind for op in _OPERATORS for f in op.FIELDS.values() if isinstance(f, Enum)}
 _LOWERINGS = [each for each in rules_in(*_HOMES) if isinstance(each, Lowering)]
+RECOGNIZERS = [each for each in rules_in(*_HOMES) if isinstance(each, Recognizer)]
 
 TOSA_LITE = Dialect("tosa_lite", [*_OPERATORS], sorted(_ENUMS, key=lambda kind: kind.name))
 

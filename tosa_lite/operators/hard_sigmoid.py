@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+from itertools import permutations
+
+from tosa_lite.dialects import tosa
 from tosa_lite.ir.fields import Float
+from tosa_lite.ir.op import producer
+from tosa_lite.ir.types import type_of
 from tosa_lite.lowering.converters import NodeBuilder, converts
-from tosa_lite.lowering.operands import Value, need_float
-from tosa_lite.lowering.rules import lowering
+from tosa_lite.lowering.operands import Value, element, need_float
+from tosa_lite.lowering.rules import lowering, recognizer
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
 from tosa_lite.operators.base import Pointwise
-from tosa_lite.rewriting import Rewrite
+from tosa_lite.operators.divide import Divide
+from tosa_lite.operators.formulas import added_to, is_about, private_producer, product_of
+from tosa_lite.rewriting import Builder, Rewrite
 
 SWISH_SLOPE, SWISH_OFFSET = 1 / 6, 0.5
 
@@ -60,3 +67,30 @@ def lower_hard_swish(op: HardSwish, b: TensorBuilder, x: Value) -> Rewrite:
 
 def _gate(b: TensorBuilder, x: Value, slope: float, offset: float) -> Value:
     return b.clamp(b.add(b.scaled(x, slope), offset), 0, 1)
+
+
+@recognizer
+def recognize_hard_swish(op: tosa.Mul | Divide, b: Builder) -> Rewrite:
+    """clamp(x + 3, 0, 6) / 6 = hard_sigmoid(x), and x times that = hard_swish(x)"""
+    coefficient, factors = product_of(op.output)
+    for gate, *others in permutations(factors) if len(factors) in (1, 2) else ():
+        x = _gated_by(gate, coefficient)
+        if x is None or type_of(x) != op.result_type or not type_of(x).is_static:
+            continue
+        if others == [x]:
+            return b.op(HardSwish, x)
+        if not others and producer(gate, HardSigmoid) is None:
+            return b.op(HardSigmoid, x, alpha=SWISH_SLOPE, beta=SWISH_OFFSET)
+    return None
+
+
+def _gated_by(gate: Value, coefficient: float) -> Value | None:
+    """x, if `coefficient * gate` is clamp(x / 6 + 1 / 2, 0, 1)."""
+    if (whole := private_producer(gate, HardSigmoid)) is not None:
+        has_slope = is_about(whole.alpha, SWISH_SLOPE, gate) and whole.beta == SWISH_OFFSET
+        return whole.input if has_slope and coefficient == 1 else None
+    clamp = private_producer(gate, tosa.Clamp) if element(gate).is_float else None
+    if clamp is None or (clamp.min_val, clamp.max_val, clamp.nan_mode) != (0, 6, "PROPAGATE"):
+        return None
+    x, shift = added_to(clamp.input) or (None, None)
+    return x if shift == 3 and is_about(coefficient, SWISH_SLOPE, gate) else None

@@ -19,7 +19,7 @@ from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import operands_of, walk
 from tosa_lite.lowering.options import LoweringOptions
 from tosa_lite.operators.base import StaticOp
-from tosa_lite.operators.dialect import lowerings
+from tosa_lite.operators.dialect import RECOGNIZERS, lowerings
 from tosa_lite.quantization import casts
 from tosa_lite.quantization.folding import FOLDING, UNFOLDING
 from tosa_lite.rewriting import Decline, Rule
@@ -71,6 +71,10 @@ class Conversion:
         for node, reason in understand(self._module).items():
             if reason is not None:
                 self._stop_at(node, reason)
+
+    def recognize(self) -> None:
+        if self._functions:
+            apply_rules(self._module, RECOGNIZERS)
 
     def fold_quantization(self) -> None:
         if _has_casts(self._module):

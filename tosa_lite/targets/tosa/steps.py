@@ -45,6 +45,16 @@ class UnderstandNodes(ModulePass):
 
 
 @dataclass(frozen=True)
+class RecognizeOperators(ModulePass):
+    name = "recognize-operators"
+    progress: _Progress
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        if self.progress.conversion is not None:
+            self.progress.conversion.recognize()
+
+
+@dataclass(frozen=True)
 class FoldQuantization(ModulePass):
     name = "fold-quantization"
     progress: _Progress
@@ -84,6 +94,7 @@ def conversion_steps(options: LoweringOptions, later: Sequence[ModulePass]) -> l
     progress = _Progress()
     return [
         UnderstandNodes(progress),
+        RecognizeOperators(progress),
         FoldQuantization(progress),
         LowerOperators(progress, options, later),
     ]
@@ -102,6 +113,7 @@ class OnnxToTosaPass(LoweringPass):
 
         conversion = Conversion(op)
         conversion.understand()
+        conversion.recognize()
         conversion.fold_quantization()
         conversion.lower(self)
         conversion.lower_the_rest(self)
