@@ -17,8 +17,18 @@ from tosa_lite.rewriting import apply_rules
 
 SHAPE = 2, 4, 13, 14
 NUMBERS = {
-    **{"zero": 0, "half": 0.5, "one": 1, "two": 2, "three": 3, "six": 6, "eps": 1e-5},
-    **{"root": 2**0.5, "slope": 0.7978846, "cubic": 0.044715, "near": 1.42, "minus_half": -0.5},
+    "zero": 0,
+    "half": 0.5,
+    "one": 1,
+    "two": 2,
+    "three": 3,
+    "six": 6,
+    "eps": 1e-5,
+    "root": 2**0.5,
+    "slope": 0.7978846,
+    "cubic": 0.044715,
+    "near": 1.42,
+    "minus_half": -0.5,
 }
 
 
@@ -115,16 +125,14 @@ def max_unpool(window, shift=0):
     nodes = f"""p, i = MaxPool<{window}>(x) unused, all = MaxPool<kernel_shape = [1, 1]>(x)
       starts = Slice(all, origin, corner, spatial) within = Sub(i, starts) at = Add(within, planes)
       column = Reshape(at, as_column) doubled = Mul(p, two) updates = Reshape(doubled, flat)
-      scattered = ScatterND(canvas, column, updates) shape = Shape(x) y = Reshape(scattered, shape)"""
+      scattered = ScatterND(canvas, column, updates) s = Shape(x) y = Reshape(scattered, s)"""
     return operators_after(
         nodes,
-        **{
-            "origin": [0, 0],
-            "corner": [1, 1],
-            "spatial": [2, 3],
-            "as_column": [-1, 1],
-            "flat": [-1],
-        },
+        origin=[0, 0],
+        corner=[1, 1],
+        spatial=[2, 3],
+        as_column=[-1, 1],
+        flat=[-1],
         planes=np.roll(np.arange(8), shift).reshape(2, 4, 1, 1) * 13 * 14,
         canvas=np.zeros(np.prod(SHAPE), np.float32),
     )

@@ -1,6 +1,5 @@
-// RUN: tosa-lite-opt %s --target=tosa --check --mlir-print-ir-after-all -o %t 2>&1 | filecheck %s
-
-// CHECK: IR Dump After {{.*}} (recognize-operators)
+// RUN: tosa-lite-opt %s --target=tosa --check --mlir-print-ir-after-all -o %t 2>%t.dumps
+// RUN: sed -n "/(recognize-operators)/,/(fold-quantization)/p" %t.dumps | filecheck %s
 
 // CHECK-LABEL: @gelu
 // CHECK-NEXT: tosa_lite.gelu %arg0
