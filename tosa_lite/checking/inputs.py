@@ -121,19 +121,18 @@ def make_inputs(
             problem = f"takes {type_of(argument)} as input {index}, for which none can be made"
             raise EvaluationError(about(function, problem))
         demands = demands_on(argument, partial(sized, size=size))
-        required = demands.required
         with np.errstate(all="ignore"):
-            if isinstance(required, Rois) and tensor.dims[-1:] == (_ROI_COLUMNS,):
-                values = _rois(tensor.dims, required, random, whole=style.ordinary is Ordinary.TIES)
-                values = values.astype(np.float16) if style.fits_fp16 else values
-                values = values if tensor.element.is_float else _stored(values, argument)
-            elif tensor.element is SHAPE:
+            values = _required(tensor, demands.required, style, argument, random)
+            if tensor.element is SHAPE:
                 values = np.full(tensor.dims, size[0])
-            elif isinstance(required, Range):
-                values = _in_range(tensor, required, random)
-            else:
+            elif values is None:
                 values = _free(tensor, style, demands, random)
-            inputs.append(np.asarray(values).astype(tensor.element.dtype))
+            values = np.array(values).astype(tensor.element.dtype)
+            for positions, required in demands.parts:
+                part = Tensor(positions.shape, tensor.element)
+                if (own := _required(part, required, style, argument, random)) is not None:
+                    values.flat[positions] = own
+            inputs.append(values)
     return inputs
 
 
@@ -141,6 +140,22 @@ def sized(tensor: Tensor, size: Shape) -> Shape:
     shape = (DYNAMIC,) * _RANK_OF_UNRANKED if tensor.shape is None else tensor.shape
     sizes = cycle(size)
     return tuple(next(sizes) if extent == DYNAMIC else extent for extent in shape)
+
+
+def _required(
+    tensor: Tensor,
+    domain: Range | Rois | None,
+    style: Style,
+    argument: SSAValue,
+    random: np.random.Generator,
+) -> Array | None:
+    if isinstance(domain, Range):
+        return _in_range(tensor, domain, random)
+    if domain is None or tensor.dims[-1:] != (_ROI_COLUMNS,):
+        return None
+    values = _rois(tensor.dims, domain, random, whole=style.ordinary is Ordinary.TIES)
+    values = values.astype(np.float16) if style.fits_fp16 else values
+    return values if tensor.element.is_float else _stored(values, argument)
 
 
 def _in_range(tensor: Tensor, domain: Range, random: np.random.Generator) -> Array:

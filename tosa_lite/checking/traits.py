@@ -29,12 +29,13 @@ class _NodeTraits(NamedTuple):
     domains: Mapping[int, Sequence[Domain]] = {}  # by the operand's index
 
 
+_ANY_SIZE = 8  # not 1, over which a sum is a move
 _NOT_UNDERSTOOD = _NodeTraits()
 _known: WeakKeyDictionary[OnnxOp, dict[tuple[Shape, ...], _NodeTraits]] = WeakKeyDictionary()
 
 
 def _any_shape(tensor: Tensor) -> Shape:
-    return tuple(1 if size == DYNAMIC else size for size in tensor.shape or ())
+    return tuple(_ANY_SIZE if size == DYNAMIC else size for size in tensor.shape or ())
 
 
 def holds_ops(op: Operation) -> bool:
@@ -59,13 +60,13 @@ def ops_run_by(op: Operation) -> Iterator[Operation]:
 
 def effect_of(op: Operation) -> Effect:
     """An op that states none, or a node that is not understood, may do anything."""
+    if is_constant(op):
+        return Effect.MOVES
     if holds_ops(op):
         return max(map(effect_of, ops_run_by(op)), default=Effect.MOVES)
     if isinstance(op, OnnxOp):
         return _traits_of(op).effect if op.operands else Effect.MOVES
-    if isinstance(op, Op):
-        return op.effect
-    return Effect.MOVES if is_constant(op) else Effect.SUMS
+    return op.effect if isinstance(op, Op) else Effect.SUMS
 
 
 def is_stepwise(op: Operation) -> bool:
@@ -169,6 +170,7 @@ def _understand(node: OnnxOp, shapes: Sequence[Shape], examples: Examples | None
                 for index, value in stand_ins.items()
             }
             computing = [op for op in ops if effect_of(op) is not Effect.MOVES]
+            computing = [*filter(_handles_reals, computing)] or computing  # and not just indices
             effect = max(map(effect_of, computing), default=Effect.MOVES)
             is_elementwise = all(getattr(op, "IS_ELEMENTWISE", False) for op in computing)
             if len(computing) > 1 and not is_elementwise:
@@ -178,3 +180,8 @@ def _understand(node: OnnxOp, shapes: Sequence[Shape], examples: Examples | None
             return _NodeTraits(effect, steps, domains)
     except Decline:
         return _NOT_UNDERSTOOD
+
+
+def _handles_reals(op: Operation) -> bool:
+    elements = (type_of(value).element for value in (*operands_of(op), *op.results))
+    return any(element.is_float or element.quantization for element in elements)
