@@ -1,5 +1,5 @@
 // RUN: tosa-lite-opt %s --decompose | filecheck %s
-// RUN: tosa-lite-opt %s --target=tosa -o %t
+// RUN: tosa-lite-opt %s --target=tosa --check -o %t
 
 // CHECK-LABEL: @divide
 // CHECK: tosa.reciprocal

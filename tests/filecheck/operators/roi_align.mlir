@@ -1,4 +1,4 @@
-// RUN: tosa-lite-opt %s --decompose --canonicalize | filecheck %s
+// RUN: tosa-lite-opt %s --decompose --canonicalize --check | filecheck %s
 
 // CHECK-LABEL: @constant_rois
 // CHECK-NOT: tosa.floor

@@ -1,4 +1,4 @@
-// RUN: tosa-lite-opt %s --decompose | filecheck %s
+// RUN: tosa-lite-opt %s --decompose --check | filecheck %s
 
 // CHECK-LABEL: @linear
 // CHECK: tosa.pad {{.*}} -> tensor<1x7x8x3xf32>
