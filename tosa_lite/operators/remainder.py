@@ -9,7 +9,8 @@ from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.operands import Value, element, need
 from tosa_lite.lowering.rules import lowering
 from tosa_lite.lowering.tensor_builder import TensorBuilder
-from tosa_lite.numerics import Array, np
+from tosa_lite.numerics import Array, np, require
+from tosa_lite.numerics.elements import is_float_array
 from tosa_lite.operators.base import Pairwise
 from tosa_lite.rewriting import Rewrite
 
@@ -24,6 +25,7 @@ class Remainder(Pairwise):
     floored = Flag(False)
 
     def evaluate(self, x: Array, y: Array) -> Array:
+        require(is_float_array(y) or y.all(), "divides by zero")
         return np.mod(x, y) if self.floored else np.fmod(x, y)
 
 

@@ -39,7 +39,7 @@ class ConvTranspose(Convolution):
     """Each input adds its weighted window to the output. `pad` grows the output, or crops it."""
 
     name = "tosa_lite.conv_transpose"
-    DOMAINS = (Finite(),)
+    DOMAINS = (Finite(), Finite())
 
     def infer(self, x: Tensor, weight: Tensor, *bias: Tensor) -> Tensor:
         check_floats(x)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tosa_lite.ir.diagnostics import Invalid
-from tosa_lite.ir.effects import Effect
+from tosa_lite.ir.domains import Finite, Positive
 from tosa_lite.ir.operands import Operand
 from tosa_lite.ir.types import Tensor
 from tosa_lite.lowering.converters import NodeBuilder, converts
@@ -28,7 +28,7 @@ class BatchNorm(Norm):
     """(x - mean) / sqrt(variance + epsilon) * scale + bias, with a value of each for a channel."""
 
     name = "tosa_lite.batch_norm"
-    EFFECT = Effect.ROUNDS
+    DOMAINS = (None, Finite(), Finite(), Finite(), Positive())
     bias = Operand()
     mean = Operand()
     variance = Operand()
