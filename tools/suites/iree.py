@@ -11,6 +11,7 @@ import argparse
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from enum import Enum
 from functools import partial
@@ -21,7 +22,7 @@ from xdsl.dialects.builtin import ModuleOp
 
 import tosa_lite
 from tools.environments import InstallError
-from tools.suites.iree_runner import IreeFailure, run_on_iree
+from tools.suites.iree_runner import DETOURS, NATIVE, Flags, IreeFailure, run_on_iree
 from tools.suites.lowering_cases import KINDS, Case, random_case
 from tools.suites.lowering_oracles import by_loop
 from tools.suites.lowerings import assert_equal
@@ -41,11 +42,12 @@ class Outcome(Enum):
     RIGHT = "right"
     # LLVM starts a maximum from the lowest finite number, so it never gives -inf; minima likewise.
     RIGHT_IF_FINITE = "right if finite"
+    RIGHT_BY_DETOUR = "right by detour"
     NOT_LOWERED = "not lowered"  # an example of what the lowerings decline
     WRONG = "wrong"
 
 
-def check_example(example: Example) -> Outcome:
+def check_example(example: Example, flags: Flags) -> Outcome:
     """Raises AssertionError or `IreeFailure` on a fault."""
     original, lowered = example.module, example.module.clone()
     try:
@@ -56,13 +58,13 @@ def check_example(example: Example) -> Outcome:
     run = partial(tosa_lite.evaluate, original)
     trials = [first_trial(function, run, seed).inputs for seed in _SEEDS]
     operator = function.body.block.last_op.prev_op
-    for inputs, outputs in zip(trials, run_on_iree(lowered, trials)):
+    for inputs, outputs in zip(trials, run_on_iree(lowered, trials, flags)):
         for actual, wanted in zip(outputs, run(inputs), strict=True):
-            _assert_close(actual, wanted, is_exact=operator.effect < Effect.ROUNDS)
+            assert_close(actual, wanted, is_exact=operator.effect < Effect.ROUNDS)
     return Outcome.RIGHT
 
 
-def _assert_close(actual: np.ndarray, wanted: np.ndarray, *, is_exact: bool) -> None:
+def assert_close(actual: np.ndarray, wanted: np.ndarray, *, is_exact: bool) -> None:
     assert actual.shape == wanted.shape, f"has shape {actual.shape} instead of {wanted.shape}"
     if not is_float_array(wanted):
         same_width = actual.itemsize == wanted.itemsize  # TOSA has no unsigned types
@@ -74,12 +76,12 @@ def _assert_close(actual: np.ndarray, wanted: np.ndarray, *, is_exact: bool) -> 
     np.testing.assert_allclose(actual.astype(np.float64), wanted, rtol=0, atol=room)
 
 
-def check_case(case: Case) -> Outcome:
+def check_case(case: Case, flags: Flags) -> Outcome:
     """Raises AssertionError or `IreeFailure` on a fault."""
     module = tosa_lite.parse(case.text(by_loop(case)))
     tosa_lite.optimize(module, f"decompose{{{case.options}}},target=tosa")
     finite = replace(case, operands=[_without_infinities(x) for x in case.operands])
-    outputs, finite_outputs = run_on_iree(module, [case.inputs, finite.inputs])
+    outputs, finite_outputs = run_on_iree(module, [case.inputs, finite.inputs], flags)
     try:
         _assert_as_by_loop(case, outputs)
     except AssertionError:
@@ -103,7 +105,7 @@ def _assert_as_by_loop(case: Case, outputs: list[np.ndarray]) -> None:
     assert_equal(case, [outputs[0].view(wanted[0].dtype), *outputs[1:]], wanted, "on IREE")
 
 
-Checks = dict[str, Callable[[], Outcome]]  # by what a fault's report calls each
+Checks = dict[str, Callable[[Flags], Outcome]]  # by what a fault's report calls each
 
 
 def _rows(arguments: argparse.Namespace) -> Iterator[tuple[str, Checks]]:
@@ -115,13 +117,25 @@ def _rows(arguments: argparse.Namespace) -> Iterator[tuple[str, Checks]]:
         yield kind, {label: partial(check_case, case) for label, case in cases.items()}
 
 
+def _outcome(check: Callable[[Flags], Outcome]) -> Outcome:
+    """Wrong values get no second try."""
+    try:
+        return check(NATIVE)
+    except IreeFailure:
+        for flags in DETOURS:
+            with suppress(IreeFailure):
+                check(flags)
+                return Outcome.RIGHT_BY_DETOUR
+        raise
+
+
 def _run_row(name: str, checks: Checks) -> list[str]:
     """Prints the row, and returns its faults."""
     counts: Counter[Outcome] = Counter()
     faults = []
     for label, check in checks.items():
         try:
-            counts[check()] += 1
+            counts[_outcome(check)] += 1
         except (AssertionError, IreeFailure, tosa_lite.Error) as fault:
             counts[Outcome.WRONG] += 1
             faults.append(f"{label}: {fault}")

@@ -22,11 +22,19 @@ _REQUIREMENTS = ("iree-base-compiler==3.14.0", "iree-base-runtime==3.14.0")
 _COMPILE_FLAGS = (
     "--iree-input-type=tosa",
     "--iree-hal-target-device=local",
-    "--iree-hal-local-target-device-backends=llvm-cpu",
     "--iree-llvmcpu-target-cpu=host",
     "--mlir-disable-threading",
 )
 _PATIENCE_SECONDS = 300
+
+Flags = tuple[str, ...]
+_BACKEND = "--iree-hal-local-target-device-backends"
+NATIVE: Flags = (f"{_BACKEND}=llvm-cpu",)
+# IREE's code generator fails on some valid programs, and one of these then gets past it.
+DETOURS: tuple[Flags, ...] = (
+    (*NATIVE, "--iree-llvmcpu-disable-distribution"),
+    (f"{_BACKEND}=vmvx",),
+)
 
 
 class IreeFailure(Exception):
@@ -58,7 +66,9 @@ def _shaped(tensor: Tensor) -> str:
     return "x".join([*map(str, tensor.dims), tensor.element.name])
 
 
-def run_on_iree(module: ModuleOp, runs: Sequence[Sequence[np.ndarray]]) -> list[list[np.ndarray]]:
+def run_on_iree(
+    module: ModuleOp, runs: Sequence[Sequence[np.ndarray]], compile_flags: Flags
+) -> list[list[np.ndarray]]:
     """The outputs for each list of inputs. A quantized tensor is its stored integers."""
     module = single_graph(entry_function(module))  # IREE refuses quantized types
     function = entry_function(module)
@@ -67,7 +77,15 @@ def run_on_iree(module: ModuleOp, runs: Sequence[Sequence[np.ndarray]]) -> list[
     with TemporaryDirectory(prefix="tosa-lite-") as scratch:
         folder = Path(scratch)
         tosa_lite.save(module, folder / "model.mlir", syntax="keyword")
-        _call("iree-compile", *_COMPILE_FLAGS, "model.mlir", "-o", "model.vmfb", folder=folder)
+        _call(
+            "iree-compile",
+            *_COMPILE_FLAGS,
+            *compile_flags,
+            "model.mlir",
+            "-o",
+            "model.vmfb",
+            folder=folder,
+        )
         flags = [
             "--module=model.vmfb",
             "--device=local-sync",
