@@ -126,12 +126,12 @@ def lower_matmul(
     if prod(dims(y)[:-2]) == 1:
         x, y = b.reshape(x, (1, prod(dims(x)[:-1]), dims(x)[-1])), b.reshape(y, (1, *dims(y)[-2:]))
     else:
-        x, y = (_in_one_batch(b, z, shape[:-2]) for z in (x, y))
+        x, y = (in_one_batch(b, z, shape[:-2]) for z in (x, y))
     product = b.reshape(_batched(b, x, y, op.zero_points), shape)
     return product if bias is None else b.add(product, bias)
 
 
-def _in_one_batch(b: TensorBuilder, x: Value, batch: Shape) -> Value:
+def in_one_batch(b: TensorBuilder, x: Value, batch: Shape) -> Value:
     matrix = dims(x)[-2:]
     return b.reshape(b.expand(x, batch + matrix), (prod(batch), *matrix))
 

@@ -10,6 +10,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.passes import ModulePass
 
+from tosa_lite.dialects import tosa
 from tosa_lite.ir.op import constant_held_by, is_pure
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import (
@@ -21,6 +22,7 @@ from tosa_lite.ir.xdsl_internals import (
     uses_of,
     walk,
 )
+from tosa_lite.numerics.elements import I32
 from tosa_lite.rewriting.driver import is_dead
 
 
@@ -53,6 +55,13 @@ def _key(op: Operation) -> Hashable:
     return type(op), constant_held_by(op), *operands, *map(type_of, op.results)
 
 
+def _fuses_into_its_user(op: Operation) -> bool:
+    """Vela makes one op of an addition and the rescales that widen its operands, unless shared."""
+    if type(op) is not tosa.Rescale:
+        return False
+    return type_of(op.input).element.bits < op.result_type.element.bits == I32.bits
+
+
 def _merge_twins(block: Block) -> None:
     seen: dict[Hashable, Operation] = {}
     replacements: dict[int, SSAValue] = {}
@@ -61,7 +70,7 @@ def _merge_twins(block: Block) -> None:
         for user in (op, *walk(op)) if op.regions else (op,):
             if stale.pop(id(user), None) is not None:  # all at once: the op may be very wide
                 set_operands(user, [replacements.get(id(v), v) for v in operands_of(user)])
-        if op.regions or not op.results or not is_pure(op):
+        if op.regions or not op.results or not is_pure(op) or _fuses_into_its_user(op):
             continue
         key = _key(op)
         twin = seen.setdefault(key, op)

@@ -51,7 +51,7 @@ def _by_group(
 def convolve(b: TensorBuilder, x: Value, kernel: Filter, window: Sequence[Slide]) -> Value:
     if len(window) == 1:
         return _as_one_row(convolve, b, x, kernel, window)
-    x, window = _fitted(b, x, window, kernel.zero_points[0])
+    x, window = fitted_to_windows(b, x, window, kernel.zero_points[0])
     weight, bias, groups, zero_points = kernel
     cls: type[tosa.Convolution] = tosa.Conv2d if len(window) == 2 else tosa.Conv3d
     if groups > 1:
@@ -70,7 +70,7 @@ def convolve(b: TensorBuilder, x: Value, kernel: Filter, window: Sequence[Slide]
     )
 
 
-def _fitted(
+def fitted_to_windows(
     b: TensorBuilder, x: Value, window: Sequence[Slide], fill: int
 ) -> tuple[Value, list[Slide]]:
     """TOSA's last window ends where the padded input does, and no pad is below 0."""
@@ -109,14 +109,24 @@ def spread_and_convolve(
     b: TensorBuilder, x: Value, kernel: Filter, window: Sequence[Slide]
 ) -> Value:
     """The zeros go into the input. In the weights, they would turn an infinite input into NaN."""
-    weight, sliding = kernel.weight, []
+    weight = kernel.weight
+    for axis in range(1, len(window) + 1):
+        weight = b.reverse(weight, axis)
+    x, sliding = spread_out(b, x, window)
+    return convolve(b, x, kernel._replace(weight=weight), sliding)
+
+
+def spread_out(
+    b: TensorBuilder, x: Value, window: Sequence[Slide], fill: int = 0
+) -> tuple[Value, list[Slide]]:
+    """The input and the window of a convolution that does the work of a transposed one."""
+    sliding = []
     for axis, slide in enumerate(window, start=1):
         shape, gap = dims(x), slide.stride - 1
         if gap:
             rows = b.reshape(x, (prod(shape[: axis + 1]), 1, prod(shape[axis + 1 :])))
-            spread = b.pad_axis(rows, 1, 0, gap)
+            spread = b.pad_axis(rows, 1, 0, gap, fill)
             x = b.reshape(spread, with_size(shape, axis, shape[axis] * slide.stride))
-        weight = b.reverse(weight, axis)
         before, after = slide.span - 1 + slide.before, slide.span - 1 + slide.after - gap
         sliding.append(Slide(slide.kernel, 1, slide.dilation, before, after))
-    return convolve(b, x, kernel._replace(weight=weight), sliding)
+    return x, sliding

@@ -16,7 +16,7 @@ from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import BOOL, F32, I8
 from tosa_lite.operators.resize import Resize
 from tosa_lite.operators.resize.geometry import Axis, nearest_inputs, taps_of
-from tosa_lite.rewriting import Rewrite
+from tosa_lite.rewriting import Builder, Rewrite
 
 # What TOSA asks of `resize` at level 8K.
 _MAX_NUMERATOR, _MAX_SCALE, _MAX_SHRINK, _MAX_SIZE = 2048, 256, 16, 16383
@@ -55,7 +55,7 @@ def _nearest(b: TensorBuilder, x: Value, axes: Sequence[Axis], rounding: str) ->
         picks = nearest_inputs(axis, rounding)
         if np.array_equal(picks, np.arange(axis.size)):
             continue
-        sampling = _sampling(axis, picks) if _is_spatial(x, axis) else None
+        sampling = sampling_of(axis, picks) if _is_spatial(x, axis) else None
         if sampling is None:
             x = take(b, x, axis.number, picks)
         else:
@@ -69,7 +69,7 @@ def _linear(b: TensorBuilder, x: Value, axes: Sequence[Axis]) -> Value:
         if np.array_equal(axis.points, np.arange(axis.size)):
             continue
         need_float(x)
-        sampling = _sampling(axis, None) if _is_spatial(x, axis) else None
+        sampling = sampling_of(axis, None) if _is_spatial(x, axis) else None
         if sampling is None:
             x = _weighted(b, x, axis.number, *taps_of(axis))
         else:
@@ -82,7 +82,7 @@ def _is_spatial(x: Value, axis: Axis) -> bool:
     return has_resize and rank(x) == 4 and axis.number >= 2 and max(dims(x)[2:]) <= _MAX_SIZE
 
 
-def _sampling(axis: Axis, picks: Array | None) -> Sampling | None:
+def sampling_of(axis: Axis, picks: Array | None) -> Sampling | None:
     """TOSA's parameters for these points, or for these nearest inputs, if there are any."""
     points, count = axis.points.astype(float), len(axis.points)
     if not 1 < count <= _MAX_SIZE or axis.size == 1:
@@ -108,10 +108,14 @@ def _resized(b: TensorBuilder, x: Value, fitted: dict[int, Sampling], mode: str)
     if not fitted:
         return x
     rows, columns = fitted.get(2, Sampling()), fitted.get(3, Sampling())
+    result = resized_image(b, b.transpose(x, (0, 2, 3, 1)), rows, columns, mode)
+    return b.transpose(result, (0, 3, 1, 2))
+
+
+def resized_image(b: Builder, x: Value, rows: Sampling, columns: Sampling, mode: str) -> Value:
     scale = b.shape([*rows[:2], *columns[:2]])
     offset, border = b.shape([rows.offset, columns.offset]), b.shape([rows.border, columns.border])
-    result = b.op(tosa.Resize, b.transpose(x, (0, 2, 3, 1)), scale, offset, border, mode=mode)
-    return b.transpose(result, (0, 3, 1, 2))
+    return b.op(tosa.Resize, x, scale, offset, border, mode=mode)
 
 
 def _weighted(b: TensorBuilder, x: Value, axis: int, positions: Array, weights: Array) -> Value:

@@ -40,7 +40,7 @@ class Conversion:
     def __init__(self, module: ModuleOp) -> None:
         self._module = module
         self._functions = list(filter(_is_a_model, walk(module)))
-        self._nodes = Sources()
+        self.nodes = Sources()
         self._problems: dict[object, Diagnostic] = {}
         self._places: dict[object, int] = {}
 
@@ -56,13 +56,13 @@ class Conversion:
         constants = [defining_op(x) for op in stayed for x in op.operands if constant_of(x)]
         return {origin_of(op.location) for op in (*stayed, *constants) if op is not None}
 
-    def _stop_at(self, op: Operation, reason: object) -> None:
-        problem = self._nodes.about(op, f"cannot be converted to TOSA: {reason}")
+    def stop_at(self, op: Operation, reason: object) -> None:
+        problem = self.nodes.about(op, f"cannot be converted to TOSA: {reason}")
         self._problems.setdefault(Sources.key(op), problem)
 
     def understand(self) -> None:
         nodes = list(filter(is_node, walk(self._module)))
-        self._nodes.record(nodes)
+        self.nodes.record(nodes)
         self._places = {Sources.key(node): place for place, node in enumerate(nodes)}
         for function in self._functions:
             for index, argument in enumerate(function.args):
@@ -70,20 +70,20 @@ class Conversion:
                     self._problems[argument] = about(function, _unfixed_input(function, index))
         for node, reason in understand(self._module).items():
             if reason is not None:
-                self._stop_at(node, reason)
+                self.stop_at(node, reason)
 
     def recognize(self) -> None:
         if self._functions:
             apply_rules(self._module, RECOGNIZERS)
 
     def fold_quantization(self) -> None:
-        if _has_casts(self._module):
+        if has_casts(self._module):
             with reporting_to(None):
                 apply_rules(self._module, FOLDING)
 
     def lower(self, options: LoweringOptions) -> None:
         """Pools and scatters stay: they are lowered in the types that legalizing leaves."""
-        if _has_casts(self._module):
+        if has_casts(self._module):
             self._fit(_judge_casts, casts.lowerings(options), UNFOLDING)
         self._fit(_judge_operators, lowerings(options))
         if self._functions:
@@ -92,19 +92,19 @@ class Conversion:
 
     def lower_the_rest(self, options: LoweringOptions) -> None:
         for op, reason in apply_rules(self._module, lowerings(options)):
-            self._stop_at(op, reason)
+            self.stop_at(op, reason)
 
     def _fit(self, judge: Judge, rules: Sequence[Rule], tidying: Sequence[Rule] = ()) -> None:
         for op, reason in Fitting(judge, rules).run(self._module, tidying).items():
-            self._stop_at(op, reason)
+            self.stop_at(op, reason)
 
     def _check_limits(self) -> None:
         for op in walk(self._module):
-            if op in self._nodes and not isinstance(op, onnx.OnnxOp):
+            if op in self.nodes and not isinstance(op, onnx.OnnxOp):
                 try:
                     check_fits_tosa(op)
                 except Decline as reason:
-                    self._stop_at(op, reason)
+                    self.stop_at(op, reason)
         for function in self._functions:
             ending = function.get_return_op()
             for index, value in enumerate(() if ending is None else operands_of(ending)):
@@ -123,7 +123,7 @@ def _is_a_model(op: Operation) -> TypeGuard[func.FuncOp]:
     return isinstance(op, func.FuncOp) and any(map(is_node, walk(op)))
 
 
-def _has_casts(module: ModuleOp) -> bool:
+def has_casts(module: ModuleOp) -> bool:
     return any(isinstance(op, quant.QuantCast) for op in walk(module))
 
 

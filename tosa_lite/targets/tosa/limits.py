@@ -10,9 +10,9 @@ from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import operands_of
 from tosa_lite.lowering.operands import MAX_RANK, Value, need
 from tosa_lite.numerics.arithmetic import within
-from tosa_lite.numerics.elements import BOOL, F16, F32, I8, I16, I32, I64, SHAPE, U8, U16
+from tosa_lite.numerics.elements import BOOL, F16, F32, I8, I16, I32, I48, I64, SHAPE, U8, U16
 
-_ELEMENTS = BOOL, I8, U8, I16, U16, I32, I64, F16, F32
+_ELEMENTS = BOOL, I8, U8, I16, U16, I32, I48, I64, F16, F32
 _COMPARING = tosa.Comparison, tosa.Maximum, tosa.Minimum
 _MAX_BYTES = (1 << 31) - 1
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from typing import Any
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
@@ -56,22 +57,29 @@ class TosaTarget(LoweringPass, TargetedPass):
     def _plan(self, pool_i16: PoolType) -> list[ModulePass]:
         lowering, target = self.options(), self.target_options()
         lowering["pool_i16"] = pool_i16
-        rest = (
-            InferShapesPass(),
-            _QuietCanonicalize(**lowering),
-            InferShapesPass(),  # folding may have made more shape operands constant
-            NarrowPass(**target),
-            decompose.DecomposePass(**lowering),
-            LegalizePass(**target),
-            CanonicalizePass(**lowering),
-            CsePass(),
-            _Validate(**target, lowering=decompose.DecomposePass(**lowering)),
-        )
-        return [*conversion_steps(LoweringOptions(**lowering), rest), *rest]
+        rest = *legalizing_steps(lowering, target), *closing_steps(lowering, target)
+        return [*conversion_steps(LoweringOptions(**lowering), self, rest), *rest]
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         for step in self.steps():
             step.apply(ctx, op)
+
+
+def legalizing_steps(lowering: dict[str, Any], target: dict[str, Any]) -> list[ModulePass]:
+    """They leave only the ops and types that the TOSA target has."""
+    return [
+        InferShapesPass(),
+        _QuietCanonicalize(**lowering),
+        InferShapesPass(),  # folding may have made more shape operands constant
+        NarrowPass(**target),
+        decompose.DecomposePass(**lowering),
+        LegalizePass(**target),
+    ]
+
+
+def closing_steps(lowering: dict[str, Any], target: dict[str, Any]) -> list[ModulePass]:
+    validate = _Validate(**target, lowering=decompose.DecomposePass(**lowering))
+    return [CanonicalizePass(**lowering), CsePass(), validate]
 
 
 @dataclass(frozen=True)

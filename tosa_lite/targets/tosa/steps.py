@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
 from tosa_lite.from_onnx import has_nodes
@@ -16,24 +17,27 @@ from tosa_lite.ir.xdsl_internals import walk
 from tosa_lite.lowering.options import LoweringOptions, LoweringPass
 from tosa_lite.passes.infer_shapes import InferShapesPass
 from tosa_lite.passes.legalize import LegalizePass
+from tosa_lite.passes.validation.target import TargetedPass
 
 if TYPE_CHECKING:
     from tosa_lite.targets.tosa.conversion import Conversion
+    from tosa_lite.targets.tosa.integers import IntegerConversion
 
 _CONVERTED_DIALECTS = {"onnx", "quant", "tosa_lite"}
 
 
 @dataclass
-class _Progress:
+class Progress:
     """What the steps share. A program of nothing but TOSA needs no conversion."""
 
     conversion: Conversion | None = None
+    integers: IntegerConversion | None = None  # only for a quantized program
 
 
 @dataclass(frozen=True)
 class UnderstandNodes(ModulePass):
     name = "understand-onnx"
-    progress: _Progress
+    progress: Progress
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         self.progress.conversion = None
@@ -47,7 +51,7 @@ class UnderstandNodes(ModulePass):
 @dataclass(frozen=True)
 class RecognizeOperators(ModulePass):
     name = "recognize-operators"
-    progress: _Progress
+    progress: Progress
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         if self.progress.conversion is not None:
@@ -57,7 +61,7 @@ class RecognizeOperators(ModulePass):
 @dataclass(frozen=True)
 class FoldQuantization(ModulePass):
     name = "fold-quantization"
-    progress: _Progress
+    progress: Progress
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         if self.progress.conversion is not None:
@@ -65,11 +69,43 @@ class FoldQuantization(ModulePass):
 
 
 @dataclass(frozen=True)
+class CompleteScales(ModulePass):
+    """For a target without floats: every value gets a scale, the inputs and outputs too."""
+
+    name = "complete-scales"
+    progress: Progress
+    target: TargetedPass
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        self.progress.integers = None
+        if self.progress.conversion is not None:
+            from tosa_lite.targets.tosa.integers import IntegerConversion
+
+            features = self.target.target(op).features
+            self.progress.integers = IntegerConversion.of(op, self.progress.conversion, features)
+        if self.progress.integers is not None:
+            self.progress.integers.complete_scales()
+
+
+@dataclass(frozen=True)
+class LowerToIntegers(ModulePass):
+    """`takes` says whether the target takes an op, where a form has a choice."""
+
+    name = "lower-to-integers"
+    progress: Progress
+    takes: Callable[[Operation], bool] = lambda op: True
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        if self.progress.integers is not None:
+            self.progress.integers.lower(self.takes)
+
+
+@dataclass(frozen=True)
 class LowerOperators(ModulePass):
     """If anything is in the way, it runs the `later` steps itself, to list all of it at once."""
 
     name = "lower-operators"
-    progress: _Progress
+    progress: Progress
     options: LoweringOptions
     later: Sequence[ModulePass] = field(repr=False)
 
@@ -90,12 +126,16 @@ class LowerOperators(ModulePass):
             raise VerifyError(*problems)
 
 
-def conversion_steps(options: LoweringOptions, later: Sequence[ModulePass]) -> list[ModulePass]:
-    progress = _Progress()
+def conversion_steps(
+    options: LoweringOptions, target: TargetedPass, later: Sequence[ModulePass]
+) -> list[ModulePass]:
+    progress = Progress()
     return [
         UnderstandNodes(progress),
         RecognizeOperators(progress),
         FoldQuantization(progress),
+        CompleteScales(progress, target),
+        LowerToIntegers(progress),
         LowerOperators(progress, options, later),
     ]
 

@@ -1,0 +1,111 @@
+"""Sums, means and average pools. Each rounds once to the result's grid."""
+
+from __future__ import annotations
+
+from math import ceil, prod
+
+from tosa_lite.lowering.operands import Value, dims, element, rank
+from tosa_lite.numerics import np
+from tosa_lite.numerics.elements import I16
+from tosa_lite.numerics.windows import Slide, fields_of
+from tosa_lite.operators.pools.adaptive_pools import AdaptiveAvgPool2d
+from tosa_lite.operators.pools.avg_pool import AvgPool
+from tosa_lite.operators.reduce import Reduce
+from tosa_lite.quantization.integer.convolutions import convolved
+from tosa_lite.quantization.integer.fixed_point import grid_between, rescaled, rounded
+from tosa_lite.quantization.integer.forms import Fixed, FormBuilder, Grid, form
+from tosa_lite.quantization.integer.products import as_rectangle, dense
+from tosa_lite.quantization.integer.weights import Weights
+
+_MAX_KERNEL_SIDE = 64
+_FRACTION = 128  # i8 less its zero point, times this, fits i16
+
+
+def _window_sums(
+    b: FormBuilder, x: Fixed, window: list[Slide], factor: float, grid: Grid | None = None
+) -> Value:
+    """A depthwise convolution with ones."""
+    channels = dims(x.value)[-1]
+    ones = np.ones((channels, *(slide.kernel for slide in window), 1), np.int32)
+    weights = Weights(ones, np.full(channels, factor))
+    return convolved(b, x, weights, np.zeros(channels), window, channels, grid)
+
+
+@form
+def total(op: Reduce, b: FormBuilder) -> Value | None:
+    """qcast(sum(x)) = rescale(a convolution with ones), and likewise a mean"""
+    if op.reducer not in ("SUM", "MEAN"):
+        return None
+    x, shape = b.fixed(op.input), dims(op.input)
+    summed = [axis for axis in sorted(op.axes) if shape[axis] > 1]
+    count = prod(shape[axis] for axis in summed)
+    factor = 1 / count if op.reducer == "MEAN" else 1
+    if summed == [len(shape) - 1]:
+        return dense(b, x, Weights(np.ones((1, count), np.int32), np.array([factor])))
+    kept = [axis for axis in range(len(shape)) if axis not in summed]
+    batch = kept[:1] if kept[:1] == [0] and shape[0] == 1 else []
+    image = b.transpose(x.value, (*batch, *summed, *kept[len(batch) :]))
+    sides = [shape[axis] for axis in summed] if len(summed) == 2 else as_rectangle(count)
+    x = x.on(b.reshape(image, (1, *sides, -1)))
+    return b.reshape(_of_an_image(b, x, factor), op.result_type.dims)
+
+
+def _of_an_image(b: FormBuilder, x: Fixed, factor: float) -> Value:
+    """One that is larger than a kernel may be is summed in tiles first."""
+    sides = dims(x.value)[1:3]
+    if max(sides) <= _MAX_KERNEL_SIDE:
+        return _window_sums(b, x, [Slide(side) for side in sides], factor)
+    rows, channels = prod(sides), dims(x.value)[-1]
+    tiles = ceil(rows / _MAX_KERNEL_SIDE)
+    length = ceil(rows / tiles)
+    flat = b.pad_axis(b.reshape(x.value, (rows, channels)), 0, 0, tiles * length - rows, x.zero)
+    image = x.on(b.reshape(flat, (1, tiles, length, channels)))
+    grid = grid_between(b, x.largest * length * factor * tiles)
+    sums = _window_sums(b, image, [Slide(1), Slide(length)], factor * tiles, grid)
+    partial = grid.holding(b.reshape(sums, (1, *as_rectangle(tiles), channels)))
+    return _of_an_image(b, partial, 1 / tiles)
+
+
+@form
+def average_pool(op: AvgPool | AdaptiveAvgPool2d, b: FormBuilder) -> Value:
+    """qcast(pool(x)) = pool(x) for one grid, and else rescale(pool(x with more bits))"""
+    x = b.fixed(op.input)
+    keeps_grid = (element(x.value), x.scale, x.zero) == b.grid
+    if not keeps_grid and isinstance(op, AvgPool) and _has_one_divisor(op):
+        return _window_sums(b, x, op.window, 1 / prod(op.kernel))
+    if x.bits > 8 or not keeps_grid:
+        b.need_int16()
+    if x.bits == 8 and not keeps_grid:
+        wide = rescaled(b, x.value, _FRACTION, I16, (x.zero, 0))
+        x = Fixed(wide, x.scale / _FRACTION, 0, x.reach * _FRACTION)
+    if isinstance(op, AdaptiveAvgPool2d):
+        pooled = b.op(AdaptiveAvgPool2d, x.value, output_size=op.output_size)
+    else:
+        pooled = _averaged(b, op, x)
+    if keeps_grid:
+        b.has_ties = True
+        return pooled
+    b.error += x.scale / 2
+    return rounded(b, [x.on(pooled)])
+
+
+def _has_one_divisor(op: AvgPool) -> bool:
+    """And a window that suits a convolution."""
+    shape = dims(op.input)
+    axes = zip(op.window, shape[1:-1], op.output_sizes(shape))
+    return len(op.window) <= 2 and all(
+        slide.outputs(size) == outputs
+        and slide.kernel <= _MAX_KERNEL_SIDE
+        and (slide.counts(size, outputs, op.count_include_pad) == slide.kernel).all()
+        for slide, size, outputs in axes
+    )
+
+
+def _averaged(b: FormBuilder, op: AvgPool, x: Fixed) -> Value:
+    """An average keeps the zero point, if padding that counts holds it."""
+    value, window = x.value, op.window
+    if op.count_include_pad:
+        value = b.pad(value, (0, 0, *fields_of(window)["pad"], 0, 0), x.zero)
+        window = [slide._replace(before=0, after=0) for slide in window]
+    pooled = b.op(AvgPool, value, kernel=op.kernel, ceil_mode=op.ceil_mode, **fields_of(window))
+    return b.slice(pooled, (0,) * rank(pooled), op.result_type.dims)

@@ -1,0 +1,57 @@
+"""1 / x and 1 / sqrt(x) of positive i32, without a division: a table's guess, refined by Newton."""
+
+from __future__ import annotations
+
+from tosa_lite.dialects import tosa
+from tosa_lite.lowering.operands import Value
+from tosa_lite.numerics import Array, np
+from tosa_lite.numerics.elements import I8, I32
+from tosa_lite.quantization.integer.fixed_point import rescaled, shifted_product
+from tosa_lite.quantization.integer.forms import FormBuilder
+from tosa_lite.quantization.integer.tables import BYTES
+
+POINT = 30  # a mantissa m stands for m / 2**POINT, and is below 1
+INVERSE_POINT = 29  # its inverse is at most 2
+_GUESS_POINT = 7
+
+
+def shifted_left(b: FormBuilder, x: Value, count: Value) -> Value:
+    return b.binary(tosa.LogicalLeftShift, x, count)
+
+
+def shifted_right(b: FormBuilder, x: Value, count: Value | int) -> Value:
+    """It rounds, as the Ethos-U55 has no other."""
+    return b.binary(tosa.ArithmeticRightShift, x, count, round=True)
+
+
+def spare_bits(b: FormBuilder, x: Value) -> Value:
+    """The left shift that makes x a mantissa of at least 1/2."""
+    return b.sub(b.op(tosa.Clz, x), I32.bits - POINT)
+
+
+def spare_bit_pairs(b: FormBuilder, x: Value) -> Value:
+    """Half the even left shift that makes x a mantissa of at least 1/4."""
+    return shifted_right(b, b.sub(b.op(tosa.Clz, x), I32.bits - POINT + 1), 1)
+
+
+def top_byte(b: FormBuilder, mantissa: Value) -> tuple[Value, Array]:
+    """An index for a table, and the mantissa that each of its values stands for."""
+    index = rescaled(b, mantissa, 2.0 ** (I8.bits - POINT), I8, (0, int(I8.lowest)))
+    return index, np.maximum(BYTES - BYTES[0], 1) / len(BYTES)
+
+
+def inverse(b: FormBuilder, mantissa: Value, root: int) -> tuple[Value, float]:
+    """m ** (-1 / root) for a root of 1 or 2, between 1 and 2. Returns its relative error too."""
+    index, points = top_byte(b, mantissa)
+    guesses = np.clip(np.rint(points ** (-1 / root) * 2**_GUESS_POINT) + BYTES[0], None, I8.highest)
+    guess = b.op(tosa.Table, index, b.tensor(guesses, I8))
+    result = rescaled(b, guess, 2 ** (INVERSE_POINT - _GUESS_POINT - 1), I32, (int(I8.lowest), 0))
+    point, error = INVERSE_POINT - 1, 2.0**-_GUESS_POINT
+    for step in range(1 if b.grid.storage is I8 else 2):
+        # r = r * (root + 1 - m * r**root) / root
+        power = result if root == 1 else shifted_product(b, result, result, point)
+        correction = b.sub((root + 1) << point, shifted_product(b, mantissa, power, POINT))
+        is_last = step == (b.grid.storage is not I8)
+        result = shifted_product(b, result, correction, point + root - 1 - is_last)
+        error = (root + 1) / 2 * error**2 + 2.0 ** (2 - point)
+    return result, error

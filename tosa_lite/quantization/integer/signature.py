@@ -1,0 +1,158 @@
+"""Makes a function take and give signed integers, and notes in its ports what they stand for."""
+
+from __future__ import annotations
+
+from xdsl.dialects.builtin import FunctionType
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation
+
+from tosa_lite.dialects import quant, tosa
+from tosa_lite.evaluation.ports import Port, input_ports, output_ports, set_ports
+from tosa_lite.ir.op import defining_op, producer
+from tosa_lite.ir.types import Tensor, type_from, type_of
+from tosa_lite.ir.xdsl_internals import insert, operands_of, set_operands, set_type, users_of
+from tosa_lite.lowering.operands import Value, element, stored_behind
+from tosa_lite.numerics.elements import Element
+from tosa_lite.numerics.quantization import is_lossless
+from tosa_lite.quantization.casts import with_type
+from tosa_lite.quantization.integer.forms import Grid
+from tosa_lite.quantization.integer.selections import picked_operands
+from tosa_lite.quantization.integer.signs import SIGNED, flipped, offset_to_signed
+from tosa_lite.rewriting import Builder
+
+TO_NHWC, TO_NCHW = (0, 2, 3, 1), (0, 3, 1, 2)
+
+
+def quantize_inputs(function: FuncOp, *, integers_too: bool = False) -> None:
+    """A float input gets the type to which the model quantizes it, or of several the widest."""
+    ports = input_ports(function)
+    for index, argument in enumerate(function.args):
+        old = element(argument)
+        quantized = max(_types_given_to(argument), key=_width, default=None)
+        if quantized is None if old.is_float else not integers_too:
+            continue
+        storage = old if quantized is None else quantized.storage
+        ports[index] = _described(ports[index], quantized, old)
+        if old.is_float or storage in SIGNED:
+            users, b = users_of(argument), Builder(function.location)
+            set_type(argument, type_from(_signed(type_of(argument), storage)))
+            value = flipped(b, argument) if storage in SIGNED else argument
+            if quantized is not None and old.is_float:
+                value = b.op(quant.DequantizeCast, with_type(b, value, quantized), element=old)
+            _stand_in(function, b, users, argument, value)
+    _declare(function, ports, output_ports(function))
+
+
+def quantize_outputs(function: FuncOp, *, integers_too: bool = False) -> None:
+    """An output that is dequantized stays as its integers."""
+    ports, ending = output_ports(function), _ending(function)
+    b, outputs = Builder(function.location), []
+    for index, value in enumerate(operands_of(ending)):
+        if not (element(value).is_float or integers_too):
+            outputs.append(value)
+            continue
+        cast = producer(value, quant.StorageCast)
+        stored = stored_behind(value) or (value if cast is None else cast.input)
+        if is_lossless(element(stored)):
+            ports[index] = _described(ports[index], element(stored), element(value))
+            value = with_type(b, stored, element(stored).storage)
+        elif element(value) in SIGNED:
+            ports[index] = _described(ports[index], None, element(value))
+        outputs.append(flipped(b, value) if element(value) in SIGNED else value)
+    _give(function, b, outputs)
+    _declare(function, input_ports(function), ports)
+
+
+def put_channels_last(function: FuncOp) -> None:
+    """For the inputs and outputs of rank 4, unless the model itself has them so."""
+    inputs, outputs = input_ports(function), output_ports(function)
+    for index, argument in enumerate(function.args):
+        if _is_image(argument) and not _is_turned(argument):
+            users, b, tensor = users_of(argument), Builder(function.location), type_of(argument)
+            shape = tuple(tensor.dims[axis] for axis in TO_NHWC)
+            set_type(argument, type_from(tensor._replace(shape=shape)))
+            _stand_in(function, b, users, argument, b.transpose(argument, TO_NCHW))
+            inputs[index] = inputs[index]._replace(perm=TO_NHWC)
+    b, values = Builder(function.location), list(operands_of(_ending(function)))
+    for index, value in enumerate(values):
+        if _is_image(value) and not _was_turned(value):
+            values[index] = b.transpose(value, TO_NHWC)
+            outputs[index] = outputs[index]._replace(perm=TO_NHWC)
+    _give(function, b, values)
+    _declare(function, inputs, outputs)
+
+
+def _is_image(x: Value) -> bool:
+    return len(type_of(x).shape or ()) == len(TO_NHWC)
+
+
+def _is_turned(x: Value) -> bool:
+    """Whether all that the model does with an input starts by making it channels first."""
+    return x.first_use is not None and all(
+        _is_turned(user.result)
+        if isinstance(user, quant.QuantCast)
+        else isinstance(user, tosa.Transpose) and user.perms == TO_NCHW
+        for user in users_of(x)
+    )
+
+
+def _was_turned(x: Value) -> bool:
+    op = defining_op(x)
+    if isinstance(op, quant.QuantCast):
+        return _was_turned(op.input)
+    return isinstance(op, tosa.Transpose) and op.perms == TO_NHWC
+
+
+def _types_given_to(argument: Value) -> list[Element]:
+    """By the casts that it reaches through moves."""
+    found, pending, seen = [], [argument], {argument}
+    while pending:
+        for user in users_of(pending.pop()):
+            if isinstance(user, quant.QuantizeCast | quant.StorageCast):
+                found.append(user.result_type.element)
+            elif picked_operands(user) and user.results[0] not in seen:
+                seen.add(user.results[0])
+                pending.append(user.results[0])
+    return [*filter(is_lossless, found)]
+
+
+def _width(quantized: Element) -> float:
+    low, high = Grid.of(quantized).limits
+    return high - low
+
+
+def _signed(tensor: Tensor, storage: Element) -> Tensor:
+    return tensor._replace(element=SIGNED.get(storage, storage))
+
+
+def _described(port: Port, quantized: Element | None, original: Element) -> Port:
+    if quantized is not None:
+        _, scale, zero = Grid.of(quantized)
+        port = port._replace(scale=scale, zero_point=zero)
+    return port._replace(offset=port.offset + offset_to_signed(original))
+
+
+def _ending(function: FuncOp) -> Operation:
+    ending = function.body.block.last_op
+    assert ending is not None
+    return ending
+
+
+def _stand_in(function: FuncOp, b: Builder, users: list[Operation], old: Value, new: Value) -> None:
+    first = function.body.block.first_op
+    for op in b.ops:
+        insert(function.body.block, op, before=first)
+    for user in users:
+        set_operands(user, [new if x is old else x for x in operands_of(user)])
+
+
+def _give(function: FuncOp, b: Builder, outputs: list[Value]) -> None:
+    for op in b.ops:
+        insert(function.body.block, op, before=_ending(function))
+    set_operands(_ending(function), outputs)
+
+
+def _declare(function: FuncOp, inputs: list[Port], outputs: list[Port]) -> None:
+    types = [argument.type for argument in function.args]
+    function.function_type = FunctionType.from_lists(types, _ending(function).operand_types)
+    set_ports(function, inputs, outputs)
