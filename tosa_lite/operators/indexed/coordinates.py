@@ -52,10 +52,14 @@ class ByCoordinates(Indexed):
         batch = np.indices(indices.shape[:-1], sparse=True)[: self.first_axis]
         return (*batch, *np.moveaxis(indices, -1, 0))
 
-    def as_rows(self, b: TensorBuilder) -> tuple[Value, Value]:
+    def as_rows(self, b: TensorBuilder, *, clamps: bool = False) -> tuple[Value, Value]:
         """The input as [batch, rows, rest], and the row that each list of coordinates names."""
         sizes, batch = self.bounds(), prod(dims(self.input)[: self.first_axis])
         listed = b.reshape(self.indices, (batch, -1, len(sizes)))
+        if clamps and known(listed) is None:
+            ends = np.array(sizes)
+            listed = b.maximum(b.index(listed), b.tensor(-ends, I64))
+            listed = b.minimum(listed, b.tensor(ends - 1, I64))
         strides = b.tensor(row_major_strides(sizes), I64)
         offsets = b.index_product(from_start(b, listed, np.array(sizes)), strides)
         rows = b.reduce(tosa.ReduceSum, offsets, 2)
@@ -136,7 +140,7 @@ def lower_gather_nd(op: GatherNd, b: TensorBuilder, *_: Value) -> Rewrite:
 @lowering()
 def lower_scatter_nd(op: ScatterNd, b: TensorBuilder, *_: Value) -> Rewrite:
     """scatter_nd(x, i, updates) = scatter_elements at the coordinates' row-major position"""
-    values, rows = op.as_rows(b)
+    values, rows = op.as_rows(b, clamps=True)
     updates = b.reshape(op.updates, (1, -1, dims(values)[2]))
     if (positions := known(rows)) is not None:  # kept constant at any size: it lowers far better
         rows = b.tensor(np.broadcast_to(positions, dims(updates)), I32)

@@ -12,7 +12,7 @@ from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.domains import Range
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import Enum, EnumAttr, Int
-from tosa_lite.ir.op import constant_of
+from tosa_lite.ir.op import constant_of, defining_op
 from tosa_lite.ir.operands import Operand, Result
 from tosa_lite.ir.shape_rules import common_shape
 from tosa_lite.ir.types import DYNAMIC, Shape, Tensor, type_of
@@ -31,6 +31,8 @@ from tosa_lite.operators.scatter_elements.folds import Fold
 from tosa_lite.operators.scatter_elements.runtime_indices import scatter_at_run_time
 from tosa_lite.operators.scatter_mean import scatter_mean
 from tosa_lite.rewriting import Rewrite
+
+_MANY_INDICES = 1 << 14
 
 
 class Reduction(EnumAttr):
@@ -133,6 +135,7 @@ def _out_of_range(size: int) -> str:
 def scatter_elements(b: NodeBuilder, data: Value, indices: Value, updates: Value) -> Value:
     node = b.verified(onnx.ScatterElements)
     fields: dict[str, Any] = {"axis": node.axis(rank(data)), "reduction": node.reduction.upper()}
+    indices = _showing_repeats(b, indices)
     if node.reduction == "mean":
         fields["reduction"] = "ADD"
         return scatter_mean(
@@ -141,9 +144,31 @@ def scatter_elements(b: NodeBuilder, data: Value, indices: Value, updates: Value
     return b.strict.op(ScatterElements, data, indices, updates, **fields)
 
 
+def _showing_repeats(b: NodeBuilder, indices: Value) -> Value:
+    """Many indices from an Expand that stays a node, as a tile that the lowering can see."""
+    expand, tensor = defining_op(b.node.operands[1]), type_of(indices)
+    if not isinstance(expand, onnx.OnnxOp) or expand.name != "onnx.Expand":
+        return indices
+    source = type_of(expand.operands[0])
+    if not (source.is_static and tensor.is_static) or tensor.size < _MANY_INDICES:
+        return indices
+    distinct = (1,) * (tensor.rank - source.rank) + source.dims
+    return b.expand(b.slice(indices, (0,) * tensor.rank, distinct), tensor.dims)
+
+
 @strict_lowering()
 def lower_scatter_elements(op: ScatterElements, b: LoweringBuilder) -> Rewrite:
     """scatter_elements(data, i, updates) = each cell, reduced with the updates that name it"""
+    return _lowered(op, b, may_scatter=True)
+
+
+@strict_lowering()
+def lower_scatter_elements_to_gathers(op: ScatterElements, b: LoweringBuilder) -> Rewrite:
+    """scatter_elements(data, i, updates) = the same, with each cell fetching its own result"""
+    return _lowered(op, b, may_scatter=False)
+
+
+def _lowered(op: ScatterElements, b: LoweringBuilder, *, may_scatter: bool) -> SSAValue:
     if 0 in (type_of(op.indices).shape or ()):
         return op.data if op.data.type == op.output.type else b.op(tosa.Identity, op.data)
     shape, *_ = map(static_shape, (op.data, op.indices, op.updates))
@@ -161,10 +186,14 @@ def lower_scatter_elements(op: ScatterElements, b: LoweringBuilder) -> Rewrite:
     fold = None if op.reduction == "NONE" else Fold(op.reduction, type_of(data).element, bits)
     indices = constant_of(op.indices)
     if indices is None:
-        result = scatter_at_run_time(b, data, op.indices, updates, axis, fold, budget)
+        result = scatter_at_run_time(
+            b, data, op.indices, updates, axis, fold, budget, may_scatter=may_scatter
+        )
     else:
         budget.constant("its indices", indices.type.size)
-        result = scatter_at_constants(b, data, indices.array(), updates, axis, fold, budget)
+        result = scatter_at_constants(
+            b, data, indices.array(), updates, axis, fold, budget, may_scatter=may_scatter
+        )
     if wraps and carrier.offset:
         result = b.sub(b.binary(tosa.BitwiseAnd, result, (1 << bits) - 1), carrier.offset)
     return carrier.leave(b, result)

@@ -40,6 +40,8 @@ def scatter_at_constants(
     axis: int,
     fold: Fold | None,
     budget: Budget,
+    *,
+    may_scatter: bool,
 ) -> SSAValue:
     shape = type_of(data).dims
     targets, channels = _target_rows(indices, shape, axis)
@@ -52,7 +54,13 @@ def scatter_at_constants(
         targets, updates = _at_once(b, data, cells, updates, fold, budget)
     elif len(cells.rows) < len(targets):
         targets, updates = cells.rows, b.gather(updates, cells.updates[cells.counts.cumsum() - 1])
-    return b.reshape(b.op(tosa.Scatter, data, b.const(targets[None], I32), updates), shape)
+    if may_scatter:
+        return b.reshape(b.op(tosa.Scatter, data, b.const(targets[None], I32), updates), shape)
+    size = type_of(data).dims[1]
+    budget.constant("its cells", size)
+    sources = np.arange(size)
+    sources[targets] = size + np.arange(len(targets))
+    return b.reshape(b.gather(b.concat([data, updates], 1), sources), shape)
 
 
 def _target_rows(indices: Array, shape: Shape, axis: int) -> tuple[Array, int]:

@@ -9,7 +9,9 @@ from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import tosa
 from tosa_lite.ir.types import type_of
-from tosa_lite.numerics.elements import Element
+from tosa_lite.lowering.carrier import is_narrow
+from tosa_lite.numerics.elements import F16, F32, I32, Element
+from tosa_lite.operators.integer_binary import IntegerBinary
 from tosa_lite.rewriting import Builder, Decline
 
 
@@ -31,6 +33,19 @@ class Fold(NamedTuple):
     @property
     def depends_on_order(self) -> bool:
         return self.element.is_float and self.reduction in ("ADD", "MUL")
+
+    def widened(self, b: Builder, x: SSAValue) -> SSAValue:
+        """In the type that `combined` takes."""
+        if self.element is F16 and not self.selects:
+            return b.cast(x, F32)
+        return b.cast(x, I32) if is_narrow(self.element) else x
+
+    def combined(self, b: Builder, x: SSAValue, y: SSAValue, terms: int) -> SSAValue:
+        """Two partial results, which stand for at most `terms` values together."""
+        if self.reduction == "ADD" and self.element is I32 and terms << self.bits > I32.highest:
+            return b.op(IntegerBinary, x, y, function="ADD")
+        ops = {"ADD": tosa.Add, "MUL": tosa.Mul, "MAX": tosa.Maximum, "MIN": tosa.Minimum}
+        return b.binary(ops[self.reduction], x, y)
 
     def __call__(self, b: Builder, stack: SSAValue) -> SSAValue:
         if self.selects:
