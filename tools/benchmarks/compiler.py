@@ -36,24 +36,42 @@ class Cost(NamedTuple):
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
 
-def llvm() -> list[object]:
+class Peer(NamedTuple):
+    name: str
+    command: Sequence[object]
+
+
+def llvm_binary() -> Path:
+    """The native program, since its console script adds Python's start-up."""
     folder = Path(find_spec("torch_mlir").submodule_search_locations[0])
-    return [folder / "_mlir_libs" / "torch-mlir-opt", "--canonicalize", "--mlir-disable-threading"]
+    return folder / "_mlir_libs" / "torch-mlir-opt"
+
+
+def llvm() -> list[object]:
+    return [llvm_binary(), "--canonicalize", "--mlir-disable-threading"]
+
+
+def compile_bytecode() -> None:
+    """As installing the package does."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    compileall.compile_dir(Path(tosa_lite.__file__).parent, quiet=1)
+
+
+def cost_of(command: Sequence[object], source: Path, output: Path) -> Cost:
+    """Of one run. Raises `CalledProcessError` if it fails."""
+    output.unlink(missing_ok=True)
+    words = [sys.executable, "-S", "-c", _MEASURE, *command, source, "-o", output]
+    printed = subprocess.run(list(map(str, words)), check=True, capture_output=True).stdout
+    return Cost(*map(float, printed.splitlines()[-1].split()))
 
 
 def measure(text: str, *commands: Sequence[object], runs: int = 3) -> list[Cost]:
     """The least of a few runs of each command, taken in turn."""
-    costs: list[list[Cost]] = [[] for _ in commands]
     with tempfile.TemporaryDirectory() as folder:
         source, output = Path(folder, "in.mlir"), Path(folder, "out.mlir")
         source.write_text(text)
-        for _ in range(runs):
-            for command, seen in zip(commands, costs):
-                output.unlink(missing_ok=True)
-                words = [sys.executable, "-S", "-c", _MEASURE, *command, source, "-o", output]
-                printed = subprocess.run(list(map(str, words)), check=True, stdout=subprocess.PIPE)
-                seen.append(Cost(*map(float, printed.stdout.split())))
-    return [min(seen) for seen in costs]
+        rounds = [[cost_of(command, source, output) for command in commands] for _ in range(runs)]
+    return list(map(min, zip(*rounds)))
 
 
 def microseconds_per_op(make: Callable[[int], str], *sizes: int, runs: int = 7) -> list[float]:
@@ -79,21 +97,23 @@ class Table:
             flush=True,
         )
 
-    def versus(self, work: str, text: str, peer: str, *most: float, runs: int = 3) -> None:
-        ours, theirs = measure(text, OURS, XDSL if peer == "xdsl-opt" else llvm(), runs=runs)
-        self.row(work, ours, f"{peer}: {theirs}", *zip((a / b for a, b in zip(ours, theirs)), most))
+    def versus(self, work: str, text: str, peer: Peer, *most: float, runs: int = 3) -> None:
+        """`most` bounds the ratio of the times, and then that of the memory."""
+        ours, theirs = measure(text, OURS, peer.command, runs=runs)
+        ratios = [(mine / other, limit) for mine, other, limit in zip(ours, theirs, most)]
+        self.row(work, ours, f"{peer.name}: {theirs}", *ratios)
 
 
 def main() -> int:
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    compileall.compile_dir(Path(tosa_lite.__file__).parent, quiet=1)  # as installing it does
-    table = Table()
-    table.versus("100,000 varied ops", inputs.varied(100_000), "LLVM", 5, 3)
-    table.versus("10,000 varied ops", inputs.varied(10_000, for_xdsl=True), "xdsl-opt", 0.1, runs=2)
-    table.versus("100 MB of weights in hex", inputs.hex_weights(), "LLVM", 1.2, 1)
-    table.versus("100 MB of `dense_resource`", inputs.resource_weights(), "LLVM", 1.2, 1)
-    table.versus("A million decimal literals", inputs.decimal_literals(), "LLVM", 1, runs=7)
-    table.versus("50 ops", inputs.varied(50, for_xdsl=True), "xdsl-opt", 0.9, runs=15)
+    compile_bytecode()
+    table, native, xdsl = Table(), Peer("LLVM", llvm()), Peer("xdsl-opt", XDSL)
+    table.versus("100,000 varied ops", inputs.varied(100_000), native, 3.5, 3)
+    table.versus("2,000 functions of 50 varied ops", inputs.varied_functions(2000), native, 3.5)
+    table.versus("10,000 varied ops", inputs.varied(10_000, for_xdsl=True), xdsl, 0.1, runs=2)
+    table.versus("100 MB of weights in hex", inputs.hex_weights(), native, 1.2, 1)
+    table.versus("100 MB of `dense_resource`", inputs.resource_weights(), native, 1.2, 1)
+    table.versus("A million decimal literals", inputs.decimal_literals(), native, 1, runs=7)
+    table.versus("50 ops", inputs.varied(50, for_xdsl=True), xdsl, 0.9, runs=15)
 
     (small,), (large,) = (measure(inputs.splat(side), OURS, runs=7) for side in (4, 1 << 20))
     ratios = [(a / b, 1.2) for a, b in zip(large, small)]

@@ -114,6 +114,11 @@ def varied(ops: int, *, for_xdsl: bool = False, seed: int = 0, name: str = "main
     return f.text(results, name)
 
 
+def varied_functions(count: int) -> str:
+    """Each has its own shapes, and 50 ops on average, since its last chain runs past 40."""
+    return "".join(varied(40, seed=n, name=f"f{n}") for n in range(count))
+
+
 def _with_weights(count: int, size: int, body: Callable[[int], str]) -> str:
     f, type_ = Function(), tensor([size])
     x = f.argument(type_)
