@@ -107,6 +107,11 @@ def location_at(origin: Origin) -> Any:
     return new_data(Location, origin)
 
 
+def text_location(source: Source, offset: int, written: str | None) -> Any:
+    """`location_at` for the reader, in half the time that calling `Origin` takes."""
+    return new_data(Location, tuple.__new__(Origin, (source, offset, written, None)))
+
+
 def origin_of(location: object) -> Origin | None:
     if isinstance(location, Location):
         return location.data

@@ -200,7 +200,7 @@ class Op(irdl.IRDLOperation):
 
     def check(self) -> None:
         """Raises `Invalid` unless the op is well formed."""
-        if self.properties or self.FIELDS:
+        if self.FIELDS or self.properties:
             self._check_properties()
         slots, results = self.RESULTS, self.results
         if len(results) != len(slots) and not (
@@ -331,9 +331,10 @@ def constant_of(value: SSAValue) -> Constant | None:
     if op is None:
         _expect_value(value)
         return None
-    if not getattr(op, "IS_CONSTANT", True):  # xDSL's ops have no such flag
+    flag: bool | None = getattr(op, "IS_CONSTANT", None)  # None for xDSL's own ops
+    if flag is False:
         return None
-    constant = constant_held_by(op)
+    constant = op.constant if flag else constant_held_by(op)
     if type(constant) is not Constant or (constant.resource and constant.is_elided):
         return None
     return constant

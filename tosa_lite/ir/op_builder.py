@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any, TypeVar
 
 from xdsl.dialects.builtin import UNKNOWN_LOC
@@ -15,7 +16,7 @@ from tosa_lite.ir.op import UNDECIDED, Op
 from tosa_lite.ir.types import Tensor, element_of, type_from, type_of
 from tosa_lite.ir.usage import expect, misuse, subclass_of
 from tosa_lite.ir.verifier import check_detached, is_elementwise_arith
-from tosa_lite.ir.xdsl_internals import erase, new_op, set_type, value_at
+from tosa_lite.ir.xdsl_internals import VALUE, erase, new_op, set_type, value_at
 from tosa_lite.numerics.elements import Element
 
 OpT = TypeVar("OpT", bound=Op)
@@ -39,6 +40,11 @@ def _encoded(cls: type[Op], field: Field[Any], value: Any) -> Attribute:
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         name = f"field '{field.python_name}' of '{cls.name}'"
         raise UsageError(f"{name} must be {field.expected}, not {value!r:.80}") from error
+
+
+@cache
+def _single_results(cls: type[Op]) -> int:
+    return sum(not slot.variadic for slot in cls.RESULTS)
 
 
 class OpBuilder:
@@ -65,7 +71,7 @@ class OpBuilder:
         if not (isinstance(cls, type) and hasattr(cls, "FIELDS")):
             raise misuse("the op to build", "a subclass of Op", cls)
         for operand in operands:
-            if not isinstance(operand, SSAValue):
+            if not isinstance(operand, VALUE):
                 raise misuse(f"each operand of '{cls.name}'", "a value", operand)
         element = UNDECIDED if element is None else as_element(element)
         properties: dict[str, Attribute] = {}
@@ -77,7 +83,7 @@ class OpBuilder:
                 properties[name] = _encoded(cls, field, value)
         if fields:
             raise UsageError(f"'{cls.name}' has no field '{min(fields)}'")
-        count = sum(not slot.variadic for slot in cls.RESULTS) if results is None else results
+        count = _single_results(cls) if results is None else results
         open_type = type_from(Tensor(None, element))
         op = self.adopt(new_op(cls, operands, [open_type] * count, properties, {}, self.location))
         try:

@@ -59,9 +59,11 @@ class Operand(OperandSlot[SSAValue]):
 
 
 class AnyOperand(Operand):
-    """A value of any type, which the shape rule checks."""
+    """A value of any type but a shape. The shape rule checks the rest."""
 
     def admit(self, tensor: Tensor) -> Tensor:
+        if tensor.element is SHAPE:
+            raise Invalid(f"operand '{self.name}' cannot be a {tensor}")
         return tensor
 
 

@@ -20,6 +20,9 @@ _new = object.__new__
 _set = object.__setattr__
 _WIDE = 64  # operands: see `replace_uses`
 
+# For `isinstance`, which is quick for an exact class and slow for an abstract one.
+VALUE = (OpResult, SSAValue)
+
 operands_of: Callable[[Operation], Sequence[SSAValue]] = attrgetter("_operands")
 type_attribute_of: Callable[[SSAValue], Any] = attrgetter("_type")
 successors_of: Callable[[Operation], Sequence[Block]] = attrgetter("_successors")
@@ -61,7 +64,10 @@ def new_op(
     location: Any,
     regions: Sequence[Region] = (),
 ) -> OpT:
-    """A detached op, which takes the two dictionaries as its own."""
+    """A detached op, which takes the two dictionaries as its own.
+
+    Members that are left out here have the right default in xDSL's class.
+    """
     op = _new(cls)
     uses: list[Use] = []
     for value in operands:
@@ -89,7 +95,6 @@ def new_op(
     op.properties = properties
     op.attributes = attributes
     op.location = location
-    op.parent = op._next_op = op._prev_op = None
     for region in regions:
         op.add_region(region)
     return op

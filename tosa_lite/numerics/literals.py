@@ -44,21 +44,21 @@ def _decimal(value: float, element: Element) -> str | None:
     """Six digits if they read back right, else all digits if that text has a point."""
     if not math.isfinite(value):
         return None
-    magnitude = abs(value)
+    sign, magnitude = ("-", -value) if value < 0 else ("", value)
     numerator, denominator = magnitude.as_integer_ratio()
     places = denominator.bit_length() - 1
     if places < _MAX_PLACES_OF_SHORT and float(short := f"{value:.5e}") == value:
         return short.replace("e", "0e")
-    sign = "-" if value < 0 else ""
-    exact = numerator * _power_of_five(places)  # value = exact / 10**places
-    digits, exponent = _leading_digits(exact, -places, _SHORT_DIGITS)
+    exact = numerator * _power_of_five(places)  # magnitude = exact / 10**places
+    all_digits, bits = str(exact), exact.bit_length()
+    digits, point = _rounded(all_digits, bits, places, _SHORT_DIGITS)
     count = _FULL_DIGITS.get(element.name)
     if count is not None:
-        read_back = float(f"{digits}e{exponent}")
+        read_back = float(f"0.{digits}e{point}")
         if (read_back if element is F64 else array("f", (read_back,))[0]) != magnitude:
-            full = _plain_or_scientific(exact, -places, count)
+            full = _plain_or_scientific(*_rounded(all_digits, bits, places, count), count)
             return sign + full if "." in full else None
-    return f"{sign}{digits[0]}.{digits[1:]:0<6}e{exponent + len(digits) - 1:+03}"
+    return f"{sign}{digits[0]}.{digits[1:].ljust(_SHORT_DIGITS, '0')}{_exponent(point - 1)}"
 
 
 @cache
@@ -67,35 +67,32 @@ def _power_of_five(exponent: int) -> int:
 
 
 @cache
-def _cut(bits: int, count: int) -> tuple[int, int]:
-    """How many digits LLVM cuts off a number before it rounds to `count`, and 10 to that power.
+def _exponent(power: int) -> str:
+    return f"e{power:+03}"
 
-    It goes by the number's bits, and so sometimes leaves no digit to round by.
-    """
+
+@cache
+def _digits_cut(bits: int, count: int) -> int:
+    """LLVM cuts a number to a bit budget before it rounds, which may leave no digit to round by."""
     budget = math.ceil(count * _LLVM_BITS / _LLVM_DIGITS)
-    digits = max((bits - budget) * _LLVM_DIGITS // _LLVM_BITS, 0)
-    return digits, 10**digits
+    return max((bits - budget) * _LLVM_DIGITS // _LLVM_BITS, 0)
 
 
-def _leading_digits(number: int, exponent: int, count: int) -> tuple[str, int]:
-    cut, divisor = _cut(number.bit_length(), count)
-    number //= divisor
-    text = str(number)
-    if (excess := len(text) - count) > 0:
-        text = str((number // 10 ** (excess - 1) + 5) // 10)  # half up
-        cut += excess
-    digits = text.rstrip("0")
-    return digits, exponent + cut + len(text) - len(digits)
+def _rounded(all_digits: str, bits: int, places: int, count: int) -> tuple[str, int]:
+    """At most `count` digits d, and the p with which 0.d * 10**p is near the number."""
+    digits, length = all_digits[:count], len(all_digits)
+    if length - _digits_cut(bits, count) > count and all_digits[count] >= "5":
+        digits = str(int(digits) + 1)
+        length += len(digits) - count  # 999999 has become 1000000
+    return digits.rstrip("0"), length - places
 
 
-def _plain_or_scientific(number: int, exponent: int, count: int) -> str:
-    digits, exponent = _leading_digits(number, exponent, count)
-    whole_digits = exponent + len(digits)
-    if exponent >= 0:
-        if exponent <= _MAX_PADDING_ZEROS and whole_digits <= count:
-            return digits + "0" * exponent
-    elif whole_digits > 0:
-        return f"{digits[:whole_digits]}.{digits[whole_digits:]}"
-    elif 1 - whole_digits <= _MAX_PADDING_ZEROS:
-        return f"0.{'0' * -whole_digits}{digits}"
-    return f"{digits[0]}.{digits[1:] or '0'}E{whole_digits - 1:+}"
+def _plain_or_scientific(digits: str, point: int, count: int) -> str:
+    if point >= len(digits):
+        if point - len(digits) <= _MAX_PADDING_ZEROS and point <= count:
+            return digits.ljust(point, "0")
+    elif point > 0:
+        return f"{digits[:point]}.{digits[point:]}"
+    elif 1 - point <= _MAX_PADDING_ZEROS:
+        return f"0.{'0' * -point}{digits}"
+    return f"{digits[0]}.{digits[1:] or '0'}E{point - 1:+}"

@@ -15,7 +15,7 @@ from tosa_lite.dialects.tosa.builder import Builder
 from tosa_lite.ir.diagnostics import Invalid, UsageError
 from tosa_lite.ir.op import defining_op, is_constant
 from tosa_lite.ir.types import Tensor, type_of, types_agree
-from tosa_lite.ir.xdsl_internals import set_type, users_of
+from tosa_lite.ir.xdsl_internals import VALUE, set_type, users_of
 from tosa_lite.numerics import Undefined
 
 
@@ -66,7 +66,7 @@ class Rule(RewritePattern):
         try:
             outcome = self.run(op, builder)
             if outcome is not None and type(outcome) is not Decline:
-                return conformed(op, [outcome] if isinstance(outcome, SSAValue) else outcome)
+                return conformed(op, [outcome] if isinstance(outcome, VALUE) else outcome)
         except Decline as decline:
             outcome = decline.with_traceback(None)
         except (Invalid, Undefined) as error:

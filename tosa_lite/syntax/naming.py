@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from xdsl.ir import Operation, Region
 
@@ -44,38 +45,60 @@ def _words(op: Any) -> tuple[str, ...]:
     return (f"c{number}" if element == "index" else f"c{number}_{element}",)
 
 
+class _Counters(NamedTuple):
+    value: int = 0  # %0
+    argument: int = 0  # %arg0
+    clash: int = 0  # %cst_0
+
+
 def name_values(root: Operation, *, generic: bool) -> dict[int, str]:
     """By each value's `id`. In the generic form no number is used twice, and none is a word."""
     names: dict[int, str] = {}
-    value = argument = clash = 0
-    pending: list[tuple[Region, tuple[int, int, int], tuple[set[str], ...]]] = [
-        (region, (0, 0, 0), ()) for region in root.regions
+    counters = _Counters()
+    pending: list[tuple[Region, _Counters, tuple[set[str], ...]]] = [
+        (region, counters, ()) for region in root.regions
     ]
     while pending:
-        region, counters, outer_words = pending.pop()
-        if not generic:
-            value, argument, clash = counters
-        taken: tuple[set[str], ...] = (*outer_words, set())
-        inner: list[Region] = []
-        for index, block in enumerate(blocks_of(region)):
-            for block_argument in block.args:
-                names[id(block_argument)] = f"%{value}" if index else f"%arg{argument}"
-                value, argument = (value + 1, argument) if index else (value, argument + 1)
-            for op in ops_of(block):
-                results = op.results
-                inner += op.regions
-                if op.name in _WORDS and not generic:
-                    for result, stem in zip(results, _words(op)):
-                        word = stem
-                        while any(word in words for words in taken):
-                            word, clash = f"{stem}_{clash}", clash + 1
-                        taken[-1].add(word)
-                        names[id(result)] = f"%{word}"
-                elif len(results) == 1:
-                    names[id(*results)] = f"%{value}"
-                    value += 1
-                elif results:
-                    names.update({id(r): f"%{value}#{n}" for n, r in enumerate(results)})
-                    value += 1
-        pending += [(region, (value, argument, clash), taken) for region in inner]
+        region, after_parent, outer_words = pending.pop()
+        taken = (*outer_words, set[str]())
+        start = counters if generic else after_parent
+        counters, inner = _name_region(region, names, start, None if generic else taken)
+        pending += [(each, counters, taken) for each in inner]
     return names
+
+
+def _name_region(
+    region: Region, names: dict[int, str], start: _Counters, taken: Sequence[set[str]] | None
+) -> tuple[_Counters, list[Region]]:
+    """Gives the counters after it, and the regions inside it, which are not named yet.
+
+    `taken` has the words of each region from the outermost to this one, if words are in use.
+    """
+    value, argument, clash = start
+    inner: list[Region] = []
+    for block in blocks_of(region):
+        for block_argument in block.args:
+            if block is region.first_block:
+                names[id(block_argument)] = f"%arg{argument}"
+                argument += 1
+            else:
+                names[id(block_argument)] = f"%{value}"
+                value += 1
+        for op in ops_of(block):
+            results = op.results
+            if op.regions:
+                inner += op.regions
+            if taken and op.name in _WORDS:
+                for result, stem in zip(results, _words(op)):
+                    word = stem
+                    while any(word in words for words in taken):
+                        word, clash = f"{stem}_{clash}", clash + 1
+                    taken[-1].add(word)
+                    names[id(result)] = f"%{word}"
+            elif len(results) == 1:
+                names[id(*results)] = f"%{value}"
+                value += 1
+            elif results:
+                names.update({id(result): f"%{value}#{n}" for n, result in enumerate(results)})
+                value += 1
+    return _Counters(value, argument, clash), inner

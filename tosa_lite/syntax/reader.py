@@ -14,12 +14,19 @@ from xdsl.irdl import IRDLOperation
 
 from tosa_lite.ir.assembly import Attributes, ValueName
 from tosa_lite.ir.dense_attributes import constant_in, dense, open_resources
-from tosa_lite.ir.locations import CUT_BLOB, Location, Origin, Source, location_at
+from tosa_lite.ir.locations import CUT_BLOB, Origin, Source, location_at, text_location
 from tosa_lite.ir.op import ARITH_CONSTANT, Op
 from tosa_lite.ir.strings import unescape
-from tosa_lite.ir.types import type_from, view_of
+from tosa_lite.ir.types import type_from
 from tosa_lite.ir.verifier import is_elementwise_arith
-from tosa_lite.ir.xdsl_internals import insert, new_data, new_op, ops_of, walk
+from tosa_lite.ir.xdsl_internals import (
+    insert,
+    new_op,
+    ops_of,
+    type_attribute_of,
+    value_at,
+    walk,
+)
 from tosa_lite.syntax import functions
 from tosa_lite.syntax.legacy import explain_legacy_name
 from tosa_lite.syntax.scanner import IDENTIFIER, SPACE, STRING, SUFFIX
@@ -118,20 +125,22 @@ class Reader(ValueReader):
             head = _head(text, self.pos)
             if head is None or head[1]:
                 self.fail("expected an operation")
+        result_name, op_name, _ = head.groups()
         at = self.op_position = head.start(2)
         self.pos = head.end()
-        kind = self._kinds.get(head[2]) or self._new_kind(head[2], at)
+        kind = self._kinds.get(op_name) or self._new_kind(op_name, at)
         op = self._listed_constant(kind) if kind.is_constant else None
         if op is None and kind.body:
             op = self._plain_op(kind)
         if op is None:
             op = self._generic_op(kind) if kind.generic else self._custom_op(kind, at)
         written = self.location() if text.startswith("loc", self.pos) else None
-        op.location = new_data(Location, tuple.__new__(Origin, (self.source, at, written, None)))  # type: ignore[assignment]
-        if head[1] and len(op.results) == 1:
-            self.define(head[1], next(iter(op.results)), start)
-        elif head[1] or bindings:
-            self._bind(bindings or [(head[1], 1)], list(op.results), start)
+        op.location = text_location(self.source, at, written)
+        results = op.results
+        if result_name and len(results) == 1:
+            self.define(result_name, value_at(results, 0), start)
+        elif result_name or bindings:
+            self._bind(bindings or [(result_name, 1)], list(results), start)
         return op
 
     def _bindings(self) -> list[tuple[str, int]]:
@@ -214,39 +223,40 @@ class Reader(ValueReader):
 
     def _plain_op(self, kind: _OpKind) -> Operation | None:
         """One of our ops without regions. None leaves it to the general grammar, and its errors."""
-        start, cls = self.pos, kind.cls
-        body = kind.body(self.text, start)  # type: ignore[misc]
+        start, body = self.pos, kind.body(self.text, self.pos)  # type: ignore[misc]
         if body is None:
             return None
         uses, middle = body.groups()
-        values = self.values
         try:
-            operands = [values[name.strip()] for name in uses.split(",")] if uses else []
+            operands = list(map(self.values.__getitem__, uses.replace(",", " ").split()))
         except KeyError:
             return None
-        remembered = kind.remembered.get(middle)
-        if remembered is None:
-            self.pos = body.end() if middle is None else body.start(2)
-            remembered = self.properties_and_attributes(cls.FIELDS)  # type: ignore[attr-defined]
-            if not self.accept(":"):
-                self.pos = start
-                return None
-            if middle is not None and self.pos == body.end() and CUT_BLOB not in middle:
-                if len(kind.remembered) > _MAX_REMEMBERED:
-                    kind.remembered.clear()
-                kind.remembered[middle] = remembered
-        else:
-            self.pos = body.end()
-        inputs, outputs = self.signature()
-        if len(inputs) != len(operands):
-            self.pos = start
+        self.pos = body.end()
+        entries = kind.remembered.get(middle) or self._new_middle(kind, body)
+        if entries is not None:
+            inputs, outputs = self.signature()
+            if inputs == list(map(type_attribute_of, operands)):
+                properties, attributes = entries
+                return new_op(
+                    kind.cls, operands, outputs, properties.copy(), attributes.copy(), None
+                )
+        self.pos = start
+        return None
+
+    def _new_middle(
+        self, kind: _OpKind, body: re.Match[str]
+    ) -> tuple[Attributes, Attributes] | None:
+        """Reads from an op's operands to its signature, or gives None if no colon ends that."""
+        middle = body[2]
+        self.pos = body.end() if middle is None else body.start(2)
+        entries = self.properties_and_attributes(kind.cls.FIELDS)  # type: ignore[attr-defined]
+        if not self.accept(":"):
             return None
-        for value, declared in zip(operands, inputs):
-            if value.type is not declared and view_of(value.type) != view_of(declared):
-                self.pos = start
-                return None
-        properties, attributes = remembered
-        return new_op(cls, operands, outputs, properties.copy(), attributes.copy(), None)
+        if middle is not None and self.pos == body.end() and CUT_BLOB not in middle:
+            if len(kind.remembered) > _MAX_REMEMBERED:
+                kind.remembered.clear()
+            kind.remembered[middle] = entries
+        return entries
 
     def _custom_op(self, kind: _OpKind, at: int) -> Operation:
         cls = kind.cls

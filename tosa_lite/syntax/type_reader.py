@@ -32,7 +32,7 @@ USUAL_TYPE = r"[a-z!.]++<[^>]*+>>?"  # a tensor, of quantized elements too, or a
 _NESTED_TYPE = r"[a-z!.\w]++<[^<>]*+(?:<[^<>]*+>[^<>]*+)*+>"
 
 _bracketed_type = re.compile(f"({_NESTED_TYPE}){SPACE}").match
-_simple_tensor = re.compile(r"tensor<((?:[0-9]{1,18}x)*+)(\w+)>").fullmatch
+_simple_tensor = re.compile(r"tensor<(?:([0-9]{1,18}(?:x[0-9]{1,18})*+)x)?(\w+)>").fullmatch
 _dimension = re.compile(rf"([0-9]{{1,19}}|\?|\*){SPACE}x{SPACE}").match
 _signature = re.compile(rf"\(([^)]*+)\) *+-> *+({USUAL_TYPE})?{SPACE}").match
 _dialect_name = re.compile(f"[!#]{SUFFIX}").match
@@ -72,9 +72,11 @@ class TypeReader(Scanner):
     def known_type(self, text: str) -> Attribute | None:
         """A type that has been read before, or that is too plain to need the grammar."""
         found = self._types.get(text)
-        if found is None and (simple := _simple_tensor(text)) and simple[2] in BY_NAME:
-            shape = self._checked(tuple(map(int, simple[1].split("x")[:-1])))
-            found = self._types[text] = new_type(Tensor(shape, BY_NAME[simple[2]]))
+        if found is None and (simple := _simple_tensor(text)):
+            sizes, element = simple[1], BY_NAME.get(simple[2])
+            if element is not None:
+                shape = tuple(map(int, sizes.split("x"))) if sizes else ()
+                found = self._types[text] = new_type(Tensor(self._checked(shape), element))
         return found
 
     def signature(self) -> tuple[list[Attribute], list[Attribute]]:

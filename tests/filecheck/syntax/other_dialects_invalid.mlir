@@ -143,3 +143,11 @@ func.func @f(%c: i1, %k: tensor<4xi32>) {
   %late = arith.ori %c, %c : i1
   return
 }
+
+// -----
+
+func.func @f(%n: i32, %s: !tosa.shape<1>) {
+  // expected-error@+1 {{'tosa.apply_scale' op operand 'shift' cannot be a !tosa.shape<1>}}
+  %0 = tosa.apply_scale %n, %n, %s {rounding_mode = SINGLE_ROUND} : (i32, i32, !tosa.shape<1>) -> i32
+  return
+}

@@ -43,7 +43,6 @@ def cancel_transposes(module: ModuleOp, driver: Driver) -> None:
     """`driver` merges the transposes that come to meet, which may free others to move."""
     ops = walk(module)
     seeds, visits_left = list(_beside_moves(ops)), len(ops) + _SPARE_VISITS
-    transposes = _count_transposes(ops)
     for _ in range(_MAX_ROUNDS):
         grouped: set[int] = set()
         changed = _flip_groups(seeds, grouped, module, driver)
@@ -51,9 +50,10 @@ def cancel_transposes(module: ModuleOp, driver: Driver) -> None:
             break
         seeds = [*changed, *_beside_moves(changed)]
         visits_left -= len(grouped)
-        before, transposes = transposes, _count_transposes(walk(module))
-        if visits_left <= 0 and before - transposes < _GOOD_SHARE * before:
-            break
+        if visits_left <= 0:
+            before, ops = _count_transposes(ops), walk(module)
+            if before - _count_transposes(ops) < _GOOD_SHARE * before:
+                break
 
 
 def _count_transposes(ops: Iterable[Operation]) -> int:
