@@ -192,14 +192,14 @@ class OpWriter(ABC):
     def names(self, values: Iterable[SSAValue]) -> str:
         return ", ".join(map(self.name, values))
 
-    def types(self, values: Iterable[SSAValue]) -> str:
+    def types(self, values: Sequence[SSAValue]) -> str:
         return ", ".join([self.attribute(value.type) for value in values])
 
     def result_types(self, results: Sequence[SSAValue]) -> str:
         text = self.types(results)
         return text if len(results) == 1 and text[0] != "(" else f"({text})"
 
-    def signature(self, operands: Iterable[SSAValue], results: Sequence[SSAValue]) -> str:
+    def signature(self, operands: Sequence[SSAValue], results: Sequence[SSAValue]) -> str:
         return f"({self.types(operands)}) -> {self.result_types(results)}"
 
     def dictionary(

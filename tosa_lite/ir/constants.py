@@ -109,8 +109,9 @@ class Constant:
         """The value that every element has, or None."""
         if self.is_splat:
             return encoding.unpack(self.raw, self.type.element)[0]
-        payload = None if self.resource is None else self.resource.payload
-        width = 2 * self.type.element.byte_width
+        if self.resource is None:
+            return None
+        payload, width = self.resource.payload, 2 * self.type.element.byte_width
         if payload is None or not _repeats(payload, width):
             return None
         return encoding.unpack(unhexlify(payload[:width]), self.type.element)[0]

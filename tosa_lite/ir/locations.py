@@ -109,7 +109,9 @@ def location_at(origin: Origin) -> Any:
 
 def text_location(source: Source, offset: int, written: str | None) -> Any:
     """`location_at` for the reader, in half the time that calling `Origin` takes."""
-    return new_data(Location, tuple.__new__(Origin, (source, offset, written, None)))
+    location = object.__new__(Location)
+    object.__setattr__(location, "data", tuple.__new__(Origin, (source, offset, written, None)))
+    return location
 
 
 def origin_of(location: object) -> Origin | None:

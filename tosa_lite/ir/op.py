@@ -23,7 +23,7 @@ from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import REQUIRED, Field
 from tosa_lite.ir.operands import Operands, OperandSlot, Result, Results, Slot
 from tosa_lite.ir.stock_assembly import StockReader, StockWriter
-from tosa_lite.ir.types import Shape, Tensor, type_of, types_agree
+from tosa_lite.ir.types import Shape, Tensor, type_of, types_agree, types_of
 from tosa_lite.ir.usage import misuse
 from tosa_lite.ir.xdsl_internals import new_op, operands_of, value_at
 from tosa_lite.numerics import Undefined
@@ -189,8 +189,8 @@ class Op(irdl.IRDLOperation):
         operands = operands_of(self)
         if self.HAS_VARIADIC_OPERANDS or len(slots) != len(operands):
             slots = self.operand_slots()
-        for slot, value in zip(slots, operands):
-            tensor = slot.admit(type_of(value))
+        for slot, value, declared in zip(slots, operands, types_of(operands)):
+            tensor = slot.admit(declared)
             if tensor.element is SHAPE:
                 arguments.append(ints_of(value) or (None,) * tensor.dims[0])
             else:

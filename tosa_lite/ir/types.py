@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import lru_cache
 from math import prod
 from typing import TYPE_CHECKING, NamedTuple
@@ -21,7 +22,7 @@ from xdsl.ir import Attribute, BuiltinAttribute, Data, SSAValue, TypeAttribute
 from tosa_lite.ir.attribute_text import text_of
 from tosa_lite.ir.quantized import UniformQuantizedType, quantized_element
 from tosa_lite.ir.usage import expect
-from tosa_lite.ir.xdsl_internals import new_attribute, new_data, new_tensor_type, type_attribute_of
+from tosa_lite.ir.xdsl_internals import new_attribute, new_data, new_tensor_type, remembered_view_of
 from tosa_lite.numerics.elements import BY_NAME, INDEX, SHAPE, Element
 
 if TYPE_CHECKING:
@@ -68,7 +69,8 @@ class Tensor(NamedTuple):
 
     @property
     def rank(self) -> int:
-        return len(self.dims)
+        assert self.shape is not None
+        return len(self.shape)
 
     @property
     def size(self) -> int:
@@ -96,10 +98,22 @@ class ShapeType(Data[int], TypeAttribute):
 
 def type_of(value: SSAValue) -> Tensor:
     try:
-        return type_attribute_of(value).tosa_lite_view
+        return remembered_view_of(value)
     except AttributeError:
         expect("the operand", value, SSAValue, "a value, such as an op's operand or result")
         return view_of(value.type)
+
+
+def types_of(values: Sequence[SSAValue]) -> list[Tensor]:
+    try:
+        return list(map(remembered_view_of, values))
+    except AttributeError:
+        return list(map(type_of, values))
+
+
+def remember_text(value_type: Attribute, text: str) -> None:
+    """How a type is printed, for `remembered_text_of`."""
+    object.__setattr__(value_type, "tosa_lite_text", text)
 
 
 def view_of(attribute: Attribute) -> Tensor:

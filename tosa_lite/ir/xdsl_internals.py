@@ -25,6 +25,9 @@ VALUE = (OpResult, SSAValue)
 
 operands_of: Callable[[Operation], Sequence[SSAValue]] = attrgetter("_operands")
 type_attribute_of: Callable[[SSAValue], Any] = attrgetter("_type")
+# What we remember on a value's type. Each raises AttributeError if it has not been remembered yet.
+remembered_view_of: Callable[[SSAValue], Any] = attrgetter("_type.tosa_lite_view")
+remembered_text_of: Callable[[SSAValue], str] = attrgetter("_type.tosa_lite_text")
 successors_of: Callable[[Operation], Sequence[Block]] = attrgetter("_successors")
 previous_op: Callable[[Operation], Operation | None] = attrgetter("_prev_op")
 value_at: Callable[[Sequence[SSAValue], int], SSAValue] = tuple.__getitem__  # type: ignore[assignment]
@@ -116,6 +119,19 @@ def insert(block: Block, op: Operation, before: Operation | None = None) -> None
         block._last_op = op
     else:
         before._prev_op = op
+
+
+def fill(block: Block, ops: Iterable[Operation]) -> None:
+    """Puts detached ops into an empty block."""
+    previous = None
+    for op in ops:
+        op.parent, op._prev_op = block, previous
+        if previous is None:
+            block._first_op = op
+        else:
+            previous._next_op = op
+        previous = op
+    block._last_op = previous
 
 
 def detach(op: Operation) -> None:

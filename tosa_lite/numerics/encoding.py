@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from tosa_lite.numerics import Array, np
@@ -43,10 +44,19 @@ def pack(values: Sequence[Any], element: Element) -> bytes:
     return b"".join((value & mask).to_bytes(width, "little") for value in values)
 
 
+@lru_cache(maxsize=256)
+def _layout(element_name: str, size: int) -> struct.Struct | None:
+    """Of `size` bytes of such elements."""
+    code = _STRUCT_CODES.get(element_name)
+    return None if code is None else struct.Struct(f"<{size // struct.calcsize(code)}{code}")
+
+
 def unpack(raw: bytes, element: Element) -> tuple[Any, ...]:
-    code = struct_code(element)
-    if code is not None:
-        return struct.unpack(f"<{len(raw) // element.byte_width}{code}", raw)
+    layout = _layout(element.name, len(raw))
+    if layout is None and element.quantization is not None:
+        layout = _layout(element.storage.name, len(raw))
+    if layout is not None:
+        return layout.unpack(raw)
     values = decode(raw, element)
     with np.errstate(invalid="ignore"):  # a signalling NaN
         return tuple((values.astype(np.float64) if element.is_float else values).tolist())

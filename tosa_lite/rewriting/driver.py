@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from xdsl.ir import Block, Operation, SSAValue
 
@@ -40,6 +41,11 @@ def apply_rules(root: Operation, rules: Iterable[Rule]) -> list[tuple[Operation,
     return driver.finish()
 
 
+class _Declined(NamedTuple):
+    op: Operation  # held, so that no other op gets its `id`
+    reasons: dict[str, None]  # a set that keeps its order
+
+
 class Driver:
     def __init__(
         self, root: Operation, rules: Iterable[Rule], ignoring: Iterable[type[Operation]] = ()
@@ -51,15 +57,18 @@ class Driver:
         self._rules_by_class: dict[type[Operation], list[Rule]] = {cls: [] for cls in self._ignored}
         self._builder = Builder()  # it stays empty until a rule applies
         self._pools: dict[int, ConstantPool] = {}
-        self._declined: dict[int, tuple[Operation, dict[str, None]]] = {}
+        self._declined: dict[int, _Declined] = {}
         self._worklist: list[Operation] = []
         self._waiting: set[int] = set()
         self._unsettled: list[Operation] = []
         self.changed: list[Operation] = []  # new ops and those with new operands, erased or not
         self._rewrites_left = _SPARE_REWRITES
 
-    def run(self) -> None:
-        """Visits every op once in program order, and again whenever its surroundings change."""
+    def run(self) -> list[Operation]:
+        """Visits every op once in program order, and again whenever its surroundings change.
+
+        Returns the ops that it looked at.
+        """
         ops = walk(self._root)
         self._rewrites_left += _REWRITES_PER_OP * len(ops)
         for op in ops:
@@ -74,7 +83,7 @@ class Driver:
             elif type(op) not in self._ignored:
                 self._worklist.append(op)
         self._waiting = set(map(id, self._worklist))
-        self.drain()
+        return self.drain()
 
     def drain(self) -> list[Operation]:
         """Goes on after a `replace` from outside. Returns the ops that it looked at."""
@@ -98,11 +107,12 @@ class Driver:
     def finish(self) -> list[tuple[Operation, str]]:
         if self._rewrites_left <= 0:
             report(about(self._root, "was left as it is now: its rules do not converge", "warning"))
-        left = []
-        for op in walk(self._root) if self._declined else ():
-            if id(op) in self._declined:
-                left.append((op, "; ".join(self._declined[id(op)][1])))
-                report(about(op, f"was left: {left[-1][1]}", "remark", on_request=True))
+        if not self._declined:
+            return []
+        ops = [op for op in walk(self._root) if id(op) in self._declined]
+        left = [(op, "; ".join(self._declined[id(op)].reasons)) for op in ops]
+        for op, reasons in left:
+            report(about(op, f"was left: {reasons}", "remark", on_request=True))
         return left
 
     def _try_rules(self, op: Operation) -> None:
@@ -125,7 +135,7 @@ class Driver:
                 statistics.count(rule.name)
                 self.replace(op, builder.ops, outcome)
                 return
-            self._declined.setdefault(id(op), (op, {}))[1][str(outcome)] = None
+            self._declined.setdefault(id(op), _Declined(op, {})).reasons[str(outcome)] = None
 
     def replace(
         self, op: Operation, new_ops: Sequence[Operation], values: Sequence[SSAValue | None]

@@ -123,7 +123,8 @@ class AttributeReader(TypeReader):
 
     def _number(self, match: re.Match[str]) -> Attribute:
         start, self.pos = self.pos, match.end()
-        element = F64 if match[2] or match[3] else I64
+        is_decimal = bool(match[2] or match[3])  # it has a point or an exponent
+        element = F64 if is_decimal else I64
         if (typed := _element_after_colon(self.text, self.pos)) and typed[1] in BY_NAME:
             self.pos, element = typed.end(), BY_NAME[typed[1]]
         elif self.accept(":"):
@@ -134,9 +135,10 @@ class AttributeReader(TypeReader):
             self.pos = start
             return self.with_stock_parser(lambda parser: parser.parse_attribute())
         try:
-            return number_attribute(
-                unpack(literals.scalar_bytes(match[1], element), element)[0], element
-            )
+            if element.is_float and is_decimal:
+                return number_attribute(float(match[1]), element)
+            (value,) = unpack(literals.scalar_bytes(match[1], element), element)
+            return number_attribute(value, element)
         except ValueError as error:
             self.fail(str(error), start)
 
@@ -216,14 +218,14 @@ class AttributeReader(TypeReader):
 
     def listed_elements(self, body: str, type_text: str) -> Attribute | None:
         """`dense<body> : type_text`, or None if that is not plainly right."""
+        reader = self._list_readers.get(type_text)
+        if reader is not None and (attribute := reader.read(body)) is not None:
+            return attribute
         tensor_type = self.known_type(type_text)
         if tensor_type is None:
             return None
-        if type_text not in self._list_readers:
-            self._list_readers[type_text] = ShortListReader.for_type(view_of(tensor_type))
-        reader = self._list_readers[type_text]
-        if reader is not None and (constant := reader.read(body)) is not None:
-            return dense(constant, tensor_type)
+        if type_text not in self._list_readers:  # for the next constant of this type
+            self._list_readers[type_text] = ShortListReader.for_type(tensor_type)
         tensor = view_of(tensor_type)
         has_string_or_comment = '"' in body or "/" in body
         if has_string_or_comment or tensor.element.kind == "opaque" or not tensor.is_static:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from math import inf
 from typing import Any, NamedTuple
 
@@ -14,8 +14,8 @@ from tosa_lite.ir.attribute_text import text_of
 from tosa_lite.ir.constants import Constant, HexText, Resource
 from tosa_lite.ir.dense_attributes import DENSE_CLASSES, QuantizedDenseAttr, constant_in
 from tosa_lite.ir.strings import bare_or_quoted, quote
-from tosa_lite.ir.types import ShapeType, element_of, view_of
-from tosa_lite.ir.xdsl_internals import type_attribute_of
+from tosa_lite.ir.types import ShapeType, element_of, remember_text, view_of
+from tosa_lite.ir.xdsl_internals import remembered_text_of
 from tosa_lite.numerics.elements import BOOL, F64, I64, INDEX
 from tosa_lite.numerics.literals import float_literal, literals
 
@@ -65,18 +65,20 @@ class AttributeWriter(OpWriter):
             self._alive.append(attribute)
         return text
 
-    def types(self, values: Iterable[SSAValue]) -> str:
-        known, texts = self._texts, []
-        for value_type in map(type_attribute_of, values):
-            texts.append(known.get(id(value_type)) or self.attribute(value_type))
-        return ", ".join(texts)
+    def types(self, values: Sequence[SSAValue]) -> str:
+        try:
+            return ", ".join(map(remembered_text_of, values))
+        except AttributeError:
+            for value in values:
+                remember_text(value.type, self.attribute(value.type))
+            return ", ".join(map(remembered_text_of, values))
 
     def blob(self, digits: HexText) -> str:
         self.blobs.append(digits)
         return f'"0x{BLOB_MARK}{len(self.blobs) - 1}{BLOB_MARK}"'
 
     def _tensor(self, attribute: Attribute) -> str:
-        return str(view_of(attribute))
+        return getattr(attribute, "tosa_lite_text", None) or str(view_of(attribute))
 
     def _dense(self, attribute: Any) -> str:
         constant = constant_in(attribute)
@@ -84,7 +86,7 @@ class AttributeWriter(OpWriter):
             return text_of(attribute)
         if type(attribute) is QuantizedDenseAttr:
             return f"{self._elements(constant)} : {constant.type}"
-        return f"{self._elements(constant)} : {self.attribute(attribute.type)}"
+        return f"{self._elements(constant)} : {self._tensor(attribute.type)}"
 
     def _elements(self, constant: Constant) -> str:
         if constant.resource is not None:

@@ -20,6 +20,7 @@ from tosa_lite.ir.strings import unescape
 from tosa_lite.ir.types import type_from
 from tosa_lite.ir.verifier import is_elementwise_arith
 from tosa_lite.ir.xdsl_internals import (
+    fill,
     insert,
     new_op,
     ops_of,
@@ -368,9 +369,10 @@ class Reader(ValueReader):
         return region
 
     def _block_body(self, block: Block) -> Block:
-        text = self.text
+        text, ops = self.text, []
         while text[self.pos : self.pos + 1] not in "}^":
-            insert(block, self.operation())
+            ops.append(self.operation())
+        fill(block, ops)
         if self.pos >= len(text):
             self.fail("expected '}'")
         return block

@@ -15,7 +15,15 @@ from xdsl.ir import Attribute, TypeAttribute
 from tosa_lite.ir.limits import MAX_ELEMENTS, MAX_RANK, MAX_SHAPE_LENGTH
 from tosa_lite.ir.locations import CUT_BLOB, Source
 from tosa_lite.ir.quantized import UniformQuantizedType, parse_quantization
-from tosa_lite.ir.types import DYNAMIC, Shape, Tensor, element_of, element_type, new_type
+from tosa_lite.ir.types import (
+    DYNAMIC,
+    Shape,
+    Tensor,
+    element_of,
+    element_type,
+    new_type,
+    remember_text,
+)
 from tosa_lite.ir.verbatim import VerbatimAttr, VerbatimType
 from tosa_lite.ir.xdsl_internals import new_attribute, new_data
 from tosa_lite.numerics.elements import BY_NAME, I64, SHAPE
@@ -32,7 +40,8 @@ USUAL_TYPE = r"[a-z!.]++<[^>]*+>>?"  # a tensor, of quantized elements too, or a
 _NESTED_TYPE = r"[a-z!.\w]++<[^<>]*+(?:<[^<>]*+>[^<>]*+)*+>"
 
 _bracketed_type = re.compile(f"({_NESTED_TYPE}){SPACE}").match
-_simple_tensor = re.compile(r"tensor<(?:([0-9]{1,18}(?:x[0-9]{1,18})*+)x)?(\w+)>").fullmatch
+_SIZE = "[1-9][0-9]{0,17}+"
+_simple_tensor = re.compile(rf"tensor<(?:({_SIZE}(?:x{_SIZE})*+)x)?(\w+)>").fullmatch  # as printed
 _dimension = re.compile(rf"([0-9]{{1,19}}|\?|\*){SPACE}x{SPACE}").match
 _signature = re.compile(rf"\(([^)]*+)\) *+-> *+({USUAL_TYPE})?{SPACE}").match
 _dialect_name = re.compile(f"[!#]{SUFFIX}").match
@@ -77,6 +86,7 @@ class TypeReader(Scanner):
             if element is not None:
                 shape = tuple(map(int, sizes.split("x"))) if sizes else ()
                 found = self._types[text] = new_type(Tensor(self._checked(shape), element))
+                remember_text(found, text)
         return found
 
     def signature(self) -> tuple[list[Attribute], list[Attribute]]:

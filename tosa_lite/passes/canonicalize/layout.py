@@ -112,9 +112,9 @@ def concat_of_one(op: tosa.Concat, b: Builder) -> Rewrite:
 @rule
 def concat_of_concats(op: tosa.Concat, b: Builder) -> Rewrite:
     """concat(concat(x, y), z) = concat(x, y, z), up to the 64 operands of level 8K"""
-    parts: list[SSAValue] = []
-    room, too_many, merged = MAX_CONCAT_OPERANDS - len(op.input1), False, False
-    for part in op.input1:
+    given, parts = op.input1, list[SSAValue]()
+    room, too_many, merged = MAX_CONCAT_OPERANDS - len(given), False, False
+    for part in given:
         inner = producer(part, tosa.Concat)
         if inner is not None and inner.axis == op.axis:
             if len(inner.input1) - 1 <= room:

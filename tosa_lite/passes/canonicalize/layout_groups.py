@@ -15,7 +15,7 @@ from xdsl.ir import Operation, SSAValue
 
 from tosa_lite.dialects import tosa
 from tosa_lite.ir.op import constant_of, defining_op, producer
-from tosa_lite.ir.types import Shape, type_of
+from tosa_lite.ir.types import Shape, type_of, types_of
 from tosa_lite.ir.xdsl_internals import operands_of, users_of, value_at
 from tosa_lite.passes.canonicalize.folding import FREE_BYTES
 from tosa_lite.passes.canonicalize.layout import common_factors, keeps_order
@@ -52,19 +52,18 @@ def inverse_of(perms: Shape) -> Shape:
 
 
 @cache
-def _is_movable(kind: type[Operation]) -> bool:
+def is_movable(kind: type[Operation]) -> bool:
     return issubclass(kind, (tosa.Elementwise, tosa.Rescale, *_WITH_SHAPE_OPERANDS, *ON_ONE_AXIS))
 
 
 def laid_out_operands(op: Operation) -> Sequence[SSAValue]:
     """The operands that share the result's layout, or none if the op cannot change its layout."""
     kind = type(op)
-    if not _is_movable(kind):
+    if not is_movable(kind):
         return ()
     operands = tuple(operands_of(op))
     tensors = operands if kind is tosa.Concat else operands[: getattr(op, "ARITY", 1)]
-    for value in (*tensors, *op.results):
-        shape, element, encoding = type_of(value)
+    for shape, element, encoding in types_of((*tensors, *op.results)):
         quantization = element.quantization
         is_per_axis = quantization is not None and quantization.axis is not None
         if not shape or encoding or is_per_axis or element.kind == "opaque":

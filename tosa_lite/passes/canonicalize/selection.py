@@ -44,9 +44,9 @@ class Selection(NamedTuple):
         moves_transposes = all(map(self._allows, (CANCEL_TRANSPOSES, *_CLEAR_UP_TRANSPOSES)))
         allowed = [rule for rule in rules if self._allows(rule.name)]
         driver = Driver(module, allowed, ignoring=(tosa.Const, tosa.ConstShape))
-        driver.run()
+        visited = driver.run()
         if moves_transposes:
-            cancel_transposes(module, driver)
+            cancel_transposes(visited, driver)
         driver.finish()
         verify_changed(driver.changed)
 

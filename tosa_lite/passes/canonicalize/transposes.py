@@ -10,20 +10,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
-from operator import countOf
 
-from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 
 from tosa_lite.dialects import tosa
 from tosa_lite.ir.op import Op, defining_op, ints_of
 from tosa_lite.ir.types import Shape, Tensor, type_of
-from tosa_lite.ir.xdsl_internals import detach, insert, operands_of, users_of, value_at, walk
+from tosa_lite.ir.xdsl_internals import detach, insert, operands_of, ops_of, users_of, value_at
 from tosa_lite.passes.canonicalize.layout_groups import (
     MOVES,
     ON_ONE_AXIS,
     Group,
     inverse_of,
+    is_movable,
     laid_out_operands,
     permutation_of,
 )
@@ -39,58 +38,66 @@ _SPARE_VISITS = 1024
 _GOOD_SHARE = 1 / 5
 
 
-def cancel_transposes(module: ModuleOp, driver: Driver) -> None:
-    """`driver` merges the transposes that come to meet, which may free others to move."""
-    ops = walk(module)
+def cancel_transposes(ops: Sequence[Operation], driver: Driver) -> None:
+    """`ops` are those that `driver` has just looked at.
+
+    It merges the transposes that come to meet, which may free others to move.
+    """
     seeds, visits_left = list(_beside_moves(ops)), len(ops) + _SPARE_VISITS
+    transposes = [op for op in ops if type(op) is tosa.Transpose] if seeds else []
     for _ in range(_MAX_ROUNDS):
         grouped: set[int] = set()
-        changed = _flip_groups(seeds, grouped, module, driver)
+        before = _count_attached(transposes)
+        changed = _flip_groups(seeds, grouped, driver)
         if not changed:
             break
         seeds = [*changed, *_beside_moves(changed)]
+        transposes += [op for op in changed if type(op) is tosa.Transpose]
         visits_left -= len(grouped)
-        if visits_left <= 0:
-            before, ops = _count_transposes(ops), walk(module)
-            if before - _count_transposes(ops) < _GOOD_SHARE * before:
-                break
+        if visits_left <= 0 and before - _count_attached(transposes) < _GOOD_SHARE * before:
+            break
 
 
-def _count_transposes(ops: Iterable[Operation]) -> int:
-    return countOf(map(type, ops), tosa.Transpose)
+def _count_attached(ops: Iterable[Operation]) -> int:
+    return len({id(op) for op in ops if op.parent is not None})
 
 
 def _beside_moves(ops: Iterable[Operation]) -> Iterator[Operation]:
     for op in ops:
-        if type(op) in MOVES and permutation_of(op) is not None:
+        if type(op) in MOVES and op.parent is not None and permutation_of(op) is not None:
             if (source := defining_op(value_at(operands_of(op), 0))) is not None:
                 yield source
             yield from users_of(value_at(op.results, 0))
 
 
-def _flip_groups(
-    seeds: Sequence[Operation], grouped: set[int], module: ModuleOp, driver: Driver
-) -> list[Operation]:
+def _flip_groups(seeds: Sequence[Operation], grouped: set[int], driver: Driver) -> list[Operation]:
     """One round, in which each op is in one group at most. Returns the ops around its changes."""
-    order: dict[int, int] = {}
+    places: dict[int, int] = {}  # of ops in their blocks by `id`, as each block is first changed
     changed: list[Operation] = []
     for seed in seeds:
-        if id(seed) in grouped or seed.parent is None:
+        if id(seed) in grouped or seed.parent is None or not is_movable(type(seed)):
             continue
         if (best := Group(seed, grouped).best_flip()) is None:
             continue
         ops, perms = best
-        order = order or dict(zip(map(id, walk(module)), count()))
+        if id(seed) not in places:
+            places.update(zip(map(id, ops_of(seed.parent)), count()))
         statistics.count(CANCEL_TRANSPOSES)
-        _flip(sorted(ops, key=lambda op: order[id(op)]), perms, driver)
-        visited = driver.drain()  # now, or the next group would count stale transposes
-        for op in visited:
-            if type(op) is tosa.Transpose and op.parent is not None:
-                _merge_twins(op, driver)
-        visited += driver.drain()
-        grouped.update(id(op) for op in visited if id(op) not in order)  # new ops wait a round
-        changed += visited
+        first_change = len(driver.changed)
+        _flip(sorted(ops, key=lambda op: places[id(op)]), perms, driver)
+        changed += _tidy(driver)  # now, or the next group would count stale transposes
+        new_ops = [op for op in driver.changed[first_change:] if id(op) not in places]
+        grouped.update(map(id, new_ops))  # they have no place, and wait a round
     return [op for op in changed if op.parent is not None]
+
+
+def _tidy(driver: Driver) -> list[Operation]:
+    """Returns the ops that the driver looked at."""
+    visited = driver.drain()
+    for op in visited:
+        if type(op) is tosa.Transpose and op.parent is not None:
+            _merge_twins(op, driver)
+    return visited + driver.drain()
 
 
 def _merge_twins(op: tosa.Transpose, driver: Driver) -> None:
