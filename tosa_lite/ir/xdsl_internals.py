@@ -69,7 +69,8 @@ def new_op(
 ) -> OpT:
     """A detached op, which takes the two dictionaries as its own.
 
-    Members that are left out here have the right default in xDSL's class.
+    Every member that may change is set, although xDSL's classes have defaults: CPython stores an
+    object compactly only if its members are among those of the class's first few objects.
     """
     op = _new(cls)
     uses: list[Use] = []
@@ -86,7 +87,7 @@ def new_op(
     results: list[OpResult] = []
     for result_type in result_types:
         result: OpResult = _new(OpResult)
-        result.first_use = None
+        result.first_use = result._name = None
         result._type = result_type
         result.op = op
         result.index = len(results)
@@ -98,6 +99,7 @@ def new_op(
     op.properties = properties
     op.attributes = attributes
     op.location = location
+    op.parent = op._prev_op = op._next_op = None
     for region in regions:
         op.add_region(region)
     return op
@@ -158,8 +160,12 @@ def move_to_start(block: Block, op: Operation) -> None:
 def erase(op: Operation) -> None:
     """Removes an op, attached or not, whose results have no uses."""
     detach(op)
-    if op._operand_uses or op.regions or op._successors:
+    if op.regions or op._successors:
         op.drop_all_references()
+    elif op._operand_uses:
+        for value, use in zip(op._operands, op._operand_uses):
+            value.remove_use(use)
+        op._operand_uses = ()
 
 
 def uses_of(value: SSAValue) -> Iterator[Use]:
