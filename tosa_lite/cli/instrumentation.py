@@ -69,5 +69,5 @@ def _title(step: ModulePass) -> str:
 
 
 def _snapshot(module: ModuleOp) -> list[bytes | memoryview]:
-    """Equal for equal programs. It copies no weights."""
-    return to_chunks(module, generic=True, debuginfo=True)
+    """Equal for equal programs. It copies no weights that are hex already."""
+    return list(to_chunks(module, generic=True, debuginfo=True))

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from binascii import hexlify, unhexlify
-from collections.abc import Sequence
+from binascii import unhexlify
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tosa_lite.ir.types import Shape, Tensor
@@ -15,6 +15,8 @@ HexText = bytes | memoryview
 
 _MAX_LISTED_ELEMENTS = 100  # MLIR prints longer constants in hex
 _MAX_HASHED_BYTES = 1 << 16
+_BYTES_PER_PIECE = 1 << 15
+_COMPARED_AT_ONCE = 1 << 14  # elements, in the search for a splat
 _SAMPLE_BYTES = 32
 _ALIGNMENT_DIGITS = 8  # a resource starts with its alignment, in four bytes
 
@@ -29,6 +31,9 @@ class Resource:
     @property
     def payload(self) -> HexText | None:
         return None if self.digits is None else memoryview(self.digits)[_ALIGNMENT_DIGITS:]
+
+    def hex_pieces(self) -> list[HexText]:
+        return [] if self.digits is None else [self.digits]
 
 
 class Constant:
@@ -120,19 +125,35 @@ class Constant:
         """The same bytes in another shape, or as another type of the same width."""
         return Constant(tensor, self._raw, digits=self.digits, resource=self.resource)
 
+    @property
+    def is_long(self) -> bool:
+        """Whether MLIR prints it in hex."""
+        return not self.is_splat and self.type.size > _MAX_LISTED_ELEMENTS
+
+    def hex_pieces(self) -> Iterator[HexText]:
+        """The digits, so few at a time that printing weights needs no copy of them in memory."""
+        if self.digits is not None:
+            yield self.digits
+            return
+        raw = memoryview(self.raw)
+        for start in range(0, len(raw), _BYTES_PER_PIECE):
+            yield encoding.hex_digits(raw[start : start + _BYTES_PER_PIECE])
+
     def literal(self, *, allow_hex: bool = True) -> str | HexText:
         """What stands inside `dense<...>`: text, or the digits of a hex string."""
+        return b"".join(self.hex_pieces()) if allow_hex and self.is_long else self.listed()
+
+    def listed(self) -> str:
+        """The elements in nested brackets, or a splat's one."""
         shape, element, _ = self.type
-        if self.is_splat:
-            return literals(self.raw, element)[0]
-        if self.type.size > _MAX_LISTED_ELEMENTS and allow_hex:
-            return hexlify(self.raw).upper() if self.digits is None else self.digits
         rows = literals(self.raw, element)
-        if shape and rows and shape[-1] == len(rows):
+        if self.is_splat or not (shape and rows):
+            return "".join(rows)
+        if shape[-1] == len(rows):
             return f"{'[' * len(shape)}{', '.join(rows)}{']' * len(shape)}"
-        for size in reversed(shape if shape and rows else ()):
+        for size in reversed(shape):
             rows = [f"[{', '.join(rows[n : n + size])}]" for n in range(0, len(rows), size)]
-        return "".join(rows)
+        return rows[0]
 
     def _sample(self) -> bytes:
         """All of a small constant, since masks and padded weights are alike at their ends."""
@@ -165,5 +186,5 @@ def _repeats(data: HexText, width: int) -> bool:
     if data[width : 2 * width] != data[:width]:
         return False
     first = bytes(data[:width])
-    chunk = first * min(len(data) // width, 1 << 14)
+    chunk = first * min(len(data) // width, _COMPARED_AT_ONCE)
     return all(chunk.startswith(data[n : n + len(chunk)]) for n in range(0, len(data), len(chunk)))

@@ -6,13 +6,16 @@ The common types go through `struct`, so that reading and printing a file needs 
 from __future__ import annotations
 
 import struct
+import sys
+from binascii import hexlify
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import Element
 
+_MANY_BYTES = 4096
 _STRUCT_CODES = {
     "i1": "?",
     "f16": "e",
@@ -60,6 +63,19 @@ def unpack(raw: bytes, element: Element) -> tuple[Any, ...]:
     values = decode(raw, element)
     with np.errstate(invalid="ignore"):  # a signalling NaN
         return tuple((values.astype(np.float64) if element.is_float else values).tolist())
+
+
+def hex_digits(raw: bytes | memoryview) -> bytes:
+    """In capitals, as MLIR prints them."""
+    if len(raw) < _MANY_BYTES or "numpy" not in sys.modules:  # importing it would cost more
+        return hexlify(raw).upper()
+    return _hex_pairs().take(np.frombuffer(raw, np.uint8)).tobytes()  # five times as fast
+
+
+@cache
+def _hex_pairs() -> Array:
+    """The two digits of each byte."""
+    return np.frombuffer(hexlify(bytes(range(256))).upper(), np.uint16)
 
 
 def decode(raw: bytes, element: Element) -> Array:

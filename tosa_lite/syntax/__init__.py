@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 
@@ -34,7 +36,7 @@ def to_chunks(
     generic: bool = False,
     debuginfo: bool = False,
     elision: Elision = KEEP_ALL,
-) -> list[bytes | memoryview]:
+) -> Iterator[bytes | memoryview]:
     """The text in pieces, so that weights are never copied."""
     return Writer(module, syntax, generic=generic, debuginfo=debuginfo, elision=elision).chunks()
 

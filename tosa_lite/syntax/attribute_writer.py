@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import inf
 from typing import Any, NamedTuple
 
@@ -19,6 +19,7 @@ from tosa_lite.ir.xdsl_internals import remembered_text_of
 from tosa_lite.numerics.elements import BOOL, F64, I64, INDEX
 from tosa_lite.numerics.literals import float_literal, literals
 
+Blob = Callable[[], Iterable[HexText]]  # gives a hex string's digits, once they are to be written
 BLOB_MARK = "\0"  # around the index of a blob: no text that we print can hold it
 
 
@@ -35,7 +36,7 @@ KEEP_ALL = Elision()
 class AttributeWriter(OpWriter):
     def __init__(self, elision: Elision = KEEP_ALL) -> None:
         self.elision = elision
-        self.blobs: list[HexText] = []
+        self.blobs: list[Blob] = []
         self.resources: dict[Resource, str] = {}
         self._resource_keys: set[str] = set()
         self._texts: dict[int, str] = {}
@@ -73,7 +74,7 @@ class AttributeWriter(OpWriter):
                 remember_text(value.type, self.attribute(value.type))
             return ", ".join(map(remembered_text_of, values))
 
-    def blob(self, digits: HexText) -> str:
+    def blob(self, digits: Blob) -> str:
         self.blobs.append(digits)
         return f'"0x{BLOB_MARK}{len(self.blobs) - 1}{BLOB_MARK}"'
 
@@ -91,14 +92,15 @@ class AttributeWriter(OpWriter):
     def _elements(self, constant: Constant) -> str:
         if constant.resource is not None:
             return f"dense_resource<{self._resource_key(constant.resource)}>"
-        is_large = not constant.is_splat and constant.type.size > self.elision.elements
-        if is_large and constant.type.element is not INDEX:  # an elided shape cannot be read
-            return "dense_resource<__elided__>"
+        if constant.is_splat:
+            return f"dense<{constant.listed()}>"
+        tensor = constant.type
+        if tensor.size > self.elision.elements and tensor.element is not INDEX:
+            return "dense_resource<__elided__>"  # never of a shape, which could not be read then
         # LLVM 21 would expect i1 in hex to be eight to a byte, and later versions one.
-        literal = constant.literal(
-            allow_hex=self.spelling != "quoted" or constant.type.element is not BOOL
-        )
-        return f"dense<{literal if isinstance(literal, str) else self.blob(literal)}>"
+        if constant.is_long and (self.spelling != "quoted" or tensor.element is not BOOL):
+            return f"dense<{self.blob(constant.hex_pieces)}>"
+        return f"dense<{constant.listed()}>"
 
     def _resource_key(self, resource: Resource) -> str:
         """Modules that were read apart may use one key for different blobs."""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from xdsl.dialects.builtin import ModuleOp, UnregisteredOp
@@ -54,26 +55,29 @@ class Writer(AttributeWriter):
         self._labels: dict[Block, str] = {}
         self._forms: dict[type[Operation], Callable[[Any, str], None]] = {}
         self._middles: dict[Hashable, str] = {}
-        self._chunks: list[bytes | memoryview] = []
+        self._chunks: list[Iterable[bytes | memoryview]] = []
         self._pieces: list[str] = []
         self._new_line = "\n"
         self._stock_printer: NestedPrinter | None = None
 
-    def chunks(self) -> list[bytes | memoryview]:
+    def chunks(self) -> Iterator[bytes | memoryview]:
+        """All but the digits of weights is worked out before it returns."""
         self._operation(self._module)
         self.write("\n")
+        self._resource_section()
+        self._flush()
+        return chain.from_iterable(self._chunks)
+
+    def _resource_section(self) -> None:
         most_digits = self.elision.resource_characters - len('"0x"')
-        defined = {
-            key: resource.digits
+        entries = [
+            f"      {key}: {self.blob(resource.hex_pieces)}"
             for resource, key in self.resources.items()
             if resource.digits is not None and len(resource.digits) <= most_digits
-        }
-        if defined:
-            entries = ",\n".join(f"      {key}: {self.blob(data)}" for key, data in defined.items())
+        ]
+        if entries:
             self.write("\n{-#\n  dialect_resources: {\n    builtin: {\n")
-            self.write(entries + "\n    }\n  }\n#-}\n")
-        self._flush()
-        return self._chunks
+            self.write(",\n".join(entries) + "\n    }\n  }\n#-}\n")
 
     def write(self, text: str) -> None:
         self._pieces.append(text)
@@ -81,8 +85,10 @@ class Writer(AttributeWriter):
     def _flush(self) -> None:
         for index, text in enumerate("".join(self._pieces).split(BLOB_MARK)):
             is_blob = index % 2
-            chunk = self.blobs[int(text)] if is_blob else text.encode("utf-8", "surrogateescape")
-            self._chunks.append(chunk)
+            if is_blob:
+                self._chunks.append(self.blobs[int(text)]())
+            else:
+                self._chunks.append([text.encode("utf-8", "surrogateescape")])
         self._pieces.clear()
 
     def name(self, value: SSAValue) -> str:
