@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from xdsl.dialects import func
 from xdsl.dialects.builtin import FunctionType, ModuleOp
@@ -24,16 +24,18 @@ _NOT_NODES = onnx.NoValue, onnx.Yield
 # The nodes that stay, each with the reason. It is None for one that only lacks sizes, because an
 # input of the model is symbolic or because another node has stayed.
 Left = dict[onnx.OnnxOp, str | None]
+Watcher = Callable[[onnx.OnnxOp], None]
 
 
-def understand(module: ModuleOp) -> Left:
+def understand(module: ModuleOp, watcher: Watcher | None = None) -> Left:
     """Turns every node that it can into TOSA's primitives, operators and `quant` casts.
 
     Values keep ONNX's types, such as i64 and ui8, and each new op has the place of its node.
+    A `watcher` sees each node once its inputs are final, also in the subgraphs of one that stays.
     """
     onnx.to_plain_functions(module)
     _erase_unused(walk(module))
-    understanding = _Understanding()
+    understanding = _Understanding(watcher)
     for function in walk(module):
         if isinstance(function, func.FuncOp) and any(map(is_node, walk(function))):
             understanding.function(function)
@@ -53,7 +55,8 @@ def _erase_unused(ops: Sequence[Operation]) -> None:
 
 
 class _Understanding:
-    def __init__(self) -> None:
+    def __init__(self, watcher: Watcher | None) -> None:
+        self._watcher = watcher
         self.left: Left = {}
         self._explained: set[SSAValue] = set()  # values whose unknown shape has a known cause
         self._sizes: set[SSAValue] = set()  # those that would be constant if such shapes were known
@@ -84,6 +87,8 @@ class _Understanding:
         if is_unused(op):
             erase(op)
             return []
+        if self._watcher is not None:
+            self._watcher(op)
         if (body := _taken_branch(op)) is not None:
             inner = inline(op, body)
             erase(op)
@@ -99,6 +104,8 @@ class _Understanding:
             b.discard()
             self.left[op] = str(reason)
         self._explained.update(op.results)
+        if self._watcher is not None:
+            self._nodes_in(op)
         return []
 
     def _waits_for_shapes(self, op: onnx.OnnxOp) -> bool:

@@ -13,6 +13,7 @@ from tosa_lite.dialects.onnx.attributes import to_attribute, to_python
 from tosa_lite.dialects.onnx.base import (
     DEFAULT_OPSET,
     DIM_PARAMS,
+    INITIALIZER,
     VALUE_NAME,
     OnnxOp,
     opsets_of,
@@ -49,6 +50,7 @@ from tosa_lite.dialects.onnx.verified_nodes import (
     VerifiedNode,
 )
 from tosa_lite.ir.assembly import UNIT
+from tosa_lite.ir.constants import Constant as Contents
 from tosa_lite.ir.op import concrete_ops
 from tosa_lite.ir.op_builder import OpBuilder
 from tosa_lite.ir.types import Tensor, type_from
@@ -89,6 +91,13 @@ def build_node(
     return builder.adopt(new_op(cls, operands, types, properties, stated, builder.location))
 
 
+def initializer(name: str | None, contents: Contents, location: Any) -> Constant:
+    """A detached constant that is written in full, under that name if it has one."""
+    notes = {INITIALIZER: to_attribute(name)} if name else {}
+    value = {"value": to_attribute(contents)}
+    return new_op(Constant, (), [type_from(contents.type)], value, notes, location)
+
+
 def _no_value(builder: OpBuilder) -> SSAValue:
     attributes: dict[str, Attribute] = {"value": UNIT}
     return builder.adopt(new_op(NoValue, (), [NONE], {}, attributes, builder.location)).results[0]
@@ -125,6 +134,7 @@ __all__ = [
     "Yield",
     "build_node",
     "element_code",
+    "initializer",
     "is_absent",
     "op_class",
     "opsets_of",
