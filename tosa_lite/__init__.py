@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from tosa_lite.api import evaluate, load, optimize, parse, save, to_text
+    from tosa_lite.api import evaluate, load, optimize, parse, save, save_io_spec, split, to_text
     from tosa_lite.ir.diagnostics import (
         CheckError,
         Diagnostic,
@@ -38,6 +38,8 @@ __all__ = [
     "parse",
     "register_dialects",
     "save",
+    "save_io_spec",
+    "split",
     "to_text",
 ]
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 import gc
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from numbers import Integral
 from os import PathLike, fspath
 from pathlib import Path
+from typing import NamedTuple
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
@@ -17,6 +19,8 @@ from xdsl.passes import ModulePass
 from tosa_lite import formats
 from tosa_lite.checking import runners
 from tosa_lite.evaluation.meanings import Meanings, using_meanings
+from tosa_lite.evaluation.signature import entry_function
+from tosa_lite.formats import io_spec
 from tosa_lite.formats.files import read_file, write_files
 from tosa_lite.formats.reading import read_module
 from tosa_lite.ir.approximations import StatedErrors, collecting_errors
@@ -24,7 +28,7 @@ from tosa_lite.ir.diagnostics import Diagnostic, UsageError, reporting_to
 from tosa_lite.ir.usage import expect, expect_list, instance_of, misuse
 from tosa_lite.ir.verifier import verify, verify_after
 from tosa_lite.numerics import Array, np
-from tosa_lite.pipelines.parsing import parse_pipeline, steps_of
+from tosa_lite.pipelines.parsing import is_target, parse_pipeline, steps_of, without_fallback
 from tosa_lite.syntax import new_context
 from tosa_lite.syntax import parse as _parse
 from tosa_lite.syntax import to_text as _to_text
@@ -86,6 +90,12 @@ def _check_backend(check: bool | str) -> str | None:
     return name
 
 
+def _run_steps(steps: Sequence[ModulePass], context: Context, module: ModuleOp) -> None:
+    for step in steps:
+        step.apply(context, module)
+    verify_after(module, steps)
+
+
 def parse(text: str | bytes, *, name: str = "<string>", context: Context | None = None) -> ModuleOp:
     """Reads and verifies MLIR text in any spelling. Errors call the text `name`."""
     expect("text", text, str | bytes, "a str (load reads a file)")
@@ -138,9 +148,7 @@ def optimize(
         with _collector_paused():
             verify(module)
             original = module.clone() if backend else None
-            for step in steps:
-                step.apply(context, module)
-            verify_after(module, steps)
+            _run_steps(steps, context, module)
         if original is not None and backend:
             from tosa_lite.checking.check import Check
 
@@ -148,6 +156,42 @@ def optimize(
                 original, steps, context, backend, wants_report=check_report, stated_errors=stated
             ).against(module)
     return diagnostics
+
+
+class Split(NamedTuple):
+    """What `split` gives."""
+
+    leading: ModuleOp
+    rest: ModuleOp
+    diagnostics: list[Diagnostic]
+
+
+def split(
+    module: ModuleOp, passes: Passes, *, check: bool | str = False, context: Context | None = None
+) -> Split:
+    """Compiles the largest leading part of an ONNX model that the target among `passes` takes.
+
+    The rest is ONNX, and `module` stays as it is. `check` runs the two parts together.
+    """
+    _expect_module(module)
+    _expect_context(context)
+    given, backend = _passes(passes), _check_backend(check)
+    if not any(map(is_target, given)):
+        raise UsageError('split needs a target among its passes, such as "target=tosa"')
+    from tosa_lite.targets import rest
+
+    steps, context = steps_of(without_fallback(given)), context or new_context()
+    diagnostics: list[Diagnostic] = []
+    stated: StatedErrors = {}
+    with reporting_to(diagnostics.append), collecting_errors(stated):
+        with _collector_paused():
+            verify(module)
+            parts = rest.split(module, partial(_run_steps, steps, context))
+        if backend:
+            from tosa_lite.checking.check import Check
+
+            Check(module, steps, context, backend, stated_errors=stated).against(*parts)
+    return Split(*parts, diagnostics)
 
 
 def evaluate(
@@ -193,3 +237,26 @@ def save(
     name = format or formats.output_format(path)
     with _collector_paused():
         write_files(path, formats.serialize(module, name, path, syntax=syntax, generic=generic))
+
+
+def save_io_spec(
+    module: ModuleOp,
+    path: str | PathLike[str],
+    *,
+    inputs: Sequence[Array] | None = None,
+    function: str | None = None,
+) -> None:
+    """Writes how to feed and read a function: JSON, or for `.h` a C header.
+
+    A header's example runs on `inputs`, as `evaluate` takes them, or else on generated ones.
+    """
+    _expect_module(module)
+    expect("function", function, str | None, "a function's name")
+    if not isinstance(inputs, np.ndarray | None):  # an array is refused as in `evaluate`
+        inputs = expect_list("inputs", inputs, lambda each: True, "an array")
+    from tosa_lite.checking.examples import example_of
+
+    path = _path(path)
+    verify(module)
+    entry = entry_function(module, function)
+    write_files(path, io_spec.write(entry, path, partial(example_of, entry, inputs)))

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import argparse
+import os
 from collections.abc import Mapping
 from functools import partial
 from math import inf
+from pathlib import Path
 from typing import Any
 
 from tosa_lite import formats
@@ -47,6 +49,12 @@ _RARE_SWITCHES = {
         "accepted, and has no effect",
     ),
 }
+
+
+def _file_name(text: str) -> Path:
+    if text in ("", "-"):
+        raise argparse.ArgumentTypeError("must name a file")
+    return Path(os.path.expanduser(text))  # the shell leaves a ~ after = as it is
 
 
 class _AddPasses(argparse.Action):
@@ -126,6 +134,18 @@ class OptArguments(ArgumentParser):
         group = self.add_argument_group("output")
         group.add_argument(
             "-o", dest="output", metavar="OUTPUT", help="a file; by default standard output"
+        )
+        group.add_argument(
+            "--rest",
+            type=_file_name,
+            metavar="FILE",
+            help="the target takes a leading part, and FILE the remainder as ONNX",
+        )
+        group.add_argument(
+            "--io-spec",
+            type=_file_name,
+            metavar="FILE",
+            help="how to feed and read the result: JSON, or for .h a C header",
         )
         group.add_argument(
             "--emit",

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
 
 from xdsl.passes import ModulePass
 
@@ -60,6 +62,16 @@ def make_target(text: str) -> ModulePass:
     if name not in TARGETS:
         raise UsageError(f"unknown target '{name}': choose from {', '.join(TARGETS)}")
     return configured(TARGETS[name].load(), "".join(options))
+
+
+def is_target(each: ModulePass) -> bool:
+    return any(isinstance(each, entry.load()) for entry in TARGETS.values())
+
+
+def without_fallback(passes: Iterable[ModulePass]) -> list[ModulePass]:
+    """For `--rest`: a target that would only warn of what it does not take now fails on it."""
+    strict: dict[str, Any] = {"fallback": "error"}
+    return [replace(each, **strict) if hasattr(each, "fallback") else each for each in passes]
 
 
 def steps_of(passes: Iterable[ModulePass]) -> list[ModulePass]:

@@ -7,13 +7,11 @@ all that follows from them, and the leading part is compiled again.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from collections.abc import Callable
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
-from xdsl.passes import ModulePass
 
 from tosa_lite.ir.diagnostics import Diagnostic, Severity, VerifyError, report, reporting_to
 from tosa_lite.ir.locations import Origin, origin_of
@@ -24,12 +22,6 @@ from tosa_lite.targets.partition import Partition
 class Parts(NamedTuple):
     leading: ModuleOp  # compiled
     rest: ModuleOp
-
-
-def without_fallback(passes: Iterable[ModulePass]) -> list[ModulePass]:
-    """A target that would only warn of what it does not take now fails on it."""
-    strict = {"fallback": "error"}
-    return [replace(each, **strict) if hasattr(each, "fallback") else each for each in passes]
 
 
 def split(model: ModuleOp, compile_in_place: Callable[[ModuleOp], None]) -> Parts:

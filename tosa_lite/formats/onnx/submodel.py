@@ -24,7 +24,6 @@ from tosa_lite.ir.xdsl_internals import (
     operands_of,
     ops_of,
     replace_uses,
-    set_operands,
     set_type,
 )
 
@@ -82,7 +81,7 @@ class Submodels:
         for value in needed:
             if exact_type(value) != type_of(value):
                 set_type(copies[value], type_from(exact_type(value)))
-        set_operands(ending, [copies[value] for value in outputs])
+        ending.operands = [copies[value] for value in outputs]
 
         for value in inputs:
             replace_uses(copies[value], block.insert_arg(copies[value].type, len(block.args)))
