@@ -90,6 +90,7 @@ def main(argv: Sequence[str]) -> int:
         for variant in VARIANTS
         for target in options.targets
         if variant in (options.variants or TARGETS[target].variants)
+        if options.models is not NAMES or name in (TARGETS[target].models or NAMES)
     ]
     table: list[Row] = []
     print(rows.HEADING)

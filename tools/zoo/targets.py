@@ -5,11 +5,13 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import onnx
+from onnx.helper import tensor_dtype_to_np_dtype
 
 from tools.zoo.trial import Trial
 
@@ -28,6 +30,7 @@ class Target(NamedTuple):
     run: Callable[[Trial, Path], Run]
     tolerance: float = 0  # counts where it is wider than the variant's
     variants: Sequence[str] = ("float",)  # those that it takes when none are asked for
+    models: Sequence[str] | None = None  # likewise, if it is not for all
 
 
 def _in_onnx_runtime(trial: Trial, model: Path) -> Run:
@@ -45,11 +48,34 @@ def _on_the_emulator(trial: Trial, model: Path) -> Run:
     return Run(outputs, json.loads((trial.folder / "on_cpu.json").read_text()))
 
 
+def _run_with_rest(run_leading: Callable[[Trial, Path], Run], trial: Trial, program: Path) -> Run:
+    """For a target that keeps layouts, and models whose leading part reads every input."""
+    spec = json.loads((trial.folder / "io.json").read_text())
+    leading = run_leading(trial, program)
+    names = [entry["name"] for entry in (*spec["inputs"], *spec["outputs"])]
+    tensors = dict(zip(names, (*trial.inputs, *leading.outputs), strict=True))
+    rest = trial.folder / "rest.onnx"
+    inputs = [
+        tensors[info.name].astype(tensor_dtype_to_np_dtype(info.type.tensor_type.elem_type))
+        for info in onnx.load(rest).graph.input
+    ]
+    return Run(trial.run_onnx(rest, inputs), leading.on_cpu)
+
+
+def _with_rest(target: Target) -> Target:
+    return target._replace(
+        flags=[*target.flags, "--rest", "rest.onnx", "--io-spec", "io.json"],
+        run=partial(_run_with_rest, target.run),
+        models=("ssdlite", "faster_rcnn"),
+    )
+
+
 TARGETS = {
     "decompose": Target(["--decompose", "--canonicalize"], ".onnx", _in_onnx_runtime),
     "tosa": Target(["--target=tosa"], ".mlir", _as_tosa),
     "qnn-htp": Target(["--target=qnn-htp"], ".onnx", _on_the_emulator, tolerance=2e-2),
 }
+TARGETS |= {"tosa+rest": _with_rest(TARGETS["tosa"]), "htp+rest": _with_rest(TARGETS["qnn-htp"])}
 
 
 def _nodes_in(graph: onnx.GraphProto) -> int:
