@@ -54,12 +54,9 @@ def test_layout_and_scale(tmp_path):
     assert spec["inputs"] == [{"name": "input_0", **common, **quantized}]
     assert spec["outputs"] == [{"name": "output_0", **common, "perm": [0, 1, 2, 3], "offset": -128}]
     tosa_lite.save_io_spec(module, tmp_path / "m.h")
-    assert b"0.0186 15 2" == printed_by(
-        tmp_path,
-        "m.h",
-        "int perm[] = M_INPUT_INPUT_0_PERM",
-        'printf("%g %d %d", M_INPUT_INPUT_0_SCALE, 1-M_INPUT_INPUT_0_ZERO_POINT, perm[1])',
-    )
+    perm = "int perm[] = M_INPUT_INPUT_0_PERM"
+    show = 'printf("%g %d %d", M_INPUT_INPUT_0_SCALE, 1-M_INPUT_INPUT_0_ZERO_POINT, perm[1])'
+    assert printed_by(tmp_path, "m.h", perm, show) == b"0.0186 15 2"
 
 
 def test_names_are_made_safe_and_kept_as_text(tmp_path):

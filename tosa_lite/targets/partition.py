@@ -129,7 +129,7 @@ class Partition:
         found: dict[str, None] = {}
         for node in self.nodes:
             sources = (defining_op(x) for x in self._reads[node] if x not in self._fixed)
-            if isinstance(node, onnx.OnnxOp) and node in self._refused:
-                if self._trailing.isdisjoint(sources) and not node.IS_CONSTANT:
-                    found[node.op_type] = None
+            is_first = node in self._refused and self._trailing.isdisjoint(sources)
+            if is_first and isinstance(node, onnx.OnnxOp) and not node.IS_CONSTANT:
+                found[node.op_type] = None
         return list(found)
