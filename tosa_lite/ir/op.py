@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABCMeta
 from collections.abc import Sequence
 from copy import copy
 from functools import cache
@@ -50,7 +51,14 @@ class _FoldsToItsValue(HasFolder):
         return None if constant is None else [dense(constant)]
 
 
-class Op(irdl.IRDLOperation):
+class _OpClass(ABCMeta):
+    """Makes `isinstance` quick: on xDSL's abstract classes it also looks for virtual subclasses."""
+
+    __instancecheck__ = type.__instancecheck__
+    __subclasscheck__ = type.__subclasscheck__
+
+
+class Op(irdl.IRDLOperation, metaclass=_OpClass):
     """An IRDL op whose definition comes from `Operand`, `Result` and `Field` members.
 
     Fields read as Python values (`op.kernel` is a tuple), and the attributes behind them are in
@@ -320,8 +328,8 @@ def is_constant(op: Operation | None) -> bool:
 
 def constant_held_by(op: Operation) -> Constant | None:
     """The tensor of a constant op, even if the file left its weights out."""
-    if hasattr(op, "FIELDS"):  # an `Op`, without the cost of an abstract isinstance
-        return op.constant  # type: ignore[attr-defined]
+    if isinstance(op, Op):
+        return op.constant
     return constant_in(op.properties.get("value")) if op.name == ARITH_CONSTANT else None
 
 

@@ -110,9 +110,9 @@ def symbols_of(module: ModuleOp) -> Symbols:
 def _check_ops(ops: Sequence[Operation], symbols: Symbols) -> None:
     for op in ops:
         try:
-            if hasattr(op, "FIELDS"):  # an `Op`, without the cost of an abstract isinstance
-                op.check()  # type: ignore[attr-defined]
-                if not op.IS_PURE and isinstance(op, SymbolUser):  # type: ignore[attr-defined]
+            if isinstance(op, Op):
+                op.check()
+                if isinstance(op, SymbolUser):
                     op.check_symbols(symbols)
             else:
                 _check_foreign(op, symbols)

@@ -129,4 +129,5 @@ def channels_first(b: Builder, x: Value) -> Value:
 
 
 def need_static(x: Value) -> None:
-    need(type_of(x).is_static, f"it needs static shapes, but an input is {type_of(x)}")
+    if not type_of(x).is_static:
+        raise Decline(f"it needs static shapes, but an input is {type_of(x)}")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from inspect import get_annotations
 from types import ModuleType
 from typing import Any, TypeAlias, get_args
@@ -45,8 +45,7 @@ class Rule(RewritePattern):
     @cached_property
     def roots(self) -> tuple[type[Operation], ...]:
         """The classes in the annotation of the function's first parameter."""
-        hint = next(iter(get_annotations(self.function, eval_str=True).values()))
-        return get_args(hint) or (hint,)
+        return _roots_of(self.function)
 
     def with_options(self, **options: Any) -> Rule:
         """The rule with these of its keyword-only parameters set."""
@@ -81,6 +80,12 @@ class Rule(RewritePattern):
             values = self.attempt(op, builder)
             if values is not None and not isinstance(values, Decline):
                 rewriter.replace(op, builder.ops, values)
+
+
+@lru_cache(maxsize=1024)  # a rule is copied for each set of options
+def _roots_of(function: Callable[..., Rewrite]) -> tuple[type[Operation], ...]:
+    hint = next(iter(get_annotations(function, eval_str=True).values()))
+    return get_args(hint) or (hint,)
 
 
 def rule(function: Callable[..., Rewrite]) -> Rule:

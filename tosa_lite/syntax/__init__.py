@@ -12,12 +12,13 @@ from tosa_lite.ir.verifier import verify
 from tosa_lite.syntax.attribute_writer import KEEP_ALL, Elision
 from tosa_lite.syntax.context import new_context
 from tosa_lite.syntax.legacy import explain_legacy_op
-from tosa_lite.syntax.reader import Reader
 from tosa_lite.syntax.source import as_utf8, source_of
 from tosa_lite.syntax.writer import Writer
 
 
 def read_source(source: Source, context: Context | None = None) -> ModuleOp:
+    from tosa_lite.syntax.reader import Reader  # not at start-up: an ONNX model needs no grammar
+
     module = Reader(source, context or new_context()).module()
     verify(module, explain_legacy_op)
     return module

@@ -138,3 +138,21 @@ def test_a_file_comes_back_byte_for_byte(tmp_path):
         onnx.save(proto, path := tmp_path / f"{n}.onnx")
         tosa_lite.save(tosa_lite.load(path), path)
         assert path.read_bytes() == proto.SerializeToString()
+
+
+def test_nodes_that_differ_only_in_a_value_or_an_attribute_get_their_own_types():
+    proto = onnx.parser.parse_model(
+        """<ir_version: 9, opset_import: ["": 17]>
+        twins (float[2, 6] x) => (float[] a, float[] b, float[] c, float[] d, float[] e)
+        <int64[2] wide = {3, 4}, int64[2] tall = {4, 3}> {
+            a = Reshape(x, wide)
+            b = Reshape(x, tall)
+            c = Flatten<axis = 0>(x)
+            d = Flatten<axis = 2>(x)
+            e = Flatten<axis = 0>(x)
+        }"""
+    )
+    results = (
+        "tensor<3x4xf32>, tensor<4x3xf32>, tensor<1x12xf32>, tensor<12x1xf32>, tensor<1x12xf32>"
+    )
+    assert f" : {results}\n" in text_of(proto)

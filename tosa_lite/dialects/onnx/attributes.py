@@ -33,10 +33,10 @@ _SI64 = BY_NAME["si64"]
 
 def to_attribute(value: Any, integer: Element = _SI64) -> Attribute:
     """From an int, a float, a str, a `Constant`, an `Element`, or a list or dict of them."""
-    if isinstance(value, Attribute):
-        return value
     if isinstance(value, str):
         return new_data(StringAttr, value)
+    if isinstance(value, Attribute):
+        return value
     if isinstance(value, Integral):
         return number_attribute(int(value), integer)
     if isinstance(value, Real):
@@ -54,15 +54,15 @@ def to_python(attribute: Attribute | None) -> Any:
     """A list reads as a tuple, and an element type as ONNX's number for it."""
     if attribute is None:
         return None
+    if type(attribute) is StringAttr:
+        return attribute.data
+    if type(attribute) is ArrayAttr:
+        return tuple(map(to_python, attribute.data))
     if isinstance(attribute, IntegerAttr):
         value = attribute.value.data
         return abs(value) if element_of(attribute.type) is BOOL else value
     if isinstance(attribute, FloatAttr):
         return attribute.value.data
-    if isinstance(attribute, StringAttr):
-        return attribute.data
-    if isinstance(attribute, ArrayAttr):
-        return tuple(map(to_python, attribute.data))
     if isinstance(attribute, DictionaryAttr):
         return {key: to_python(entry) for key, entry in attribute.data.items()}
     if isinstance(attribute, BytesAttr):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import ChainMap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -22,8 +22,8 @@ from tosa_lite.dialects.onnx.versions import NEWEST_OPSET
 from tosa_lite.formats.onnx.functions import body_for, function_key, in_order, key_of
 from tosa_lite.formats.onnx.inference import Inference, with_stored
 from tosa_lite.formats.onnx.input_shapes import FixedShapes
-from tosa_lite.formats.onnx.node_attributes import GRAPH_KINDS, read_attribute
-from tosa_lite.formats.onnx.protos import domain_of, packed, text, without
+from tosa_lite.formats.onnx.node_attributes import GRAPH_KINDS, NodeAttributes, read_attributes
+from tosa_lite.formats.onnx.protos import attribute_bytes, domain_of, packed, text, without
 from tosa_lite.formats.onnx.tensors import DataFolder, read_tensor, remainder_of, type_of_tensor
 from tosa_lite.formats.onnx.value_types import checked, notes_on, read_type
 from tosa_lite.ir.assembly import UNIT
@@ -31,14 +31,17 @@ from tosa_lite.ir.diagnostics import Diagnostic, Invalid, ParseError
 from tosa_lite.ir.locations import Origin, Source, location_at
 from tosa_lite.ir.op import defining_op, is_pure
 from tosa_lite.ir.types import Shape, type_from, type_of, view_of
-from tosa_lite.ir.xdsl_internals import insert, new_op, operands_of, ops_of, set_type
+from tosa_lite.ir.xdsl_internals import insert, new_op, operands_of, ops_of, set_type, value_at
+from tosa_lite.numerics.elements import I32
 
 _PLAIN_NAME = re.compile(r"[A-Za-z]\w*", re.ASCII)
 _OWN_OPS = "Custom EntryPoint Initializer MaxPoolSingleOut NoValue Return Unused Yield"
 _NOT_OPERATORS = {*VERSIONED, *RENAMED, *_OWN_OPS.split()}
 _CONSTANT_FORMS = {"value", "value_int", "value_ints", "value_float", "value_floats"}
 _MAX_DEPTH = 48  # of subgraphs and expanded functions in one another
+_MAX_EXPANSION_DEPTH = _MAX_DEPTH // 2  # a deeper call stays a call
 _MAX_EXPANDED_NODES = 200_000
+_IR_WITH_DEFAULT_INPUTS = 4  # before it, every initializer had to be listed as an input
 
 
 class _Scope:
@@ -73,6 +76,7 @@ class Importer:
         self._folder = DataFolder(path)
         self._fixed = FixedShapes((), {})
         self._expansion_left = _MAX_EXPANDED_NODES
+        self._earlier_attributes: dict[Hashable, NodeAttributes] = {}
         self._calls: list[tuple[str, str, str]] = []
         with self._blaming(None, "the model"):
             if not model.HasField("graph") or not model.opset_import:
@@ -84,7 +88,7 @@ class Importer:
             opsets = inner | self._opsets
             if "" in opsets:  # a graph of nothing but calls need not import it
                 self._opsets[""] = opsets[""]
-            if not all(0 <= version < 1 << 31 for version in opsets.values()):
+            if not all(0 <= version <= I32.highest for version in opsets.values()):
                 raise Invalid("imports an opset whose version is out of range")
             self._inference = Inference(opsets, model.ir_version)
 
@@ -161,41 +165,55 @@ class Importer:
             insert(block, new_op(dialect.Unused, unused, (), {}, {}, self._location(None)))
 
     def _initializers(self, graph: onnx.GraphProto, scope: _Scope) -> None:
-        # Before IR 4 every initializer had to be an input, and none could be overridden.
-        overridable = {i.name for i in graph.input} if self._model.ir_version >= 4 else set()
-        sparse = [(s.values, s) for s in graph.sparse_initializer]
-        for tensor, whole in [*((t, None) for t in graph.initializer), *sparse]:
-            name = text(tensor.name)
-            with self._blaming(name, "the initializer"):
-                if not name:
-                    raise Invalid("has no name")
-                constant = read_tensor(tensor, self._folder) if whole is None else None
-                rest = onnx.GraphProto()
-                if whole is not None:
-                    rest.sparse_initializer.append(whole)
-                    tensor = onnx.TensorProto(dims=whole.dims, data_type=tensor.data_type)
-                elif constant is None:
-                    rest.initializer.append(tensor)
-                elif (header := without(remainder_of(tensor), "name")).ByteSize():
-                    rest.initializer.append(header)
+        may_override = self._model.ir_version >= _IR_WITH_DEFAULT_INPUTS
+        overridable = {info.name for info in graph.input} if may_override else set()
+        for tensor in graph.initializer:
+            self._initializer(tensor, None, scope, is_default=tensor.name in overridable)
+        for sparse in graph.sparse_initializer:
+            self._initializer(sparse.values, sparse, scope, is_default=False)
+
+    def _initializer(
+        self,
+        tensor: onnx.TensorProto,
+        sparse: onnx.SparseTensorProto | None,
+        scope: _Scope,
+        *,
+        is_default: bool,
+    ) -> None:
+        """`sparse` is the sparse initializer, if `tensor` is just the values of one."""
+        name = text(tensor.name)
+        with self._blaming(name, "the initializer"):
+            if not name:
+                raise Invalid("has no name")
+            constant = read_tensor(tensor, self._folder) if sparse is None else None
+            rest = onnx.GraphProto()
+            if sparse is not None:
+                rest.sparse_initializer.append(sparse)
+                tensor = onnx.TensorProto(dims=sparse.dims, data_type=tensor.data_type)
+            elif constant is None:
+                rest.initializer.append(tensor)
+            elif (header := without(remainder_of(tensor), "name")).ByteSize():
+                rest.initializer.append(header)
+            attributes = {base.INITIALIZER: to_attribute(name)}
+            if rest.ByteSize():
                 self._folder.inline(rest)
-                stated = {base.INITIALIZER: name, base.PROTO: packed(rest)}
-                is_constant = constant is not None and name not in overridable
-                op = new_op(
-                    dialect.Constant if is_constant else dialect.Initializer,
-                    (),
-                    [type_from(type_of_tensor(tensor))],
-                    {} if constant is None else {"value": to_attribute(constant)},
-                    {key: to_attribute(value) for key, value in stated.items() if value},
-                    self._location(name),
-                )
-                insert(scope.block, op)
-                scope.define(name, op.results[0])
+                attributes[base.PROTO] = to_attribute(packed(rest))
+            op = new_op(
+                dialect.Initializer if constant is None or is_default else dialect.Constant,
+                (),
+                [type_from(type_of_tensor(tensor) if constant is None else constant.type)],
+                {} if constant is None else {"value": to_attribute(constant)},
+                attributes,
+                self._location(name),
+            )
+            insert(scope.block, op)
+            scope.define(name, value_at(op.results, 0))
 
     def _nodes(self, nodes: Sequence[onnx.NodeProto], scope: _Scope) -> None:
         for place in in_order(nodes):
             node = nodes[place]
-            label = f"{scope.prefix}{node.name or f'{node.op_type!s}#{place}'!s}"
+            name = node.name or f"{node.op_type!s}#{place}"
+            label = f"{scope.prefix}{name!s}"  # `!s`, since a name that is not UTF-8 is bytes
             with self._blaming(label, f"'onnx.{node.op_type!s}' op"):
                 self._node(node, label, scope)
 
@@ -228,9 +246,12 @@ class Importer:
 
     def _op(self, node: onnx.NodeProto, label: str, scope: _Scope) -> OnnxOp:
         operands = [scope.value(name) if name else self._absent(scope) for name in node.input]
-        values, rest = self._attributes(node)
+        values, remainders = self._attributes(node)
         cls = self._class_for(node, values)
-        stated = {base.ESCAPE + n if cls.is_reserved(n) else n: v for n, v in values.items()}
+        stated: dict[str, Any] = {
+            base.ESCAPE + name if cls.is_reserved(name) else name: value
+            for name, value in values.items()
+        }
         if cls is dialect.Custom:
             stated |= {"function_name": node.op_type, "domain_name": domain_of(node)}
         if node.name:
@@ -239,7 +260,7 @@ class Importer:
             stated[base.OUTPUT_NAMES] = [text(name) for name in node.output]
             if any(map(_may_be_replaced, operands)):
                 stated[base.INPUT_NAMES] = list(node.input)
-        if rest.ByteSize():
+        if (rest := _remainder(node, remainders)).ByteSize():
             stated[base.PROTO] = packed(rest)
         regions, graphs = self._subgraphs(node, scope)
         if graphs:
@@ -251,20 +272,16 @@ class Importer:
         types: list[Attribute] = [UNKNOWN if name else NONE for name in node.output]
         return new_op(cls, operands, types, properties, attributes, self._location(label), regions)
 
-    def _attributes(self, node: onnx.NodeProto) -> tuple[dict[str, Any], onnx.NodeProto]:
-        names = [text(attribute.name) for attribute in node.attribute]
-        if len(set(names)) != len(names) or "" in names:
-            raise Invalid("has an attribute without a name, or two with the same")
-        read = [read_attribute(node, attribute, self._folder) for attribute in node.attribute]
-        spelled = [
-            name for name in ("name", "domain") if getattr(node, name) not in ("", "ai.onnx")
-        ]
-        rest = without(node, "input", "output", "op_type", "attribute", *spelled)
-        if names != sorted(names) or any(len(part.ListFields()) > 1 for _, part in read):
-            rest.attribute.extend(part for _, part in read)
-        return {name: value for name, (value, _) in zip(names, read) if value is not None}, rest
+    def _attributes(self, node: onnx.NodeProto) -> NodeAttributes:
+        spelled = attribute_bytes(node)
+        if spelled is None:
+            return read_attributes(node, self._folder)
+        key = node.op_type, node.domain, spelled
+        if key not in self._earlier_attributes:  # a model repeats its layers
+            self._earlier_attributes[key] = read_attributes(node, self._folder)
+        return self._earlier_attributes[key]
 
-    def _class_for(self, node: onnx.NodeProto, values: dict[str, Any]) -> type[OnnxOp]:
+    def _class_for(self, node: onnx.NodeProto, values: dict[str, Attribute]) -> type[OnnxOp]:
         kind = node.op_type
         if (
             domain_of(node)
@@ -313,7 +330,7 @@ class Importer:
         if len(call.input) > len(function.input) or len(call.output) > len(function.output):
             raise Invalid("has more inputs or outputs than its function")
         self._expansion_left -= len(function.node) + 1
-        if self._expansion_left < 0 or scope.depth > _MAX_DEPTH // 2:
+        if self._expansion_left < 0 or scope.depth > _MAX_EXPANSION_DEPTH:
             return None
         inner = _Scope(scope, is_function=True)
         inner.prefix = f"{label}/"
@@ -324,6 +341,15 @@ class Importer:
         self._nodes(body_for(call, function), inner)
         self._calls.pop()
         return self._region(inner, [inner.value(n) for n in function.output[: len(call.output)]])
+
+
+def _remainder(node: onnx.NodeProto, attributes: Sequence[onnx.AttributeProto]) -> onnx.NodeProto:
+    """What an op does not say of its node. An empty name or "ai.onnx" would read as none."""
+    said = [name for name in ("name", "domain") if getattr(node, name) not in ("", "ai.onnx")]
+    rest = without(node, "input", "output", "op_type", "attribute", *said)
+    if attributes:
+        rest.attribute.extend(attributes)
+    return rest
 
 
 def _true_inputs(graph: onnx.GraphProto) -> list[onnx.ValueInfoProto]:

@@ -6,7 +6,7 @@ wrong sizes that some versions of those rules give to pools.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 import onnx
@@ -16,8 +16,15 @@ from tosa_lite.dialects.onnx import OnnxOp, VerifiedNode, is_absent
 from tosa_lite.dialects.onnx.operators import SAME_AS_ONNX
 from tosa_lite.dialects.onnx.types import UNKNOWN, SequenceType
 from tosa_lite.dialects.onnx.versions import revisions
+from tosa_lite.formats.onnx.functions import function_key
 from tosa_lite.formats.onnx.isolation import Failure, Isolated
-from tosa_lite.formats.onnx.protos import domain_of, first_line, names_read, schema_of
+from tosa_lite.formats.onnx.protos import (
+    attribute_bytes,
+    domain_of,
+    first_line,
+    names_read,
+    schema_of,
+)
 from tosa_lite.formats.onnx.shape_values import ShapeValues, is_partial
 from tosa_lite.formats.onnx.tensors import small_tensor
 from tosa_lite.formats.onnx.value_types import checked, could_be_same, read_type, type_proto
@@ -26,6 +33,7 @@ from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.limits import MAX_RANK
 from tosa_lite.ir.types import DYNAMIC, Tensor, merge_shapes, type_from, type_of, view_of
 from tosa_lite.ir.xdsl_internals import operands_of, ops_of
+from tosa_lite.numerics import Array
 
 _STURDY_NAMES = """
     Abs Add And ArgMax ArgMin BatchNormalization Cast Ceil Clip Concat ConstantOfShape Conv Cos
@@ -37,6 +45,13 @@ _STURDY_NAMES = """
     Transpose Unsqueeze Where Xor
 """
 _STURDY = frozenset(_STURDY_NAMES.split())
+_READ_NO_VALUES_NAMES = """
+    Add BatchNormalization Clip Conv ConvTranspose DequantizeLinear Div Gemm InstanceNormalization
+    LayerNormalization MatMul Mul PRelu Pow QuantizeLinear Sub
+"""
+_READ_NO_VALUES = frozenset(_READ_NO_VALUES_NAMES.split())  # their types follow from types alone
+_OLDEST_IR_VERSION = 3  # that has opsets
+_LOOP_CONTROLS = 2  # the trip count and the condition, before what a Loop carries
 _POSITIVE = ("strides", "dilations", "kernel_shape", "blocksize", "group", "num_outputs")
 
 
@@ -45,15 +60,38 @@ class Inference:
         self.opsets = opsets
         self.values = ShapeValues()
         self.rules = Isolated(self._by_rule)
+        self._earlier: dict[Hashable, list[Attribute]] = {}
         self._imports = [onnx.helper.make_opsetid(*entry) for entry in opsets.items()]
         self._context = onnx.checker.C.CheckerContext()
-        self._context.ir_version = self._ir_version = min(max(ir_version, 3), onnx.IR_VERSION)
+        self._context.ir_version = self._ir_version = min(
+            max(ir_version, _OLDEST_IR_VERSION), onnx.IR_VERSION
+        )
         self._context.opset_imports = opsets
 
     def result_types(
         self, op: OnnxOp, node: onnx.NodeProto, scope: Mapping[str, SSAValue], *, strict: bool
     ) -> list[Attribute]:
         """Raises `Invalid`; unless `strict`, only for what is wrong whatever the inputs are."""
+        if op.regions or op.IS_CONSTANT or (spelled := attribute_bytes(node)) is None:
+            return self._worked_out(op, node, scope, strict=strict)
+        operands = [(type_of(x), self._bytes_read(op, x)) for x in operands_of(op)]
+        outputs = tuple(map(bool, node.output))
+        key = type(op), function_key(node), spelled, outputs, strict, *operands
+        if key not in self._earlier:  # a model repeats its layers
+            self._earlier[key] = self._worked_out(op, node, scope, strict=strict)
+        return self._earlier[key]
+
+    def _values_read(self, op: OnnxOp, operand: SSAValue) -> Array | None:
+        """What is known of an operand's values, if the node's types may depend on them."""
+        return None if op.OP_TYPE in _READ_NO_VALUES else self.values.of(operand)
+
+    def _bytes_read(self, op: OnnxOp, operand: SSAValue) -> bytes | None:
+        values = self._values_read(op, operand)
+        return None if values is None else values.tobytes()
+
+    def _worked_out(
+        self, op: OnnxOp, node: onnx.NodeProto, scope: Mapping[str, SSAValue], *, strict: bool
+    ) -> list[Attribute]:
         unknown: list[Attribute] = [UNKNOWN] * len(node.output)
         schema = self._schema(node)
         if schema is not None and not op.regions and not op.IS_CONSTANT:
@@ -81,7 +119,9 @@ class Inference:
             return [SequenceType(value.type) for value in _yielded(op.regions[0])]
         if op.name == "onnx.ConvTranspose":
             return [_transposed(op, types[0])]
-        return [self._reshaped(op, types[0])] if op.name == "onnx.Reshape" else types
+        if op.name == "onnx.Reshape":
+            return [self._reshaped(op, types[0])]
+        return types
 
     def _schema(self, node: onnx.NodeProto) -> onnx.defs.OpSchema | None:
         domain = domain_of(node)
@@ -114,7 +154,7 @@ class Inference:
         types = {name: type_proto(value.type) for name, value in inputs.items()}
         data = {}
         for name, value in inputs.items():
-            known = self.values.of(value)
+            known = self._values_read(op, value)
             if known is not None and not is_partial(known):
                 data[name] = small_tensor(Constant.of_array(known, type_of(value).element))
         call = self.rules.in_this_process if _is_ordinary(op) else self.rules
@@ -176,7 +216,8 @@ def _transposed(op: OnnxOp, inferred: Attribute) -> Attribute:
         return inferred
     sizes = view.shape[2:]
     if attrs.get("output_shape"):
-        sizes = attrs["output_shape"][2 - len(x) :]
+        spatial_rank = len(x) - 2  # the attribute may also have the batch and the channels
+        sizes = attrs["output_shape"][-spatial_rank:]
     elif str(attrs.get("auto_pad")).startswith("SAME") and any(attrs.get("output_padding", ())):
         sizes = (DYNAMIC,) * len(sizes)
     shape = (*view.shape[:2], *(max(size, DYNAMIC) for size in sizes))
@@ -190,7 +231,7 @@ def _yielded(region: Region) -> Sequence[SSAValue]:
 def _stacked(op: OnnxOp, inferred: list[Attribute]) -> list[Attribute]:
     """What a loop stacks has the sizes that we found in its body, which may hold a pool."""
     yielded = _yielded(op.regions[0])[-len(inferred) :]
-    others = 2 if op.name == "onnx.Loop" else op.attrs.get("num_scan_inputs", 0)
+    others = _LOOP_CONTROLS if op.name == "onnx.Loop" else op.attrs.get("num_scan_inputs", 0)
     axes = op.attrs.get("scan_output_axes") or (0,) * len(inferred)
     carried = max(len(op.operands) - others, 0)
     types = list(inferred)

@@ -7,11 +7,12 @@ import os
 import signal
 import warnings
 from collections.abc import Callable
-from multiprocessing import Pipe
-from multiprocessing.connection import Connection
-from typing import Any, NoReturn, Self
+from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 from tosa_lite.formats.onnx.protos import first_line
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
 
 _PATIENCE_SECONDS = 60
 
@@ -57,6 +58,8 @@ class Isolated:
 
     def _connection(self) -> Connection | None:
         if self._child is None and hasattr(os, "fork"):
+            from multiprocessing import Pipe  # few models need it
+
             ours, theirs = Pipe()
             try:
                 with warnings.catch_warnings():

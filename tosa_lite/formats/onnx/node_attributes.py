@@ -6,11 +6,12 @@ What MLIR cannot spell stays in a remainder, which the op carries in `onnx.proto
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from onnx import AttributeProto, NodeProto, TensorProto
+from xdsl.ir import Attribute
 
-from tosa_lite.dialects.onnx import ELEMENTS
+from tosa_lite.dialects.onnx import ELEMENTS, to_attribute
 from tosa_lite.formats.onnx.protos import text, without
 from tosa_lite.formats.onnx.tensors import DataFolder, read_tensor, remainder_of
 from tosa_lite.ir.constants import Constant
@@ -44,7 +45,26 @@ def _encoded(entry: Any) -> Any:
     return entry.encode("utf-8", "surrogateescape") if isinstance(entry, str) else entry
 
 
-def read_attribute(
+class NodeAttributes(NamedTuple):
+    values: dict[str, Attribute]
+    remainders: list[AttributeProto]  # of all in their order, if that or any of them says more
+
+
+def read_attributes(node: NodeProto, folder: DataFolder) -> NodeAttributes:
+    names = [text(attribute.name) for attribute in node.attribute]
+    if len(set(names)) != len(names) or "" in names:
+        raise Invalid("has an attribute without a name, or two with the same")
+    values, remainders = {}, []
+    for name, attribute in zip(names, node.attribute):
+        value, remainder = _read_attribute(node, attribute, folder)
+        remainders.append(remainder)
+        if value is not None:
+            values[name] = to_attribute(value)
+    are_only_names = all(len(remainder.ListFields()) == 1 for remainder in remainders)
+    return NodeAttributes(values, [] if are_only_names and names == sorted(names) else remainders)
+
+
+def _read_attribute(
     node: NodeProto, attribute: AttributeProto, folder: DataFolder
 ) -> tuple[Any, AttributeProto]:
     """The value, or None if it is a graph or has no spelling; and the remainder."""

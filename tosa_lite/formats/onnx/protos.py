@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from base64 import b64decode, b64encode
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, TypeVar
 
 import onnx
@@ -13,19 +13,15 @@ from tosa_lite.ir.diagnostics import Invalid
 
 M = TypeVar("M", bound=Any)
 
+_SMALL_KINDS = frozenset(
+    getattr(onnx.AttributeProto, kind) for kind in ("INT", "INTS", "FLOAT", "FLOATS", "STRING")
+)
+
 
 def without(message: M, *names: str) -> M:
     """A copy that lacks some fields. Those are never read, however large they are."""
     rest = type(message)()
-    if "raw_data" in names:  # to list it would be to copy it
-        fields = [field for field in message.DESCRIPTOR.fields if field.name not in names]
-        present = [(f, getattr(message, f.name)) for f in fields]
-        present = [(f, v) for f, v in present if hasattr(v, "extend") or message.HasField(f.name)]
-    else:
-        present = [
-            (field, value) for field, value in message.ListFields() if field.name not in names
-        ]
-    for field, value in present:
+    for field, value in _set_fields(message, names):
         if hasattr(value, "extend"):
             getattr(rest, field.name).extend(value)
         elif field.message_type is not None:
@@ -33,6 +29,18 @@ def without(message: M, *names: str) -> M:
         else:
             setattr(rest, field.name, text(value) if field.type == field.TYPE_STRING else value)
     return rest
+
+
+def _set_fields(message: Any, left_out: Collection[str]) -> list[tuple[Any, Any]]:
+    if "raw_data" not in left_out:
+        return [pair for pair in message.ListFields() if pair[0].name not in left_out]
+    found = []  # one by one, since to list `raw_data` would be to copy it
+    for field in message.DESCRIPTOR.fields:
+        if field.name not in left_out:
+            value = getattr(message, field.name)
+            if len(value) if hasattr(value, "extend") else message.HasField(field.name):
+                found.append((field, value))
+    return found
 
 
 def text(value: str | bytes) -> str:
@@ -63,6 +71,16 @@ def subgraphs(node: onnx.NodeProto) -> Iterator[onnx.GraphProto]:
         if attribute.HasField("g"):
             yield attribute.g
         yield from attribute.graphs
+
+
+def attribute_bytes(node: onnx.NodeProto) -> tuple[bytes, ...] | None:
+    """Equal for nodes with the same attributes. None if one may be large, as a tensor or graph."""
+    spelled = []
+    for attribute in node.attribute:
+        if attribute.type not in _SMALL_KINDS:
+            return None
+        spelled.append(attribute.SerializeToString())
+    return tuple(spelled)
 
 
 def all_nodes(nodes: Iterable[onnx.NodeProto]) -> Iterator[onnx.NodeProto]:

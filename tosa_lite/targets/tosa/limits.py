@@ -2,19 +2,36 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from xdsl.ir import Operation
 
 from tosa_lite.dialects import tosa
 from tosa_lite.ir.op import constant_of
-from tosa_lite.ir.types import type_of
+from tosa_lite.ir.types import Tensor, type_of
 from tosa_lite.ir.xdsl_internals import operands_of
 from tosa_lite.lowering.operands import MAX_RANK, Value, need
 from tosa_lite.numerics.arithmetic import within
 from tosa_lite.numerics.elements import BOOL, F16, F32, I8, I16, I32, I48, I64, SHAPE, U8, U16
+from tosa_lite.rewriting import Decline
 
 _ELEMENTS = BOOL, I8, U8, I16, U16, I32, I48, I64, F16, F32
 _COMPARING = tosa.Comparison, tosa.Maximum, tosa.Minimum
 _MAX_BYTES = (1 << 31) - 1
+
+
+@lru_cache(maxsize=256)
+def _misfit(tensor: Tensor) -> str | None:
+    if tensor.element.storage not in _ELEMENTS:
+        return f"TOSA's two profiles have no {tensor.element}"
+    if not tensor.is_static:
+        return None
+    if not tensor.size:
+        return f"TOSA has no empty tensor such as {tensor}"
+    if tensor.rank > MAX_RANK:
+        return f"{tensor} is past level 8K's rank of {MAX_RANK}"
+    size = tensor.size * min(tensor.element.byte_width, I32.byte_width)  # i64 will be narrowed
+    return f"{tensor} is past level 8K's 2 GiB" if size > _MAX_BYTES else None
 
 
 def check_value(value: Value, *, is_bound: bool = False) -> None:
@@ -22,13 +39,10 @@ def check_value(value: Value, *, is_bound: bool = False) -> None:
     tensor = type_of(value)
     if tensor.element is SHAPE:
         return
-    need(tensor.element.storage in _ELEMENTS, f"TOSA's two profiles have no {tensor.element}")
+    if (misfit := _misfit(tensor)) is not None:
+        raise Decline(misfit)
     if not tensor.is_static:
         return
-    need(tensor.size, f"TOSA has no empty tensor such as {tensor}")
-    need(tensor.rank <= MAX_RANK, f"{tensor} is past level 8K's rank of {MAX_RANK}")
-    size = tensor.size * min(tensor.element.byte_width, 4)
-    need(size <= _MAX_BYTES, f"{tensor} is past level 8K's 2 GiB")
     constant = constant_of(value) if tensor.element is I64 and not is_bound else None
     if constant is not None:
         fits = within(constant.array(), I32.lowest, I32.highest)
