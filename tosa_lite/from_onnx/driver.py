@@ -15,7 +15,7 @@ from tosa_lite.from_onnx.node import converted, converter_of
 from tosa_lite.ir.op import constant_of, defining_op, is_pure, splat_of
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import erase, insert, operands_of, ops_of, replace_uses, walk
-from tosa_lite.lowering.converters import NodeBuilder
+from tosa_lite.lowering.converters import TOP_LEVEL, NodeBuilder, Scope
 from tosa_lite.rewriting import Decline
 from tosa_lite.rewriting.draft import is_unused
 
@@ -27,15 +27,17 @@ Left = dict[onnx.OnnxOp, str | None]
 Watcher = Callable[[onnx.OnnxOp], None]
 
 
-def understand(module: ModuleOp, watcher: Watcher | None = None) -> Left:
+def understand(
+    module: ModuleOp, watcher: Watcher | None = None, *, scope: Scope = TOP_LEVEL
+) -> Left:
     """Turns every node that it can into TOSA's primitives, operators and `quant` casts.
 
     Values keep ONNX's types, such as i64 and ui8, and each new op has the place of its node.
-    A `watcher` sees each node once its inputs are final, also in the subgraphs of one that stays.
+    A `watcher` sees each node once its inputs are final, also those in subgraphs.
     """
     onnx.to_plain_functions(module)
     _erase_unused(walk(module))
-    understanding = _Understanding(watcher)
+    understanding = _Understanding(watcher, scope)
     for function in walk(module):
         if isinstance(function, func.FuncOp) and any(map(is_node, walk(function))):
             understanding.function(function)
@@ -55,7 +57,8 @@ def _erase_unused(ops: Sequence[Operation]) -> None:
 
 
 class _Understanding:
-    def __init__(self, watcher: Watcher | None) -> None:
+    def __init__(self, watcher: Watcher | None, scope: Scope) -> None:
+        self._scope = scope
         self._watcher = watcher
         self.left: Left = {}
         self._explained: set[SSAValue] = set()  # values whose unknown shape has a known cause
@@ -93,20 +96,25 @@ class _Understanding:
             inner = inline(op, body)
             erase(op)
             return inner
-        b = NodeBuilder(op)
+        b = NodeBuilder(op, self._scope)
         try:
             converter_of(op)
             if not self._waits_for_shapes(op):
-                _replace(op, b, converted(op, b))
+                values = converted(op, b)
+                self._watch_subgraphs(op)
+                _replace(op, b, values)
                 return []
             self.left[op] = None
         except Decline as reason:
             b.discard()
             self.left[op] = str(reason)
         self._explained.update(op.results)
+        self._watch_subgraphs(op)
+        return []
+
+    def _watch_subgraphs(self, op: onnx.OnnxOp) -> None:
         if self._watcher is not None:
             self._nodes_in(op)
-        return []
 
     def _waits_for_shapes(self, op: onnx.OnnxOp) -> bool:
         """Whether the node could only repeat what is known about an unknown shape."""

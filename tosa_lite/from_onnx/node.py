@@ -15,10 +15,12 @@ from tosa_lite.dialects.onnx.versions import NEWEST_OPSET, revisions
 from tosa_lite.from_onnx import (  # noqa: F401  (they register their converters)
     activation,
     attention,
+    branches,
     constants,
     einsum,
     elementwise,
     layout,
+    loops,
     normalization,
     quantization,
     reduction,
@@ -47,7 +49,6 @@ def converter_of(op: onnx.OnnxOp) -> Converter:
     is_foreign = domain and converter is None
     need(not is_foreign, f"'{op_type}' of the domain '{domain}' is not one of ONNX's own operators")
     need(not isinstance(op, onnx.Initializer), "it is sparse, or holds strings or complex numbers")
-    need(op_type != "If", "its condition must be constant")
     if converter is None:
         raise Decline(f"{op_type} is not among the operators that are converted")
     if domain:

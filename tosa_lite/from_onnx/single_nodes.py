@@ -22,7 +22,7 @@ from tosa_lite.ir.diagnostics import Diagnostic, about, report, reporting_to
 from tosa_lite.ir.op import constant_of, defining_op, is_pure
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import erase, insert, operands_of, replace_uses, set_type, walk
-from tosa_lite.lowering.converters import CONVERTERS, NodeBuilder
+from tosa_lite.lowering.converters import CONVERTERS, NodeBuilder, Scope
 from tosa_lite.lowering.decisions import feeds_a_decision
 from tosa_lite.lowering.operands import Value, element, known
 from tosa_lite.numerics.elements import Element
@@ -110,7 +110,7 @@ class _Attempt:
         return any(feeds_a_decision(old, understood) for old in self._replaced)
 
     def _understand(self, node: onnx.OnnxOp, inputs: Sequence[Value | None]) -> list[Value | None]:
-        b = NodeBuilder(node)
+        b = NodeBuilder(node, Scope(value_of=self.draft.stand_in))
         values = converted(node, b, inputs)
         self.draft.append(b.ops)
         return values

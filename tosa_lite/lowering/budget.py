@@ -40,9 +40,9 @@ class Budget(NamedTuple):
     def constant(self, what: str, entries: int) -> None:
         self._spend(f"a constant for {what}", entries * I32.byte_width, _CONSTANT_SHARE)
 
-    def steps(self, what: str, count: int) -> None:
+    def steps(self, what: str, count: int, *, per_step: int = 1) -> None:
         """For what takes a few ops each. A low `max-bins` is meant for ROIs alone."""
-        limit = max(self.max_bins, MAX_BINS)
+        limit = max(self.max_bins, MAX_BINS) * per_step
         if count > limit:
             raise Decline(f"{count:,} {what} exceed the budget of {limit:,}; raise max-bins")
 

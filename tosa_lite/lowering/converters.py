@@ -11,11 +11,22 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from inspect import Parameter, Signature, signature
 from types import UnionType
-from typing import Any, TypeAlias, TypeVar, Union, Unpack, get_args, get_origin, get_type_hints
+from typing import (
+    Any,
+    NamedTuple,
+    TypeAlias,
+    TypeVar,
+    Union,
+    Unpack,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
 
 from tosa_lite.dialects.onnx import OnnxOp, VerifiedNode
 from tosa_lite.dialects.onnx.base import is_list_of
 from tosa_lite.lowering.operands import Value, need
+from tosa_lite.lowering.options import LoweringOptions
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.rewriting import Builder, Decline
 
@@ -24,12 +35,25 @@ NodeT = TypeVar("NodeT", bound=VerifiedNode)
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Outputs])
 
 
+class Scope(NamedTuple):
+    """What a node with subgraphs needs to know of its surroundings."""
+
+    options: LoweringOptions = LoweringOptions()
+    has_control_flow: bool = False  # whether the target has `cond_if`
+    value_of: Callable[[Value], Value] = lambda value: value  # for one that a subgraph captures
+    repeats: int = 1  # how often the loops around it are unrolled
+
+
+TOP_LEVEL = Scope()
+
+
 class NodeBuilder(TensorBuilder):
     """For one node, which a converter may ask for its opset and its outputs."""
 
-    def __init__(self, node: OnnxOp) -> None:
-        super().__init__(Builder(node.location), node)
+    def __init__(self, node: OnnxOp, scope: Scope = TOP_LEVEL) -> None:
+        super().__init__(Builder(node.location), node, scope.options)
         self.node = node
+        self.scope = scope
 
     def verified(self, cls: type[NodeT]) -> NodeT:
         """The node, verified again: its inputs' shapes and constants may be new."""

@@ -16,6 +16,7 @@ from tosa_lite.dialects.onnx import OnnxOp, VerifiedNode, is_absent
 from tosa_lite.dialects.onnx.operators import SAME_AS_ONNX
 from tosa_lite.dialects.onnx.types import UNKNOWN, SequenceType
 from tosa_lite.dialects.onnx.versions import revisions
+from tosa_lite.dialects.onnx.windows import pads_to_same, stated_window
 from tosa_lite.formats.onnx.functions import function_key
 from tosa_lite.formats.onnx.isolation import Failure, Isolated
 from tosa_lite.formats.onnx.protos import (
@@ -117,6 +118,8 @@ class Inference:
             return _stacked(op, types)
         if op.name == "onnx.SequenceMap" and len(op.regions) == 1:
             return [SequenceType(value.type) for value in _yielded(op.regions[0])]
+        if op.name == "onnx.LpPool" and op.attrs.get("ceil_mode"):
+            return [_rounded_up(op, types[0])]
         if op.name == "onnx.ConvTranspose":
             return [_transposed(op, types[0])]
         if op.name == "onnx.Reshape":
@@ -207,6 +210,19 @@ def _is_ordinary(op: OnnxOp) -> bool:
         return True
     is_near = attrs.get("axis", 0) in range(-MAX_RANK, MAX_RANK)
     return is_near and attrs.get("num_outputs", len(op.results)) == len(op.results)
+
+
+def _rounded_up(op: OnnxOp, inferred: Attribute) -> Attribute:
+    """Before opset 22, ONNX's inference counts a last window that starts in the end padding."""
+    x, pooled = type_of(op.operands[0]), view_of(inferred)
+    if x.shape is None or pooled.shape is None or pads_to_same(op.attrs):
+        return inferred
+    window = stated_window(op.attrs["kernel_shape"], op.attrs)
+    sizes = (
+        size if size == DYNAMIC else slide.outputs(size, ceil_mode=True)
+        for slide, size in zip(window, x.shape[2:])
+    )
+    return type_from(pooled._replace(shape=(*pooled.shape[:2], *sizes)))
 
 
 def _transposed(op: OnnxOp, inferred: Attribute) -> Attribute:

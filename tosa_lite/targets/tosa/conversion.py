@@ -17,6 +17,7 @@ from tosa_lite.ir.locations import Origin, origin_of
 from tosa_lite.ir.op import constant_of, defining_op
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import operands_of, walk
+from tosa_lite.lowering.converters import Scope
 from tosa_lite.lowering.options import LoweringOptions
 from tosa_lite.operators.base import StaticOp
 from tosa_lite.operators.dialect import RECOGNIZERS, lowerings
@@ -60,7 +61,7 @@ class Conversion:
         problem = self.nodes.about(op, f"cannot be converted to TOSA: {reason}")
         self._problems.setdefault(Sources.key(op), problem)
 
-    def understand(self) -> None:
+    def understand(self, options: LoweringOptions, *, has_control_flow: bool = False) -> None:
         nodes = list(filter(is_node, walk(self._module)))
         self.nodes.record(nodes)
         self._places = {Sources.key(node): place for place, node in enumerate(nodes)}
@@ -68,7 +69,8 @@ class Conversion:
             for index, argument in enumerate(function.args):
                 if not type_of(argument).is_static:
                     self._problems[argument] = about(function, _unfixed_input(function, index))
-        for node, reason in understand(self._module).items():
+        scope = Scope(options, has_control_flow)
+        for node, reason in understand(self._module, scope=scope).items():
             if reason is not None:
                 self.stop_at(node, reason)
 

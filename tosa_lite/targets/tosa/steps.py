@@ -38,6 +38,8 @@ class Progress:
 class UnderstandNodes(ModulePass):
     name = "understand-onnx"
     progress: Progress
+    options: LoweringOptions = field(default_factory=LoweringOptions)
+    target: TargetedPass | None = None  # without one, there is no control flow
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         self.progress.conversion = None
@@ -45,7 +47,9 @@ class UnderstandNodes(ModulePass):
             from tosa_lite.targets.tosa.conversion import Conversion  # spares start-up
 
             self.progress.conversion = Conversion(op)
-            self.progress.conversion.understand()
+            features = () if self.target is None else self.target.target(op).features
+            has_control_flow = "controlflow" in features
+            self.progress.conversion.understand(self.options, has_control_flow=has_control_flow)
 
 
 @dataclass(frozen=True)
@@ -131,7 +135,7 @@ def conversion_steps(
 ) -> list[ModulePass]:
     progress = Progress()
     return [
-        UnderstandNodes(progress),
+        UnderstandNodes(progress, options, target),
         RecognizeOperators(progress),
         FoldQuantization(progress),
         CompleteScales(progress, target),
@@ -152,7 +156,7 @@ class OnnxToTosaPass(LoweringPass):
         from tosa_lite.targets.tosa.conversion import Conversion
 
         conversion = Conversion(op)
-        conversion.understand()
+        conversion.understand(self)
         conversion.recognize()
         conversion.fold_quantization()
         conversion.lower(self)
