@@ -5,18 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate, permutations
-from math import prod
 from operator import mul
 from typing import NamedTuple
 
 import numpy as np
+from xdsl.ir import SSAValue
 
 from tosa_lite.evaluation.ports import Port
 from tosa_lite.ir.types import Shape
 from tosa_lite.numerics import Array
 from tosa_lite.numerics.elements import Element, is_float_array, widened
+from tosa_lite.numerics.shapes import row_major_strides
 
 _SAMPLES = 96
+_FRACTIONS = np.random.default_rng(0).random(_SAMPLES)
+_MOSTLY = 0.75
 _MAX_PERMUTED_RANK = 6
 
 
@@ -70,6 +73,11 @@ class Coding(NamedTuple):
         return np.asarray(self.numbers.encode(original, element).reshape(shape), order="C")
 
 
+class Match(NamedTuple):
+    value: SSAValue  # of the original
+    coding: Coding
+
+
 def numbers_at(port: Port, original: Array, element: Element) -> Numbers:
     """For an input or an output, whose encoding the function declares."""
     if port.scale is not None and is_float_array(original) and element.is_integer:
@@ -105,42 +113,60 @@ def _possible_numbers(original: Array, element: Element) -> list[Numbers]:
     return [Numbers(quantization.scales[0], quantization.zero_points[0])]
 
 
-def likely_codings(
-    original: Array, stored: Array, element: Element
-) -> Iterator[tuple[float, Coding]]:
-    """For each way to read the numbers, the layout that fits a sample of the elements best.
+class Sample:
+    """Some elements of a stored tensor, by which to find how it holds one of the original."""
 
-    It comes with a distance, from 0 for equal values to 1 for unrelated ones.
-    """
-    for numbers in _possible_numbers(original, element):
-        layouts, stored_places, original_places = _samples(original.shape, stored.shape)
-        ours = numbers.decode(stored.flat[stored_places], original).astype(np.float64)
-        theirs = original.flat[original_places].astype(np.float64)
-        with np.errstate(all="ignore"):
-            gaps = np.abs(ours - theirs) / (np.abs(ours) + np.abs(theirs))
-        is_same = (ours == theirs) | (np.isnan(ours) & np.isnan(theirs))
-        distances = np.where(is_same, 0, np.fmin(gaps, 1)).mean(axis=1)
-        best = int(distances.argmin())
-        yield float(distances[best]), Coding(numbers, layouts[best])
+    def __init__(self, stored: Array, element: Element) -> None:
+        self._shape, self._element = stored.shape, element
+        self._places = _telling_places(stored)
+        self._values = stored.flat[self._places]
+        self._in_original: dict[Shape, Array] = {}
+
+    def likely_codings(self, original: Array) -> Iterator[tuple[float, Coding]]:
+        """For each way to read the numbers, the layout that fits best.
+
+        It comes with a distance, from 0 for equal values to 1 for unrelated ones.
+        """
+        layouts = _possible_layouts(original.shape, self._shape)
+        for numbers in _possible_numbers(original, self._element):
+            if original.shape not in self._in_original:
+                rows = [_places_before(layout, self._places) for layout in layouts]
+                self._in_original[original.shape] = np.stack(rows)
+            ours = numbers.decode(self._values, original).astype(np.float64)
+            theirs = original.flat[self._in_original[original.shape]].astype(np.float64)
+            with np.errstate(all="ignore"):
+                gaps = np.abs(ours - theirs) / (np.abs(ours) + np.abs(theirs))
+            is_same = (ours == theirs) | (np.isnan(ours) & np.isnan(theirs))
+            distances = np.where(is_same, 0, np.fmin(gaps, 1)).mean(axis=1)
+            best = int(distances.argmin())
+            yield float(distances[best]), Coding(numbers, layouts[best])
+
+
+def _telling_places(stored: Array) -> Array:
+    """Flat places. Of a tensor that is mostly one value, such as 0, some that hold another."""
+    if stored.size <= _SAMPLES:
+        return np.arange(stored.size)
+    places = (_FRACTIONS * stored.size).astype(np.int64)
+    values, counts = np.unique(stored.flat[places].astype(np.float64), return_counts=True)
+    if counts.max() < _MOSTLY * _SAMPLES:
+        return places
+    common = values[counts.argmax()]
+    others = np.flatnonzero(stored == stored if np.isnan(common) else stored != common)
+    return np.concatenate([places, others[:: len(others) // _SAMPLES + 1]])
+
+
+def _places_before(layout: Layout | None, places: Array) -> Array:
+    """Where the elements at a stored tensor's flat places stand in the original."""
+    if layout is None:
+        return places
+    strides = row_major_strides(layout.split)
+    coordinates = np.unravel_index(places, layout.permuted)
+    return np.dot([strides[axis] for axis in layout.perm], coordinates)
 
 
 @lru_cache(maxsize=256)
-def _samples(original: Shape, stored: Shape) -> tuple[list[Layout | None], Array, Array]:
-    """Flat places in the stored tensor, and for each layout the same elements' in the original."""
-    size = prod(stored)
-    places = (
-        np.arange(size)
-        if size <= _SAMPLES
-        else np.random.default_rng(0).integers(size, size=_SAMPLES)
-    )
-    layouts: list[Layout | None] = [None]
-    rows = [places]
-    for layout in dict.fromkeys(_layouts(original, stored)):
-        coordinates = np.unravel_index(places, layout.permuted)
-        in_order = [coordinates[axis] for axis in np.argsort(layout.perm)]
-        layouts.append(layout)
-        rows.append(np.ravel_multi_index(in_order, layout.split))
-    return layouts, places, np.stack(rows)
+def _possible_layouts(original: Shape, stored: Shape) -> list[Layout | None]:
+    return [None, *dict.fromkeys(_layouts(original, stored))]
 
 
 def _layouts(original: Shape, stored: Shape) -> Iterator[Layout]:

@@ -9,7 +9,7 @@ import numpy as np
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
 
-from tosa_lite.checking.codings import numbers_at
+from tosa_lite.checking.codings import Match, numbers_at
 from tosa_lite.checking.original import Original, constants_among, module_of, position_of
 from tosa_lite.checking.reference import Reference, is_numeric
 from tosa_lite.evaluation.ports import Port, input_ports, output_ports
@@ -49,6 +49,7 @@ class Compiled:
         self.positions: dict[Operation, Hashable] = {
             op: position_of(origin_of(op.location)) for op in ops
         }
+        self.earlier_matches: dict[SSAValue, Match] = {}  # those of the first trial, to try first
         constants = constants_among(ops)
         # The values that may have survived: those inside one node's lowering have not.
         self.candidates = {

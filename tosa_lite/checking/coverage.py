@@ -24,6 +24,7 @@ from tosa_lite.numerics.elements import is_float_array, widened
 
 GAINS = (4.0, 4000.0)  # over a bound: the second is for values that shrink on their way to it
 _MOSTLY = 0.5
+_NEARLY_ALL = 0.99
 
 
 class _Side(NamedTuple):
@@ -70,8 +71,7 @@ class Coverage:
         self._regions_run |= reference.regions_run
         self._unreached = [side for side in self._unreached if not _reaches(side, reference)]
         for operand in list(self._invalid):
-            values = reference.passed[operand]
-            if not (is_numeric(values) and values.size) or np.mean(values >= 0) > 0.99:
+            if _is_valid_root(reference.passed[operand]):
                 del self._invalid[operand]
         for output in list(self._dead_outputs):
             judged = _judged_numbers(output, reference)
@@ -81,6 +81,14 @@ class Coverage:
             self._has_live_trial |= is_varied or self._may_be_constant
             if is_varied:
                 self._dead_outputs.remove(output)
+
+    def gains_from(self, reference: Reference) -> bool:
+        """Whether a trial would cover anything new."""
+        return (
+            not reference.regions_run <= self._regions_run
+            or any(_reaches(side, reference) for side in self._unreached)
+            or any(_is_valid_root(reference.passed[operand]) for operand in self._invalid)
+        )
 
     @property
     def has_dead_outputs(self) -> bool:
@@ -184,6 +192,10 @@ def _reaches(side: _Side, reference: Reference) -> bool:
     if not is_numeric(values) or not values.size:
         return True
     return bool((values > side.bound if side.is_above else values < side.bound).any())
+
+
+def _is_valid_root(values: Array) -> bool:
+    return not (is_numeric(values) and values.size) or bool(np.mean(values >= 0) > _NEARLY_ALL)
 
 
 def _negated(condition: Array) -> Array:

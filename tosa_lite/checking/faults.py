@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from xdsl.ir import SSAValue
 
+from tosa_lite.checking.codings import Match
 from tosa_lite.checking.compiled import Compiled
-from tosa_lite.checking.lockstep import Lockstep, Match, Suspect
+from tosa_lite.checking.lockstep import Lockstep, Suspect
 from tosa_lite.checking.reference import Reference, is_numeric
 from tosa_lite.checking.stretches import Stretch, Verdict
 from tosa_lite.checking.tolerances import Tolerances

@@ -12,6 +12,7 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import SSAValue
 
 from tosa_lite.checking import on_backend
+from tosa_lite.checking.codings import Match
 from tosa_lite.checking.compiled import SignatureMismatch
 from tosa_lite.checking.coverage import GAINS, Coverage
 from tosa_lite.checking.fairness import fair_styles, narrows_integers
@@ -19,13 +20,10 @@ from tosa_lite.checking.faults import Fault, compare
 from tosa_lite.checking.inputs import (
     DEFAULT_SIZE,
     GENTLE_STYLES,
-    LARGE,
-    TIES,
-    TINY,
+    Ordinary,
     Style,
     make_inputs,
 )
-from tosa_lite.checking.lockstep import Match
 from tosa_lite.checking.on_backend import Run
 from tosa_lite.checking.original import Original
 from tosa_lite.checking.parts import Parts
@@ -43,6 +41,7 @@ from tosa_lite.ir.diagnostics import (
     report,
     reporting_to,
 )
+from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.locations import origin_of
 from tosa_lite.ir.xdsl_internals import walk
 from tosa_lite.numerics import Array
@@ -53,6 +52,7 @@ if TYPE_CHECKING:
 _GIVEN = "the given inputs"
 _INJECTED = "values made to reach a branch, a bound or a root"
 _ROUNDS = 3
+_LAYERS_OF_A_NETWORK = 4
 _FEW_ITERATIONS = 200
 _MAX_SEARCH_BYTES = 600 << 20  # for sizes of dynamic inputs
 _FEW_ELEMENTS = 1 << 10  # so few inputs may all miss a special value, so they get more rounds
@@ -78,7 +78,6 @@ class FunctionCheck:
         self._narrows = narrows_integers(old, new)
         self._rules = Tolerances(original, check.stated_errors, None)
         self._report = Report(original)
-        self._matches: dict[SSAValue, Match] = {}  # those of the first trial
         self._backend_runs: list[Run] = []
 
     @cached_property
@@ -152,7 +151,9 @@ class FunctionCheck:
             run = partial(self._reference, limits=limits._replace(has_extremes=style.has_extremes))
             trial = trial_like(bare, function, run, seed + round_, style, size)
             if trial is not None:
-                suits_backend = self._profile.takes_special_values or style.name == TIES.name
+                suits_backend = (
+                    self._profile.takes_special_values or style.ordinary is Ordinary.TIES
+                )
                 self._compare(style.name, trial.outputs, on_backend=suits_backend and not round_)
             return trial is not None
 
@@ -167,16 +168,19 @@ class FunctionCheck:
 
     def _further_styles(self, first: Trial[None], *, is_large: bool) -> Iterator[tuple[Style, int]]:
         """Each with the number of its round."""
+        effects = [self._original.effect(op) for op in self._original.ops]
+        is_network = effects.count(Effect.SUMS) >= _LAYERS_OF_A_NETWORK
         for style in self._styles[1:]:
-            if not (is_large and style.is_tame) or style.name in (LARGE.name, TINY.name):
+            if style.is_for_networks or not (is_network or (is_large and style.is_tame)):
                 yield style, 0
         has_few_inputs = sum(x.size for x in first.inputs) <= _FEW_ELEMENTS
-        for round_ in range(1, _ROUNDS) if has_few_inputs and not is_large else ():
+        for round_ in range(1, _ROUNDS) if has_few_inputs and not (is_large or is_network) else ():
             yield from ((style, round_) for style in self._styles)
 
     def _injected_trials(self, inputs: Sequence[Array], limits: Limits) -> None:
         """Runs what no input reached, by putting other values into matched tensors."""
-        coverage, matches = self._coverage, dict(self._matches)
+        coverage = self._coverage
+        matches = {k: v for part in self._parts.each for k, v in part.earlier_matches.items()}
         matched = {*self._original.function.args, *(match.value for match in matches.values())}
 
         def attempt(overrides: Overrides) -> None:
@@ -189,7 +193,8 @@ class FunctionCheck:
                 reference = Reference(self._original, inputs, limits, self._parts.held(overrides))
             except EvaluationError:
                 return
-            self._compare(_INJECTED, reference, pinned, on_backend=False)
+            if coverage.gains_from(reference):
+                self._compare(_INJECTED, reference, pinned, on_backend=False)
 
         attempt(coverage.valid_roots(matched))
         attempt(coverage.other_branches(matched))
@@ -218,7 +223,7 @@ class FunctionCheck:
             if (fault := findings.fault) is not None:
                 raise self._failure(f"{fault.sentence}, on {name}", reference, fault, pinned)
             if not self._backend_runs:
-                self._matches |= findings.matches
+                part.earlier_matches |= findings.matches
         self._coverage.note(reference)
         if self._narrows and self._check.wants_report:
             self._report.note_integers(reference)
@@ -232,11 +237,10 @@ class FunctionCheck:
             largest = slack.precision.largest_finite
             runs = [run._replace(limits=run.limits._replace(largest_float=largest)) for run in runs]
         head = self._parts.each[0]
-        matches = {
-            holder: match for holder, match in self._matches.items() if holder in head.candidates
-        }
         rules = Tolerances(self._original, self._check.stated_errors, slack)
-        outcomes = on_backend.compare_on(backend, self._original, head, matches, runs, rules)
+        outcomes = on_backend.compare_on(
+            backend, self._original, head, head.earlier_matches, runs, rules
+        )
         for run, outcome in zip(runs, outcomes):
             self._report.note_verdicts(backend, outcome.verdicts)
             for fault in outcome.faults[:1]:

@@ -50,6 +50,7 @@ class Style(NamedTuple):
     specials: tuple[Special, ...] = ()
     share: float = 0.0
     fits_fp16: bool = False
+    is_for_networks: bool = False  # the others leave a network dead, or show nothing new in it
     axis: int | None = None  # along which integers count; without such an axis they are all 0
 
     @property
@@ -62,21 +63,18 @@ class Style(NamedTuple):
 
 
 PLAIN = Style("ordinary values")
-TIES = Style("ties and signed zeros", Ordinary.TIES)
-LARGE = Style("values in the hundreds", Ordinary.LARGE)
-TINY = Style("tiny values", Ordinary.TINY)
 STYLES = (
     PLAIN,
-    TIES,
+    Style("ties and signed zeros", Ordinary.TIES),
     Style("NaN", Ordinary.SMALL, (Special.NAN, Special.ZEROS), 0.15),
     Style(
         "NaN and infinities", Ordinary.SMALL, (Special.NAN, Special.INFINITIES, Special.ZEROS), 0.4
     ),
-    Style("infinities", Ordinary.SMALL, (Special.INFINITIES,), 0.15),
+    Style("infinities", Ordinary.SMALL, (Special.INFINITIES,), 0.15, is_for_networks=True),
     Style("mostly the lowest value", Ordinary.TIES, (Special.LOWEST,), 0.85),
     Style("extremes", Ordinary.SPREAD, (Special.EXTREMES, Special.INFINITIES, Special.ZEROS), 0.5),
-    LARGE,
-    TINY,
+    Style("values in the hundreds", Ordinary.LARGE, is_for_networks=True),
+    Style("tiny values", Ordinary.TINY, is_for_networks=True),
     Style("negative values", Ordinary.NEGATIVE),
 )
 # For programs that the others break or leave dead, by overflow or a negative root.
@@ -200,7 +198,7 @@ def _free(tensor: Tensor, style: Style, demands: Demands, random: np.random.Gene
         return _sprinkled(values, specials, style.share, element, random)
     if demands.is_mask and style.ordinary is not Ordinary.LARGE and not demands.is_divisor:
         return _mask(shape, random)
-    if style.name != PLAIN.name or element.is_integer:
+    if style.ordinary is not Ordinary.SPREAD or element.is_integer:
         reachable = [t for t in demands.thresholds if _holds(element, t)]
         values = _sprinkled(values, reachable, _THRESHOLD_SHARE, element, random)
     if element.is_float and style.fits_fp16:

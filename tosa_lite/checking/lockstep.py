@@ -8,12 +8,13 @@ it is wrong, or a rewrite has rightly left something else in its place.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
-from tosa_lite.checking.codings import Coding, likely_codings
+from tosa_lite.checking.codings import Match, Sample
 from tosa_lite.checking.compiled import Compiled
 from tosa_lite.checking.reference import Reference, is_numeric
 from tosa_lite.checking.runners.numpy_runner import run_node_independently
@@ -31,11 +32,6 @@ _MAX_TRIED = 4
 _UNRELATED = 0.25  # a distance of `likely_codings`
 _ALIKE = 1e-6  # likewise
 _MAX_SUSPECTS_BEFORE = 2  # behind more, a tensor is not worth the closer look
-
-
-class Match(NamedTuple):
-    value: SSAValue  # of the original
-    coding: Coding
 
 
 class Suspect(NamedTuple):
@@ -87,6 +83,15 @@ class Lockstep(Evaluator):
         """The match that is to replace a tensor, if any."""
         if (pinned := self._pinned.get(holder)) is not None:
             return self._accept(holder, pinned, self._judge(pinned, array, self._stretch(pinned)))
+        earlier = self._compiled.earlier_matches.get(holder)
+        if (
+            earlier is not None
+            and self._may_hold(array, earlier.value)
+            and self._fits(earlier, array)
+        ):
+            verdict = self._judge(earlier, array, self._stretch(earlier), thoroughly=False)
+            if verdict.difference is None:
+                return self._accept(holder, earlier, verdict)
         found = self._likely_matches(op, holder, array)
         best = min((distance for distance, _ in found), default=0)
         nearest = [match for distance, match in found if distance <= 2 * best + _ALIKE]
@@ -133,15 +138,20 @@ class Lockstep(Evaluator):
         self, op: Operation, holder: SSAValue, array: Array
     ) -> list[tuple[float, Match]]:
         """With their distances on a sample. Those at the op's own location come first."""
-        element, found = type_of(holder).element, []
+        sample, found = Sample(array, type_of(holder).element), []
         for value in self._neighbours(op, holder):
             if not self._may_hold(array, value):
                 continue
-            for distance, coding in likely_codings(self._reference.computed[value], array, element):
+            for distance, coding in sample.likely_codings(self._reference.computed[value]):
                 found.append((distance, Match(value, coding)))
             if len(found) == 1 and found[0][0] == 0 and self._is_equal(found[0][1], array):
                 break
         return found
+
+    def _fits(self, match: Match, array: Array) -> bool:
+        """Dynamic sizes may have changed since it was found."""
+        layout = match.coding.layout
+        return layout is None or prod(layout.split) == array.size
 
     def _is_equal(self, match: Match, array: Array) -> bool:
         expected = self._reference.computed[match.value]

@@ -16,10 +16,10 @@ from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType, Modul
 from xdsl.ir import SSAValue
 
 from tosa_lite.checking import runners
-from tosa_lite.checking.codings import Coding
+from tosa_lite.checking.codings import Coding, Match
 from tosa_lite.checking.compiled import Compiled
 from tosa_lite.checking.faults import Fault, judge_outputs
-from tosa_lite.checking.lockstep import MAX_STRETCH, Match
+from tosa_lite.checking.lockstep import MAX_STRETCH
 from tosa_lite.checking.original import Original
 from tosa_lite.checking.reference import Limits, Reference
 from tosa_lite.checking.runners.profile import Profile, RunEach

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Container, Hashable, Iterable, Iterator
 from functools import cached_property
+from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
@@ -14,6 +15,7 @@ from tosa_lite.checking.stand_ins import Examples
 from tosa_lite.checking.traits import domains_of, effect_of, is_stepwise, learn_from
 from tosa_lite.dialects.onnx import OnnxOp
 from tosa_lite.dialects.onnx.base import OUTPUT_NAMES
+from tosa_lite.dialects.onnx.operators import RANDOM
 from tosa_lite.evaluation.signature import input_names, output_names
 from tosa_lite.ir.diagnostics import name_of
 from tosa_lite.ir.domains import Domain, NonZero, Positive
@@ -49,7 +51,7 @@ def constants_among(ops: Iterable[Operation]) -> set[SSAValue]:
     """The values that no input bears on."""
     constants: set[SSAValue] = set()
     for op in ops:
-        is_foldable = is_pure(op) or (isinstance(op, OnnxOp) and bool(op.operands))
+        is_foldable = is_pure(op) or (isinstance(op, OnnxOp) and op.op_type not in RANDOM)
         if is_constant(op) or (
             is_foldable and not op.regions and constants.issuperset(operands_of(op))
         ):
@@ -69,6 +71,7 @@ class Original:
         for op in self.ops:
             varying = [result for result in op.results if result not in self.constants]
             self.results_at[position_of(origin_of(op.location))] += varying
+        self.folded: dict[Operation, list[Any]] = {}  # the constants' values, once computed
         self._seen: set[Operation] = set()
         self._effects: dict[Operation, Effect] = {}
         self._domains: dict[Operation, list[tuple[SSAValue, Domain]]] = {}
@@ -87,8 +90,7 @@ class Original:
         """From the first values that an op ran on."""
         if op not in self._seen and isinstance(op, OnnxOp):
             self._seen.add(op)
-            if not self.constants.issuperset(op.results):
-                learn_from(op, operands)
+            learn_from(op, operands)
 
     def domains(self, op: Operation) -> list[tuple[SSAValue, Domain]]:
         """What an op asks of each of its operands that is not constant."""

@@ -110,12 +110,18 @@ class Reference:
         override = self._overrides.get(value)
         self.computed[value] = array
         self.passed[value] = array if override is None else override(array)
-        if is_numeric(array) and value not in self.original.constants:
+        if is_numeric(array):
             self.byte_size += array.nbytes
             if (beyond := self._beyond_limits(array)) is not None:
                 self._mark_open(value, beyond)
 
     def _run(self, op: Operation) -> None:
+        if op.results and self.original.constants.issuperset(op.results):
+            if op not in self.original.folded:
+                self.original.folded[op] = self._stepper.results_of(op, self.passed)
+            for result, array in zip(op.results, self.original.folded[op]):
+                self.computed[result] = self.passed[result] = array
+            return
         for result, array in zip(op.results, self._stepper.results_of(op, self.passed)):
             self._keep(result, array)
         if self.limits.max_bytes is not None and self.byte_size > self.limits.max_bytes:

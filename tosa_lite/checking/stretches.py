@@ -73,6 +73,8 @@ class Stretch:
         with np.errstate(all="ignore"):
             if expected.dtype == np.float64 and actual.dtype == np.float32:
                 expected = expected.astype(np.float32)  # narrowing is announced
+            if actual.dtype == expected.dtype and _same_bits(actual, expected):
+                return Verdict()
             error = self._errors(actual, expected)
             if not error.any():
                 return Verdict(0.0, 0.0)
@@ -150,6 +152,11 @@ class Stretch:
             reach = np.maximum(reach, run(_Push.RANDOM, seed))
             patience = _PATIENCE if unexplained() <= _PROGRESS * left else patience - 1
         allowed[wrong] = reach
+
+
+def _same_bits(first: Array, second: Array) -> bool:
+    bits = f"u{first.itemsize}"
+    return bool((first.view(bits) == second.view(bits)).all())
 
 
 def _range_of(values: Array) -> float:
