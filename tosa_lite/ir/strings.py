@@ -46,9 +46,11 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\t" else ascii(c)[1:-1] for c in text)
 
 
-def suggestion(word: str, choices: Iterable[str], prefix: str = "") -> str:
-    """The end of a message about an unknown word: the closest choice, if any is close."""
+def suggestion(
+    word: str, choices: Iterable[str], prefix: str = "", *, likeness: float = 0.6
+) -> str:
+    """The end of a message about an unknown word: the closest choice, if any is alike enough."""
     from difflib import get_close_matches
 
-    closest = get_close_matches(word, list(choices), n=1)
+    closest = get_close_matches(word, list(choices), n=1, cutoff=likeness)
     return f"; did you mean '{prefix}{closest[0]}'?" if closest else ""

@@ -220,3 +220,10 @@ def merge_shapes(first: Shape | None, second: Shape | None) -> Shape | None:
     if first is None or second is None:
         return second if first is None else first
     return tuple(map(max, first, second))
+
+
+def either_shape(first: Shape | None, second: Shape | None) -> Shape | None:
+    """What is known of a tensor that may have either shape."""
+    if first is None or second is None or len(first) != len(second):
+        return None
+    return tuple(one if one == other else DYNAMIC for one, other in zip(first, second))

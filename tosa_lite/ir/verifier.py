@@ -158,7 +158,8 @@ def _check_foreign(op: Operation, symbols: Symbols) -> None:
         try:
             op.verify_()
         except Exception as error:  # other dialects' verifiers also assert and index freely
-            raise Invalid(f"does not verify: {str(error).partition(chr(10))[0]}") from None
+            reason = str(error).partition("\n")[0]
+            raise Invalid(f"does not verify: {reason}") from None
 
 
 def _check_plain(op: Operation, *, regions: int = 0, has_values: bool = True) -> None:
@@ -171,11 +172,8 @@ def _check_plain(op: Operation, *, regions: int = 0, has_values: bool = True) ->
 def _check_module(op: Operation) -> None:
     if len(op.regions) != 1 or len(blocks_of(op.regions[0])) != 1 or op.regions[0].block.args:
         raise _Failure(op, "expects one region of one block without arguments")
-    if (
-        op.results
-        or operands_of(op)
-        or not isinstance(op.properties.get("sym_name"), StringAttr | None)
-    ):
+    has_values = op.results or operands_of(op)
+    if has_values or not isinstance(op.properties.get("sym_name"), StringAttr | None):
         raise _Failure(op, "expects no operands, no results, and a string as its name")
 
 
@@ -187,7 +185,7 @@ def _check_function(op: Operation) -> None:
     if not isinstance(signature, FunctionType):
         raise Invalid("requires attribute 'function_type'")
     visibility = op.properties.get("sym_visibility")
-    if visibility is not None and getattr(visibility, "data", 0) not in VISIBILITIES:
+    if visibility is not None and getattr(visibility, "data", None) not in VISIBILITIES:
         raise Invalid("has a visibility other than public, private or nested")
     for name, types in (("arg_attrs", signature.inputs), ("res_attrs", signature.outputs)):
         each = op.properties.get(name)

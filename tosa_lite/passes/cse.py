@@ -65,11 +65,16 @@ def _fuses_into_its_user(op: Operation) -> bool:
 def _merge_twins(block: Block) -> None:
     seen: dict[Hashable, Operation] = {}
     replacements: dict[int, SSAValue] = {}
-    stale: dict[int, Operation] = {}
+    stale: dict[int, Operation] = {}  # the ops with an operand in `replacements`
+
+    def update(user: Operation) -> None:
+        """All operands at once, since the op may be very wide."""
+        set_operands(user, [replacements.get(id(value), value) for value in operands_of(user)])
+
     for op in ops_of(block):
         for user in (op, *walk(op)) if op.regions else (op,):
-            if stale.pop(id(user), None) is not None:  # all at once: the op may be very wide
-                set_operands(user, [replacements.get(id(v), v) for v in operands_of(user)])
+            if stale.pop(id(user), None) is not None:
+                update(user)
         if op.regions or not op.results or not is_pure(op) or _fuses_into_its_user(op):
             continue
         key = _key(op)
@@ -82,4 +87,4 @@ def _merge_twins(block: Block) -> None:
                 replacements[id(old)] = new
                 stale.update((id(use.operation), use.operation) for use in uses_of(old))
     for user in stale.values():  # in other blocks
-        set_operands(user, [replacements.get(id(v), v) for v in operands_of(user)])
+        update(user)

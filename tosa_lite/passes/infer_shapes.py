@@ -16,9 +16,17 @@ from xdsl.passes import ModulePass
 from tosa_lite.dialects import tosa
 from tosa_lite.dialects.tosa.builder import Builder
 from tosa_lite.ir.diagnostics import Diagnostic, Invalid, VerifyError, about, name_of
-from tosa_lite.ir.op import Op, ints_of
+from tosa_lite.ir.op import Op, ints_of, splat_of
 from tosa_lite.ir.operands import Sizes
-from tosa_lite.ir.types import DYNAMIC, Tensor, merge_shapes, shapes_agree, type_from, type_of
+from tosa_lite.ir.types import (
+    DYNAMIC,
+    Tensor,
+    either_shape,
+    merge_shapes,
+    shapes_agree,
+    type_from,
+    type_of,
+)
 from tosa_lite.ir.xdsl_internals import (
     erase,
     insert,
@@ -100,10 +108,8 @@ def _callees_first(module: ModuleOp) -> list[func.FuncOp]:
 
 def _either(first: Tensor, second: Tensor) -> Tensor:
     """What is known of a value that may have either type."""
-    a, b = first.shape, second.shape
-    if a is None or b is None or len(a) != len(b):
-        return Tensor(None, first.element)
-    return first._replace(shape=tuple(m if m == n else DYNAMIC for m, n in zip(a, b)))
+    shape = either_shape(first.shape, second.shape)
+    return Tensor(None, first.element) if shape is None else first._replace(shape=shape)
 
 
 class _Inference:
@@ -190,7 +196,7 @@ class _Inference:
                 self._refine(value, tensor)
         for op in ops:
             if type(op) is func.FuncOp and (op.parent_op(), op.sym_name.data) in self._returns:
-                returned = [value.type for value in op.body.block.ops.last.operands]  # type: ignore[union-attr]
+                returned = ops_of(op.body.block)[-1].operand_types
                 op.function_type = FunctionType.from_lists(op.function_type.inputs.data, returned)
         for op in ops:
             if _is_cast(op) and type_of(op.operands[0]) == type_of(op.results[0]):
@@ -232,14 +238,20 @@ def _entries(op: Op, arguments: list[Any]) -> Sizes | None:
     if isinstance(op, tosa.ConcatShape):
         return sum(arguments, ())
     if isinstance(op, tosa.SliceShape):
-        start = ints_of(op.start)
-        return start and arguments[0][start[0] :][: op.result_type.dims[0]]
+        start = splat_of(op.start)
+        return None if start is None else arguments[0][start:][: op.result_type.size]
     if isinstance(op, tosa.ShapeArithmetic):
         with suppress(Undefined):
-            return tuple(
-                None if None in terms else op.evaluate(*zip(terms))[0] for terms in zip(*arguments)
-            )
+            return tuple(_entry(op, terms) for terms in zip(*arguments))
     return None
+
+
+def _entry(op: tosa.ShapeArithmetic, terms: Sequence[Any]) -> int | None:
+    """From the entries of the operands at one place."""
+    if None in terms:
+        return None
+    (entry,) = op.evaluate(*[(term,) for term in terms])
+    return entry
 
 
 def _fold_shapes(ops: Sequence[Operation], sizes: dict[SSAValue, Sizes]) -> None:

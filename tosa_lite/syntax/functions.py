@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from xdsl.dialects.builtin import UNKNOWN_LOC, ArrayAttr, DictionaryAttr, ModuleOp, StringAttr
 from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
 from xdsl.ir import Attribute, Operation, Region
 
-from tosa_lite.ir.assembly import Attributes
-from tosa_lite.ir.locations import Origin, location_at
+from tosa_lite.ir.assembly import Attributes, ValueName
+from tosa_lite.ir.locations import text_location
 from tosa_lite.ir.strings import bare_or_quoted
 from tosa_lite.ir.verifier import VISIBILITIES
-from tosa_lite.ir.xdsl_internals import new_data, new_op, operands_of
+from tosa_lite.ir.xdsl_internals import blocks_of, new_data, new_op, operands_of
 from tosa_lite.syntax.type_reader import function_type
 
 if TYPE_CHECKING:
@@ -34,20 +35,46 @@ def _write_module(op: ModuleOp, writer: Writer) -> None:
     writer.region(op.body, with_arguments=False)
 
 
-def _read_function(reader: Reader) -> Operation:
-    def argument() -> tuple[Any, Attribute, Attributes, Any]:
-        start, name = reader.pos, None
-        if reader.peek("%"):
-            name = reader.value_name()
-            reader.expect(":")
-        value_type, attributes = reader.type(), reader.dictionary()
-        return (
-            name,
-            value_type,
-            attributes,
-            location_at(Origin(reader.source, start, reader.location())),
-        )
+class _Parameter(NamedTuple):
+    """A function's argument or result."""
 
+    type: Attribute
+    attributes: Attributes
+    name: ValueName | None = None
+    location: Any = None
+
+
+def _read_argument(reader: Reader) -> _Parameter:
+    start, name = reader.pos, None
+    if reader.peek("%"):
+        name = reader.value_name()
+        reader.expect(":")
+    value_type, attributes = reader.type(), reader.dictionary()
+    location = text_location(reader.source, start, reader.location())
+    return _Parameter(value_type, attributes, name, location)
+
+
+def _read_results(reader: Reader) -> list[_Parameter]:
+    if not reader.accept("->"):
+        return []
+    if not reader.accept("("):
+        return [_Parameter(reader.type(), {})]
+    return reader.list_until(")", lambda: _Parameter(reader.type(), reader.dictionary()))
+
+
+def _read_body(reader: Reader, arguments: list[_Parameter]) -> Region:
+    if not reader.peek("{"):
+        return Region()
+    named = [argument for argument in arguments if argument.name]
+    if named and len(named) != len(arguments):
+        reader.fail("expected a name for each of the function's arguments")
+    body = reader.region([(argument.name, argument.type) for argument in named], isolated=True)
+    for value, argument in zip(blocks_of(body)[0].args, named):
+        value.location = argument.location
+    return body
+
+
+def _read_function(reader: Reader) -> Operation:
     properties: Attributes = {}
     if not reader.peek("@"):
         start, visibility = reader.pos, reader.identifier()
@@ -56,51 +83,47 @@ def _read_function(reader: Reader) -> Operation:
         properties["sym_visibility"] = new_data(StringAttr, visibility)
     properties["sym_name"] = new_data(StringAttr, reader.symbol())
     reader.expect("(")
-    arguments = reader.list_until(")", argument)
-    results: list[tuple[Attribute, Attributes]] = []
-    if reader.accept("->"):
-        if reader.accept("("):
-            results = reader.list_until(")", lambda: (reader.type(), reader.dictionary()))
-        else:
-            results = [(reader.type(), {})]
-    properties["function_type"] = function_type([a[1] for a in arguments], [r[0] for r in results])
-    for key, each in (
-        ("arg_attrs", [a[2] for a in arguments]),
-        ("res_attrs", [r[1] for r in results]),
-    ):
-        if any(each):
-            properties[key] = ArrayAttr(map(DictionaryAttr, each))
+    arguments = reader.list_until(")", partial(_read_argument, reader))
+    results = _read_results(reader)
+    properties["function_type"] = function_type(
+        [argument.type for argument in arguments], [result.type for result in results]
+    )
+    for key, parameters in (("arg_attrs", arguments), ("res_attrs", results)):
+        dictionaries = [parameter.attributes for parameter in parameters]
+        if any(dictionaries):
+            properties[key] = ArrayAttr(map(DictionaryAttr, dictionaries))
     attributes = reader.dictionary() if reader.accept("attributes") else {}
-    body = Region()
-    if reader.peek("{"):
-        named = [(name, value_type) for name, value_type, _, _ in arguments if name]
-        if named and len(named) != len(arguments):
-            reader.fail("expected a name for each of the function's arguments")
-        body = reader.region(named, isolated=True)
-        for value, (*_, location) in zip(body.blocks[0].args, arguments if named else ()):
-            value.location = location
+    body = _read_body(reader, arguments)
     return new_op(FuncOp, (), (), properties, attributes, UNKNOWN_LOC, [body])
 
 
-def _write_function(op: FuncOp, writer: Writer) -> None:
-    def described(types: Any, each: Any) -> list[str]:
-        if each is None:
-            return [writer.attribute(value_type) for value_type in types.data]
-        return [writer.attribute(t) + writer.dictionary(a.data) for t, a in zip(types, each)]
+def _described(types: Sequence[Attribute], dictionaries: Any, writer: Writer) -> list[str]:
+    """Each argument's or result's type, with its attributes."""
+    texts = list(map(writer.attribute, types))
+    if dictionaries is None:
+        return texts
+    return [text + writer.dictionary(entries.data) for text, entries in zip(texts, dictionaries)]
 
+
+def _arrow(results: Sequence[str]) -> str:
+    if not results:
+        return ""
+    needs_parentheses = len(results) > 1 or results[0].startswith("(") or results[0].endswith("}")
+    return f" -> ({', '.join(results)})" if needs_parentheses else f" -> {results[0]}"
+
+
+def _write_function(op: FuncOp, writer: Writer) -> None:
     signature, entry = op.function_type, op.body.first_block
-    arguments = described(signature.inputs, op.arg_attrs)
+    arguments = _described(signature.inputs.data, op.arg_attrs, writer)
     if entry is not None:
-        pairs = zip(entry.args, arguments)
-        arguments = [f"{writer.name(a)}: {text}{writer.location(a.location)}" for a, text in pairs]
-    results = described(signature.outputs, op.res_attrs)
-    arrow = f" -> ({', '.join(results)})" if results else ""
-    if len(results) == 1 and results[0][0] != "(" and not results[0].endswith("}"):
-        arrow = f" -> {results[0]}"
+        arguments = [
+            f"{writer.name(value)}: {text}{writer.location(value.location)}"
+            for value, text in zip(entry.args, arguments)
+        ]
+    arrow = _arrow(_described(signature.outputs.data, op.res_attrs, writer))
     visibility = "" if op.sym_visibility is None else f"{op.sym_visibility.data} "
-    others = {
-        k: v for k, v in op.properties.items() if k not in FuncOp.get_irdl_definition().properties
-    }
+    known = FuncOp.get_irdl_definition().properties
+    others = {name: value for name, value in op.properties.items() if name not in known}
     writer.write(
         f"func.func {visibility}@{bare_or_quoted(op.sym_name.data)}({', '.join(arguments)}){arrow}"
         + writer.dictionary(op.attributes | others, prefix=" attributes ")

@@ -19,6 +19,7 @@ from xdsl.utils.lexer import Input
 
 from tosa_lite.ir.diagnostics import Error
 from tosa_lite.ir.limits import MAX_FOREIGN_ELEMENTS, MAX_NESTING
+from tosa_lite.ir.verbatim import VerbatimAttr
 
 if TYPE_CHECKING:
     from tosa_lite.syntax.reader import Reader
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_SIZE_IN_TYPE = re.compile(r"(?<=[<x[])[0-9]{1,19}(?=]?x)")  # 2 and 4 in vector<2x[4]xf32>
 _OUR_ATTRIBUTES = ("dense", "sparse", "#", "!", "array", "tensor")
 
 
@@ -71,7 +73,8 @@ class NestedParser(Parser):
         except RecursionError:
             reader.fail(f"nesting is deeper than the limit of {MAX_NESTING}", start)
         except Exception as error:  # other dialects' parsers assert, convert and index freely
-            reader.fail(f"cannot read this: {str(error).partition(chr(10))[0]}", start)
+            reason = str(error).partition("\n")[0]
+            reader.fail(f"cannot read this: {reason}", start)
         reader.pos = min(self.pos, len(reader.text))
         return found
 
@@ -109,9 +112,10 @@ class NestedParser(Parser):
         start = self.pos
         if self._is_ours(_OUR_ATTRIBUTES):
             found = self._hand_back(self._reader.attribute)
-            if not (found.name == "tosa_lite.verbatim" and str(found).startswith("dense")):
+            if not (type(found) is VerbatimAttr and found.data.startswith("dense")):
                 return found
-            sizes = re.findall(r"(?<=[<x[])[0-9]{1,19}(?=]?x)", str(found).rpartition(" : ")[2])
+            _, _, type_text = found.data.rpartition(" : ")
+            sizes = _SIZE_IN_TYPE.findall(type_text)
             if prod(map(int, sizes)) > MAX_FOREIGN_ELEMENTS:
                 self._reader.fail("a constant of this type is limited to 2^24 elements", start)
             self._resume_from(start)  # a vector or a complex tensor, which xDSL knows

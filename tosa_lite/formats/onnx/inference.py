@@ -32,7 +32,15 @@ from tosa_lite.formats.onnx.value_types import checked, could_be_same, read_type
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.limits import MAX_RANK
-from tosa_lite.ir.types import DYNAMIC, Tensor, merge_shapes, type_from, type_of, view_of
+from tosa_lite.ir.types import (
+    DYNAMIC,
+    Tensor,
+    either_shape,
+    merge_shapes,
+    type_from,
+    type_of,
+    view_of,
+)
 from tosa_lite.ir.xdsl_internals import operands_of, ops_of
 from tosa_lite.numerics import Array
 
@@ -269,10 +277,7 @@ def _either(first: Attribute, second: Attribute) -> Attribute:
     one, other = view_of(first), view_of(second)
     if not (one.is_tensor and other.is_tensor and one.element == other.element):
         return first if first == second else UNKNOWN
-    if one.shape is None or other.shape is None or one.rank != other.rank:
-        return type_from(Tensor(None, one.element))
-    shape = tuple(a if a == b else DYNAMIC for a, b in zip(one.shape, other.shape))
-    return type_from(Tensor(shape, one.element))
+    return type_from(Tensor(either_shape(one.shape, other.shape), one.element))
 
 
 def with_stored(op: OnnxOp, inferred: Attribute, stored: Attribute) -> Attribute:

@@ -56,7 +56,7 @@ class CanonicalizePass(LoweringPass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         # The lowerings are imported only for programs that need them, which spares start-up.
-        dialects = {kind.name.partition(".")[0] for kind in set(map(type, walk(op)))}
+        dialects = {name.partition(".")[0] for name in {inner.name for inner in walk(op)}}
         chosen = rules(**self.options()) if "tosa_lite" in dialects else rules_in(*THEMES)
         selection = Selection(self.enable_patterns, self.disable_patterns)
         if "onnx" in dialects and selection.allows_all(decompose.static_rules()):

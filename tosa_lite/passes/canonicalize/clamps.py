@@ -12,6 +12,8 @@ from tosa_lite.ir.op import defining_op, splat_of
 from tosa_lite.passes.canonicalize.elementwise import unchanged
 from tosa_lite.rewriting import Builder, Decline, Rewrite, rule
 
+_CLAMPED_INTEGER_BITS = (8, 16)  # TOSA has no clamp for other integers
+
 
 class _Limits(NamedTuple):
     source: SSAValue
@@ -31,9 +33,10 @@ def _limits(op: Operation | None) -> _Limits | None:
         source, bound, element = op.input1, splat_of(op.input2), op.result_type.element
         if bound is None or isnan(bound) or unchanged(op, source) is None:
             return None
-        low, high = (
-            (bound, element.highest) if type(op) is tosa.Maximum else (element.lowest, bound)
-        )
+        if type(op) is tosa.Maximum:
+            low, high = bound, element.highest
+        else:
+            low, high = element.lowest, bound
     else:
         return None
     replaces_nan = op.nan_mode == "IGNORE" and op.result_type.element.is_float
@@ -59,8 +62,8 @@ def limits_of_limits(op: tosa.Clamp | tosa.Maximum | tosa.Minimum, b: Builder) -
     if inner is None or (outer := _limits(op)) is None:
         return None
     element, both_clamps = op.result_type.element, type(op) is type(producer) is tosa.Clamp
-    if not (both_clamps or element.is_float or element.bits in (8, 16)):
-        return None  # TOSA has no clamp for other integers
+    if not (both_clamps or element.is_float or element.bits in _CLAMPED_INTEGER_BITS):
+        return None
     low, high = max(inner.low, outer.low), min(inner.high, outer.high)
     if low > high:
         return Decline("its range and that of its operand do not overlap")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import copysign
 
 from xdsl.ir import Operation, SSAValue
 
@@ -11,6 +12,7 @@ from tosa_lite.ir.op import constant_of, ints_of, producer, splat_of
 from tosa_lite.ir.shape_rules import broadcast
 from tosa_lite.ir.types import DYNAMIC, Shape, type_of
 from tosa_lite.ir.xdsl_internals import operands_of, uses_of
+from tosa_lite.numerics.elements import I32
 from tosa_lite.rewriting import Builder, Decline, Rewrite, rule
 
 Commutative = (
@@ -32,6 +34,7 @@ _HIDE_A_ZEROS_SIGN = (
     *(tosa.Convolution, tosa.MatrixProduct),
 )
 _MAX_USES_FOLLOWED = 256
+_MAX_SHIFT = 62  # at which 1 << shift still fits i64
 
 
 def either_order(op: tosa.Broadcasting) -> Iterator[tuple[SSAValue, SSAValue]]:
@@ -46,8 +49,9 @@ def unchanged(op: tosa.TosaOp, x: SSAValue) -> SSAValue | None:
         return None
     if tensor.is_static:
         return x
-    others = [v for v in tuple(operands_of(op))[: getattr(op, "ARITY", 1)] if v is not x]
-    return None if any(_may_spread(tensor.shape, type_of(v).shape) for v in others) else x
+    broadcast_operands = tuple(operands_of(op))[: getattr(op, "ARITY", 1)]
+    others = [type_of(value).shape for value in broadcast_operands if value is not x]
+    return None if any(_may_spread(tensor.shape, other) for other in others) else x
 
 
 def _may_spread(shape: Shape | None, other: Shape | None) -> bool:
@@ -98,8 +102,9 @@ def add_zero(op: tosa.Add | tosa.Sub, b: Builder) -> Rewrite:
     zero = splat_of(op.input2)
     if zero != 0 or (x := unchanged(op, op.input1)) is None:
         return None
-    keeps_negative_zero = str(zero) in ("0", "-0.0" if isinstance(op, tosa.Add) else "0.0")
-    if not keeps_negative_zero and _zero_sign_may_show(op.output):
+    added = zero if isinstance(op, tosa.Add) else -zero
+    adds_positive_zero = isinstance(zero, float) and copysign(1, added) > 0
+    if adds_positive_zero and _zero_sign_may_show(op.output):
         return Decline("it turns -0.0 into 0.0, which a later division may show")
     return x
 
@@ -112,7 +117,8 @@ def multiply_by_one_or_zero(op: tosa.Mul, b: Builder) -> Rewrite:
         if value is None:
             continue
         shift = 0 if op.result_type.element.is_float else splat_of(op.shift)
-        if shift is not None and 0 <= shift < 63 and value == 1 << shift and unchanged(op, x):
+        is_one = shift is not None and 0 <= shift <= _MAX_SHIFT and value == 1 << shift
+        if is_one and unchanged(op, x):
             return x
         if value == 0:
             if op.result_type.element.is_float:
@@ -188,7 +194,7 @@ def negate_of_negate(op: tosa.Negate, b: Builder) -> Rewrite:
     if any(splat_of(zp) != 0 for each in (op, inner) for zp in (each.input1_zp, each.output_zp)):
         return Decline("its zero points are not all 0")
     element = op.result_type.element
-    if not element.is_float and element.bits < 32:
+    if not element.is_float and element.bits < I32.bits:
         return Decline(f"negating {element.lowest} saturates")
     return inner.input1
 

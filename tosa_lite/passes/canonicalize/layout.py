@@ -18,8 +18,9 @@ from tosa_lite.rewriting import Builder, Decline, Rewrite, rule
 def reshape_to_its_own_shape(op: tosa.Reshape, b: Builder) -> Rewrite:
     """reshape(x, shape of x) = x"""
     tensor = type_of(op.input1)
-    same = tensor == op.result_type and tensor.shape is not None and tensor.shape.count(DYNAMIC) < 2
-    return op.input1 if same else None
+    if tensor != op.result_type or tensor.shape is None:
+        return None
+    return op.input1 if tensor.shape.count(DYNAMIC) <= 1 else None  # two could trade sizes
 
 
 @rule
@@ -56,7 +57,8 @@ def common_factors(op: tosa.Reshape) -> dict[int, int] | None:
         return None
     cuts = sorted({cut for t in types for cut in accumulate(t.dims, mul, initial=1)})
     factors = {start: stop // start for start, stop in pairwise(cuts) if stop % start == 0}
-    return factors if 0 < len(factors) == len(cuts) - 1 <= max(t.rank for t in types) else None
+    all_cuts_divide = len(factors) == len(cuts) - 1
+    return factors if all_cuts_divide and 0 < len(factors) <= max(t.rank for t in types) else None
 
 
 @rule

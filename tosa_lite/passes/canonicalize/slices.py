@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from operator import add
+from typing import NamedTuple
+
 from tosa_lite.dialects import tosa
 from tosa_lite.ir.op import ints_of, producer, splat_of
 from tosa_lite.ir.types import DYNAMIC, Shape, type_of
@@ -11,15 +14,22 @@ from tosa_lite.rewriting import Builder, Decline, Rewrite, rule
 _MAX_PARTS_SEARCHED = 256  # or taking a wide concat apart again would take quadratic time
 
 
-def _box(op: tosa.Slice) -> tuple[Shape, Shape] | None:
-    """The constant start and size. A size is -1 only on a dynamic axis."""
+class _Box(NamedTuple):
+    start: Shape
+    size: Shape  # -1 only on a dynamic axis
+
+
+def _box(op: tosa.Slice) -> _Box | None:
+    """None unless it is constant."""
     start, size, shape = ints_of(op.start), ints_of(op.size), type_of(op.input1).shape
     if start is None or size is None or shape is None or DYNAMIC in start:
         return None
     if DYNAMIC in size:
-        axes = zip(start, size, shape)
-        size = tuple(end - at if n == DYNAMIC != end else n for at, n, end in axes)
-    return start, size
+        size = tuple(
+            extent - at if count == DYNAMIC and extent != DYNAMIC else count
+            for at, count, extent in zip(start, size, shape)
+        )
+    return _Box(start, size)
 
 
 @rule
@@ -28,12 +38,11 @@ def slice_of_everything(op: tosa.Slice, b: Builder) -> Rewrite:
     tensor = type_of(op.input1)
     if tensor != op.result_type:
         return None
+    if tensor.is_static:
+        return op.input1
     box = _box(op)
-    return (
-        op.input1
-        if tensor.is_static or (box and not any(box[0]) and box[1] == tensor.shape)
-        else None
-    )
+    takes_all = box is not None and not any(box.start) and box.size == tensor.shape
+    return op.input1 if takes_all else None
 
 
 @rule
@@ -52,21 +61,22 @@ def slice_of_slice(op: tosa.Slice, b: Builder) -> Rewrite:
     inner = producer(op.input1, tosa.Slice)
     if inner is None or (outer_box := _box(op)) is None or (inner_box := _box(inner)) is None:
         return None
-    if any(m == DYNAMIC != n for m, n in zip(outer_box[1], inner_box[1])):
-        return None
-    start = list(map(sum, zip(inner_box[0], outer_box[0])))
-    return b.clone(op, [inner.input1, b.shape(start), b.shape(outer_box[1])])
+    for outer_count, inner_count in zip(outer_box.size, inner_box.size):
+        if outer_count == DYNAMIC and inner_count != DYNAMIC:  # "to the end" would mean another end
+            return None
+    start = list(map(add, inner_box.start, outer_box.start))
+    return b.clone(op, [inner.input1, b.shape(start), b.shape(outer_box.size)])
 
 
 @rule
 def slice_of_concat(op: tosa.Slice, b: Builder) -> Rewrite:
     """slice(concat(x, y, z)) = slice(y), or slice(concat(y, z)): only the parts that it reads"""
     concat = producer(op.input1, tosa.Concat)
-    if concat is None or (box := _box(op)) is None or box[1][concat.axis] == DYNAMIC:
+    if concat is None or (box := _box(op)) is None or box.size[concat.axis] == DYNAMIC:
         return None
     if len(concat.input1) > _MAX_PARTS_SEARCHED:
         return Decline(f"its operand joins more than {_MAX_PARTS_SEARCHED} tensors")
-    axis, start, size = concat.axis, list(box[0]), box[1]
+    axis, start, size = concat.axis, list(box.start), box.size
     first, end, offset, read = start[axis], start[axis] + size[axis], 0, []
     for part in concat.input1:
         shape = type_of(part).shape
@@ -79,7 +89,8 @@ def slice_of_concat(op: tosa.Slice, b: Builder) -> Rewrite:
         else:
             start[axis] -= shape[axis]
         offset += shape[axis]
-    if len(read) == 1 or (1 < len(read) < len(concat.input1) and op.input1.has_one_use()):
+    leaves_a_smaller_concat = 1 < len(read) < len(concat.input1) and op.input1.has_one_use()
+    if len(read) == 1 or leaves_a_smaller_concat:
         return b.slice(b.concat(read, axis), start, size)
     return None
 
@@ -99,12 +110,10 @@ def slice_of_pad(op: tosa.Slice, b: Builder) -> Rewrite:
             if (at, count) != (0, DYNAMIC):
                 return None
         else:
-            before, after, at = (
-                max(before - at, 0),
-                max(at + count - before - extent, 0),
-                max(at - before, 0),
-            )
-            if (count := count - before - after) <= 0:
+            after = max(at + count - before - extent, 0)  # the padding that the slice keeps
+            before, at = max(before - at, 0), max(at - before, 0)
+            count -= before + after
+            if count <= 0:  # it reads nothing but padding
                 value = splat_of(pad.pad_const)
                 return None if value is None else filled(op, value, b)
         start.append(at)

@@ -50,9 +50,8 @@ def unit_max_pool(op: tosa.MaxPool2d, b: Builder) -> Rewrite:
 @rule
 def unit_avg_pool(op: tosa.AvgPool2d, b: Builder) -> Rewrite:
     """avg_pool2d(x){1x1 kernel, stride 1} = x, for floats"""
-    return (
-        op.input if op.kernel == op.stride == (1, 1) and op.result_type.element.is_float else None
-    )
+    is_one_pixel = op.kernel == op.stride == (1, 1)
+    return op.input if is_one_pixel and op.result_type.element.is_float else None
 
 
 def _pad_with(op: tosa.MaxPool2d | tosa.SlidingConvolution, pad: tosa.Pad) -> Shape:
@@ -60,9 +59,10 @@ def _pad_with(op: tosa.MaxPool2d | tosa.SlidingConvolution, pad: tosa.Pad) -> Sh
     padding = ints_of(pad.padding)
     if padding is None or min(padding) < 0:
         raise Decline("the padding of its operand is not constant")
-    if any(padding[:2] + padding[-2:]):
+    batch, spatial, channels = padding[:2], padding[2:-2], padding[-2:]
+    if any(batch + channels):
         raise Decline("its operand is padded along the batch or the channels")
-    total = tuple(map(sum, zip(op.pad, padding[2:-2])))
+    total = tuple(map(sum, zip(op.pad, spatial)))
     if max(total) > _MAX_PAD:
         raise Decline(f"level 8K allows a pad of {_MAX_PAD}")
     return total
@@ -91,7 +91,8 @@ def pad_into_max_pool(op: tosa.MaxPool2d, b: Builder) -> Rewrite:
     if element.is_float and op.nan_mode == "IGNORE":
         return Decline("in IGNORE mode, padding of -inf wins over NaN")
     total = _pad_with(op, pad)
-    if max(total[:2]) >= op.kernel[0] or max(total[2:]) >= op.kernel[1]:
+    (top, bottom, left, right), (height, width) = total, op.kernel
+    if max(top, bottom) >= height or max(left, right) >= width:
         return Decline("its pad would reach the size of the kernel")
     return b.clone(op, [pad.input1], pad=total)
 
@@ -100,7 +101,10 @@ def pad_into_max_pool(op: tosa.MaxPool2d, b: Builder) -> Rewrite:
 def resize_to_its_own_size(op: tosa.Resize, b: Builder) -> Rewrite:
     """resize(x, scale 1, no offset, no border) = x"""
     scale, tensor = ints_of(op.scale), type_of(op.input)
-    if scale is None or scale[::2] != scale[1::2] or tensor != op.result_type:
+    if scale is None or tensor != op.result_type:
+        return None
+    numerators, denominators = scale[::2], scale[1::2]
+    if numerators != denominators:
         return None
     if not splat_of(op.offset) == splat_of(op.border) == 0:
         return None
