@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tosa_lite.dialects import qnn, tosa
 from tosa_lite.ir.fields import REQUIRED
+from tosa_lite.lowering.spelling import Spelling
 from tosa_lite.operators import dialect as lite
 from tosa_lite.pipelines.registry import PASSES, TARGETS
 from tosa_lite.rewriting import rules_in
@@ -85,6 +86,8 @@ def page() -> str:
         root = import_module(f"tosa_lite.{package}")
         modules = pkgutil.walk_packages(root.__path__, f"{root.__name__}.")
         rules = rules_in(root, *(import_module(module.name) for module in modules))
+        if package == "operators":  # a spelling only names ONNX's node
+            rules = [rule for rule in rules if not isinstance(rule, Spelling)]
         rows = [
             [module.rpartition(".")[2], f"`{rule.name}`", summary(rule).replace("*", "\\*")]
             for module, group in groupby(rules, lambda rule: rule.function.__module__)

@@ -13,13 +13,16 @@ from tosa_lite.lowering.operands import (
     channels_first,
     channels_last,
     dims,
+    element,
     need,
     need_one_of,
     rank,
 )
 from tosa_lite.lowering.rules import lowering
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
+from tosa_lite.numerics.elements import F16, F32
 from tosa_lite.operators.base import StaticOp
 from tosa_lite.rewriting import Rewrite
 
@@ -117,3 +120,18 @@ def lower_space_to_depth(op: SpaceToDepth, b: TensorBuilder, x: Value) -> Rewrit
         return b.reshape(b.transpose(blocks, (0, 2, 4, 1, 3)), shape)
     blocks = b.reshape(x, (batch * rows, size, columns, size * channels))
     return b.reshape(b.transpose(blocks, (0, 2, 1, 3)), shape)
+
+
+@spelling
+def spell_depth_to_space(op: DepthToSpace, b: SpellingBuilder, x: Value) -> Rewrite:
+    need(element(x) in (F16, F32), "DepthToSpace is written for f32 and f16 only")
+    b.need_opset(11 if op.channel_major else 1)
+    mode = "CRD" if op.channel_major else None
+    return b.on_channels_first("DepthToSpace", x, blocksize=op.block_size, mode=mode)
+
+
+@spelling
+def spell_space_to_depth(op: SpaceToDepth, b: SpellingBuilder, x: Value) -> Rewrite:
+    need(element(x) in (F16, F32), "SpaceToDepth is written for f32 and f16 only")
+    need(not op.channel_major, "SpaceToDepth is written with its channels last in a block only")
+    return b.on_channels_first("SpaceToDepth", x, blocksize=op.block_size)

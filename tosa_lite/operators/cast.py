@@ -14,6 +14,7 @@ from tosa_lite.lowering import maths
 from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.operands import Value, element, need
 from tosa_lite.lowering.rules import lowering
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.arithmetic import convert
@@ -86,3 +87,8 @@ def lower_truncating_cast(op: TruncatingCast, b: TensorBuilder, x: Value) -> Rew
     """truncating_cast(x) = cast(x < 0 ? ceil(x) : floor(x))"""
     x = b.clamp(b.at_least_float32(x), I32.lowest, I32.highest, "IGNORE")
     return b.cast(b.cast(maths.truncate(b, x), I32), element(op.output))
+
+
+@spelling
+def spell_truncating_cast(op: TruncatingCast, b: SpellingBuilder, x: Value) -> Rewrite:
+    return b.float_node("Cast", x, to=onnx.element_code(element(op.output)))

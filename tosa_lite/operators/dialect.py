@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import pkgutil
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -13,6 +14,7 @@ from tosa_lite.ir.fields import Enum
 from tosa_lite.ir.op import concrete_ops
 from tosa_lite.lowering.options import LoweringOptions
 from tosa_lite.lowering.rules import Lowering, Recognizer
+from tosa_lite.lowering.spelling import Spelling
 from tosa_lite.operators.base import LiteOp
 from tosa_lite.operators.max_roi_pool import MaxRoiPool
 from tosa_lite.operators.pools.adaptive_pools import AdaptiveAvgPool2d, AdaptiveMaxPool2d
@@ -41,6 +43,7 @@ _HOMES = [
 _OPERATORS = concrete_ops(LiteOp)
 _ENUMS = {f.kind for op in _OPERATORS for f in op.FIELDS.values() if isinstance(f, Enum)}
 _LOWERINGS = [each for each in rules_in(*_HOMES) if isinstance(each, Lowering)]
+_SPELLINGS = [each for each in rules_in(*_HOMES) if isinstance(each, Spelling)]
 RECOGNIZERS = [each for each in rules_in(*_HOMES) if isinstance(each, Recognizer)]
 
 TOSA_LITE = Dialect("tosa_lite", [*_OPERATORS], sorted(_ENUMS, key=lambda kind: kind.name))
@@ -49,6 +52,12 @@ TOSA_LITE = Dialect("tosa_lite", [*_OPERATORS], sorted(_ENUMS, key=lambda kind: 
 def lowerings(options: LoweringOptions | None = None) -> list[Lowering]:
     """Of all operators. Those of one operator come best first."""
     return [each.under(options or LoweringOptions()) for each in _LOWERINGS]
+
+
+@cache
+def spellings(opset: int) -> list[Spelling]:
+    """Of all operators, for a model of this opset."""
+    return [each.at(opset) for each in _SPELLINGS]
 
 
 def __getattr__(name: str) -> Any:

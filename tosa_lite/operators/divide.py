@@ -10,6 +10,7 @@ from tosa_lite.lowering import maths
 from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.operands import Value, element, need_float
 from tosa_lite.lowering.rules import lowering
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array
 from tosa_lite.numerics.elements import widened
@@ -55,3 +56,8 @@ def lower_reciprocal(op: Divide, b: TensorBuilder, x: Value, y: Value) -> Rewrit
 def lower_divide(op: Divide, b: TensorBuilder, x: Value, y: Value) -> Rewrite:
     """x / y = x * reciprocal(y), made exact if it is about to be rounded or compared"""
     return maths.quotient(b, x, y)
+
+
+@spelling
+def spell_divide(op: Divide, b: SpellingBuilder, x: Value, y: Value) -> Rewrite:
+    return b.float_node("Div", x, y)

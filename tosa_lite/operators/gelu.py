@@ -11,6 +11,7 @@ from tosa_lite.ir.types import type_of
 from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.operands import Value, element, need_float, need_one_of
 from tosa_lite.lowering.rules import lowering, recognizer
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.arithmetic import erf
@@ -85,3 +86,8 @@ def _is_tanh_argument(value: Value, x: Value) -> bool:
         _is_term(linear, x, 1, 1 - taken_out) and _is_term(cubic, x, _TANH_CUBIC, 3 - taken_out)
         for linear, cubic in permutations(add.operands if add else ())
     )
+
+
+@spelling
+def spell_gelu(op: Gelu, b: SpellingBuilder, x: Value) -> Rewrite:
+    return b.float_node("Gelu", x, since=20, approximate="tanh" if op.by_tanh else None)

@@ -11,6 +11,7 @@ from tosa_lite.ir.types import type_of
 from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.operands import Value, element, need_float
 from tosa_lite.lowering.rules import lowering, recognizer
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
 from tosa_lite.operators.base import Pointwise
@@ -94,3 +95,18 @@ def _gated_by(gate: Value, coefficient: float) -> Value | None:
         return None
     x, shift = added_to(clamp.input) or (None, None)
     return x if shift == 3 and is_about(coefficient, SWISH_SLOPE, gate) else None
+
+
+@spelling
+def spell_hard_sigmoid(op: HardSigmoid, b: SpellingBuilder, x: Value) -> Rewrite:
+    return b.float_node("HardSigmoid", x, alpha=op.alpha, beta=op.beta)
+
+
+@spelling
+def spell_hard_swish(op: HardSwish, b: SpellingBuilder, x: Value) -> Rewrite:
+    return b.float_node("HardSwish", x, since=14)
+
+
+@spelling
+def spell_hard_swish_gate(op: HardSwish, b: SpellingBuilder, x: Value) -> Rewrite:
+    return b.mul(x, b.float_node("HardSigmoid", x, alpha=SWISH_SLOPE, beta=SWISH_OFFSET))

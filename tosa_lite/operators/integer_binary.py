@@ -14,6 +14,7 @@ from tosa_lite.ir.types import Shape, Tensor
 from tosa_lite.lowering.carrier import is_narrow
 from tosa_lite.lowering.operands import Value, element
 from tosa_lite.lowering.rules import lowering
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np, require
 from tosa_lite.numerics.elements import BOOL, I32
@@ -104,3 +105,10 @@ def lower_integer_binary(op: IntegerBinary, b: TensorBuilder, x: Value, y: Value
         y = b.op(tosa.BitwiseNot, y)
     sign = b.binary(tosa.BitwiseAnd, b.binary(tosa.BitwiseXor, x, y), _SIGN_BIT)
     return b.binary(tosa.BitwiseXor, b.binary(cls, first, second), sign)
+
+
+@spelling
+def spell_wrapping_sum(op: IntegerBinary, b: SpellingBuilder, x: Value, y: Value) -> Rewrite:
+    if element(x) is not I32 or op.tosa_op not in (tosa.Add, tosa.Sub):
+        return None
+    return b.node(op.function.title(), x, y)

@@ -8,6 +8,7 @@ from tosa_lite.ir.types import Tensor
 from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.operands import Value, need_float
 from tosa_lite.lowering.rules import lowering
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
 from tosa_lite.operators.base import Pairwise, Pointwise, check_broadcasts_to
@@ -63,3 +64,13 @@ def lower_prelu(op: Prelu, b: TensorBuilder, x: Value, slope: Value) -> Rewrite:
 
 def _sloped(b: TensorBuilder, x: Value, slope: Value) -> Value:
     return b.select(b.less(x, 0), b.mul(x, slope), x)
+
+
+@spelling
+def spell_leaky_relu(op: LeakyRelu, b: SpellingBuilder, x: Value) -> Rewrite:
+    return b.float_node("LeakyRelu", x, alpha=op.alpha)
+
+
+@spelling
+def spell_prelu(op: Prelu, b: SpellingBuilder, x: Value, slope: Value) -> Rewrite:
+    return b.float_node("PRelu", x, slope)

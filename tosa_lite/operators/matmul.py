@@ -13,6 +13,7 @@ from tosa_lite.ir.types import Shape, Tensor
 from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.operands import Value, dims, element, need, rank
 from tosa_lite.lowering.rules import lowering
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array
 from tosa_lite.numerics.arithmetic import exact_matmul
@@ -146,3 +147,18 @@ def _batched(b: TensorBuilder, x: Value, y: Value, zero_points: ZeroPoints) -> V
     if kind is F16:
         return b.cast(b.op(tosa.MatMul, x, y, *offsets, element=F32), F16)
     return b.op(tosa.MatMul, x, y, *offsets)
+
+
+@spelling
+def spell_gemm(op: MatMul, b: SpellingBuilder, x: Value, y: Value, *bias: Value) -> Rewrite:
+    if rank(x) > 2 or rank(y) > 2 or not (bias or op.transpose_right):
+        return None
+    return b.float_node(
+        "Gemm", x, y, *bias, since=1 if bias else 11, transB=int(op.transpose_right)
+    )
+
+
+@spelling
+def spell_matmul(op: MatMul, b: SpellingBuilder, x: Value, y: Value, *bias: Value) -> Rewrite:
+    product = b.float_node("MatMul", x, transposed_matrices(b, y) if op.transpose_right else y)
+    return b.add(product, *bias) if bias else product

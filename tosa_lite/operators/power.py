@@ -15,6 +15,7 @@ from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.exact_power import positive_power
 from tosa_lite.lowering.operands import Value, dims, element, need
 from tosa_lite.lowering.rules import lowering
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array
 from tosa_lite.numerics.elements import F32
@@ -100,3 +101,8 @@ def _any_power(
     is_one = b.select(is_whole, b.equal(size, 1), b.equal(x, 1))
     result = b.select(has_finite_y, result, b.select(is_one, 1, result))
     return b.select(b.equal(y, 0), 1, result)
+
+
+@spelling
+def spell_power(op: Power, b: SpellingBuilder, x: Value, y: Value) -> Rewrite:
+    return b.float_node("Pow", x, y)

@@ -12,11 +12,12 @@ from tosa_lite.ir.fields import Enum, EnumAttr, Ints
 from tosa_lite.ir.operands import Operand, Result
 from tosa_lite.ir.types import Tensor
 from tosa_lite.lowering import maths
-from tosa_lite.lowering.operands import Value, dims, element
+from tosa_lite.lowering.operands import Value, dims, element, need, rank
 from tosa_lite.lowering.rules import lowering
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np, require
-from tosa_lite.numerics.elements import BOOL, is_float_array, widened
+from tosa_lite.numerics.elements import BOOL, F16, F32, is_float_array, widened
 from tosa_lite.operators.base import StaticOp, check_axes
 from tosa_lite.rewriting import Rewrite
 
@@ -86,3 +87,17 @@ def lower_sum(op: Reduce, b: TensorBuilder, x: Value) -> Rewrite:
     if op.reducer == "MEAN":
         return maths.mean(b, x, op.axes)
     return b.reduce(tosa.ReduceSum, x, *op.axes) if op.reducer == "SUM" else None
+
+
+@spelling
+def spell_reduce(op: Reduce, b: SpellingBuilder, x: Value) -> Rewrite:
+    need(op.axes and element(x) in (F16, F32), "a reduction is written for f32 and f16 only")
+    return b.over_axes(f"Reduce{op.reducer.title()}", x, op.axes)
+
+
+@spelling
+def spell_global_pool(op: Reduce, b: SpellingBuilder, x: Value) -> Rewrite:
+    op_type = {"MEAN": "GlobalAveragePool", "MAX": "GlobalMaxPool"}.get(op.reducer)
+    if op_type is None or not op.axes or sorted(op.axes) != list(range(2, rank(x))):
+        return None
+    return b.float_node(op_type, x)

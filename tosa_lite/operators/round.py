@@ -7,6 +7,7 @@ from tosa_lite.ir.effects import Effect
 from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.operands import Value, need_float
 from tosa_lite.lowering.rules import lowering
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import F32, I32
@@ -38,3 +39,8 @@ def lower_round(op: Round, b: TensorBuilder, x: Value) -> Rewrite:
     """round(x) = ceil(x) where a cast to i32 rounds up, else floor(x)"""
     nearest = b.cast(b.cast(b.clamp(x, -_ALL_WHOLE_FROM, _ALL_WHOLE_FROM, "IGNORE"), I32), F32)
     return b.select(b.greater(nearest, x), b.op(tosa.Ceil, x), b.op(tosa.Floor, x))
+
+
+@spelling
+def spell_round(op: Round, b: SpellingBuilder, x: Value) -> Rewrite:
+    return b.float_node("Round", x, since=11)

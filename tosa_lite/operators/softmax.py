@@ -10,8 +10,9 @@ from tosa_lite.ir.operands import Operand, Result
 from tosa_lite.ir.types import Tensor
 from tosa_lite.lowering import maths
 from tosa_lite.lowering.converters import NodeBuilder, converts
-from tosa_lite.lowering.operands import Value, axis_in, need_float, rank
+from tosa_lite.lowering.operands import Value, axis_in, need, need_float, rank
 from tosa_lite.lowering.rules import lowering
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import widened
@@ -86,3 +87,12 @@ def lower_log_softmax(op: LogSoftmax, b: TensorBuilder, x: Value) -> Rewrite:
     shifted = b.sub(x, b.reduce(tosa.ReduceMax, x, *op.axes))
     sums = b.reduce(tosa.ReduceSum, b.op(tosa.Exp, shifted), *op.axes)
     return b.sub(shifted, b.op(tosa.Log, sums))
+
+
+@spelling
+def spell_softmax(op: Softmax | LogSoftmax, b: SpellingBuilder, x: Value) -> Rewrite:
+    """Before opset 13, a row is all the axes from `axis` on."""
+    first = min(op.axes, default=rank(x))
+    row = [first] if b.opset >= 13 else range(first, rank(x))
+    need(op.axes and sorted(op.axes) == list(row), "no `axis` stands for its axes")
+    return b.float_node("Softmax" if isinstance(op, Softmax) else "LogSoftmax", x, axis=first)

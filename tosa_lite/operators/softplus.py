@@ -9,6 +9,7 @@ from tosa_lite.lowering import maths
 from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.operands import Value, need_float
 from tosa_lite.lowering.rules import lowering
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
 from tosa_lite.operators.base import Pointwise
@@ -34,3 +35,8 @@ def softplus(b: NodeBuilder, x: Value) -> Value:
 def lower_softplus(op: Softplus, b: TensorBuilder, x: Value) -> Rewrite:
     """softplus(x) = max(x, 0) + log(1 + exp(-|x|)), which cannot overflow"""
     return b.add(b.clamp(x, 0, inf), maths.log1p(b, b.op(tosa.Exp, b.negate(b.abs(x)))))
+
+
+@spelling
+def spell_softplus(op: Softplus, b: SpellingBuilder, x: Value) -> Rewrite:
+    return b.float_node("Softplus", x)

@@ -10,7 +10,7 @@ from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import Int, Ints
 from tosa_lite.ir.operands import Operand, Results
 from tosa_lite.ir.shape_rules import check_at_least, check_axis
-from tosa_lite.ir.types import Tensor
+from tosa_lite.ir.types import Tensor, type_of
 from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.indexing import take_range
 from tosa_lite.lowering.operands import (
@@ -19,13 +19,16 @@ from tosa_lite.lowering.operands import (
     axis_in,
     constant_behind,
     dims,
+    element,
     ints,
     need,
     rank,
 )
 from tosa_lite.lowering.rules import lowering
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
+from tosa_lite.numerics.elements import F16, F32
 from tosa_lite.numerics.shapes import with_size
 from tosa_lite.operators.base import StaticOp
 from tosa_lite.rewriting import Rewrite
@@ -84,3 +87,11 @@ def lower_split(op: Split, b: TensorBuilder, x: Value) -> Rewrite:
 def _slices(b: TensorBuilder, x: Value, axis: int, sizes: Sequence[int]) -> list[Value]:
     starts = accumulate(sizes, initial=0)
     return [take_range(b, x, axis, range(start, start + n)) for start, n in zip(starts, sizes)]
+
+
+@spelling
+def spell_split(op: Split, b: SpellingBuilder, x: Value) -> Rewrite:
+    b.need_opset(13)
+    need(element(x) in (F16, F32), "Split is written for f32 and f16 only")
+    parts = [type_of(part) for part in op.results]
+    return b.nodes("Split", [x, b.ints(op.sizes)], parts, {"axis": op.axis}).results

@@ -14,8 +14,10 @@ from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.indexing import take_range
 from tosa_lite.lowering.operands import IntList, Value, axes_in, dims, element, ints, need, rank
 from tosa_lite.lowering.rules import lowering
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array
+from tosa_lite.numerics.elements import I64
 from tosa_lite.operators.base import StaticOp
 from tosa_lite.rewriting import Rewrite
 
@@ -90,3 +92,11 @@ def lower_strided_slice(op: StridedSlice, b: TensorBuilder, x: Value) -> Rewrite
         if span.step != 1:
             x = take_range(b, x, axis, span)
     return x
+
+
+@spelling
+def spell_strided_slice(op: StridedSlice, b: SpellingBuilder, x: Value) -> Rewrite:
+    """A negative end would count from the back, so one before the first element is far less."""
+    b.need_opset(10)
+    ends = [span.stop if span.stop >= 0 else I64.lowest for span in op.spans]
+    return b.node("Slice", x, *map(b.ints, (op.start, ends, range(rank(x)), op.step)))

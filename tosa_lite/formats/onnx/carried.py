@@ -78,6 +78,8 @@ def write_node(op: OnnxOp, g: GraphWriter, subgraph: SubgraphWriter | None) -> l
     ]
     node.output[:] = names
     if recorded is None:
+        if g.shared.prefix and not node.name:  # it was made in the place of another node
+            node.name = names[0]
         for listed in (node.input, node.output):  # onnx-mlir lists every optional one
             while listed and not listed[-1]:
                 del listed[-1]

@@ -7,10 +7,12 @@ from typing import Unpack
 from tosa_lite.dialects.onnx.windows import WindowAttributes, skipped_by_convolution, sliding_window
 from tosa_lite.ir.diagnostics import about, report
 from tosa_lite.lowering.converters import NodeBuilder, converts
-from tosa_lite.lowering.operands import Value, channels_first, channels_last, dims, need
+from tosa_lite.lowering.operands import Value, channels_first, channels_last, dims, element, need
 from tosa_lite.lowering.rules import lowering
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling, window_attributes
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, convolution
+from tosa_lite.numerics.elements import F16, F32
 from tosa_lite.numerics.windows import Slide, fields_of, padded
 from tosa_lite.operators.convolution.base import Convolution, kernel_of
 from tosa_lite.operators.convolution.layers import convolve
@@ -83,3 +85,17 @@ def convolved(
 def lower_conv(op: Conv, b: TensorBuilder, x: Value, *_: Value) -> Rewrite:
     """conv(x) = conv2d, conv3d or depthwise_conv2d; one for each group if there are other groups"""
     return convolve(b, x, op.filter(b), op.window)
+
+
+@spelling
+def spell_conv(op: Conv, b: SpellingBuilder, x: Value, weight: Value, *bias: Value) -> Rewrite:
+    """ONNX has no negative pads, so a slice crops first."""
+    need(element(x) in (F16, F32), "Conv is written for f32 and f16 only")
+    x, window = b.channels_first(x), op.window
+    starts = [max(-slide.before, 0) for slide in window]
+    sizes = [n + min(s.before, 0) + min(s.after, 0) for n, s in zip(dims(x)[2:], window)]
+    need(min(sizes) > 0, "its windows see only padding")
+    x = channels_last(b, b.slice(x, (0, 0, *starts), (*dims(x)[:2], *sizes)))
+    window = [s._replace(before=max(s.before, 0), after=max(s.after, 0)) for s in window]
+    attributes = window_attributes(window) | {"group": op.groups if op.groups > 1 else None}
+    return b.on_channels_first("Conv", x, b.channels_first(weight), *bias, **attributes)

@@ -21,13 +21,16 @@ from tosa_lite.lowering.operands import (
     channels_first,
     channels_last,
     dims,
+    element,
     need,
     need_float,
     rank,
 )
 from tosa_lite.lowering.rules import lowering
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling, window_attributes
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, convolution
+from tosa_lite.numerics.elements import F16, F32
 from tosa_lite.numerics.windows import Slide, fields_of
 from tosa_lite.operators.base import check_floats
 from tosa_lite.operators.convolution.base import Convolution, kernel_of
@@ -107,3 +110,14 @@ def lower_conv_transpose(op: ConvTranspose, b: TensorBuilder, x: Value, *_: Valu
     if fits_tosa and len(window) <= 2 and not is_depthwise:
         return transpose_conv2d(b, x, op.filter(b), window)
     return spread_and_convolve(b, x, op.filter(b), window)
+
+
+@spelling
+def spell_conv_transpose(
+    op: ConvTranspose, b: SpellingBuilder, x: Value, weight: Value, *bias: Value
+) -> Rewrite:
+    need(element(x) in (F16, F32), "ConvTranspose is written for f32 and f16 only")
+    need(max(op.pad) <= 0 and op.groups == 1, "ConvTranspose is written for one cropped group only")
+    crops = [slide._replace(before=-slide.before, after=-slide.after) for slide in op.window]
+    weight = b.transpose(weight, (rank(x) - 1, *range(rank(x) - 1)))
+    return b.on_channels_first("ConvTranspose", x, weight, *bias, **window_attributes(crops))

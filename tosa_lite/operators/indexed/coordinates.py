@@ -16,6 +16,7 @@ from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.indexing import from_start
 from tosa_lite.lowering.operands import Value, dims, is_empty, known, need_one_of
 from tosa_lite.lowering.rules import lowering
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import I32, I64
@@ -147,3 +148,9 @@ def lower_scatter_nd(op: ScatterNd, b: TensorBuilder, *_: Value) -> Rewrite:
     operands = values, b.expand(rows, dims(updates)), updates
     result = b.op(ScatterElements, *operands, axis=1, reduction=op.reduction)
     return b.reshape(result, op.result_type.dims)
+
+
+@spelling
+def spell_gather_nd(op: GatherNd, b: SpellingBuilder, x: Value, indices: Value) -> Rewrite:
+    b.need_opset(12 if op.batch_dims else 11)
+    return b.node("GatherND", x, b.index(indices), batch_dims=op.batch_dims or None)

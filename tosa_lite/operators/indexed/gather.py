@@ -8,10 +8,12 @@ from tosa_lite.ir.shape_rules import check_axis, check_integer
 from tosa_lite.ir.types import Shape, Tensor, type_of
 from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.indexing import from_start, gather_along, take
-from tosa_lite.lowering.operands import Value, axis_in, dims, known, rank
+from tosa_lite.lowering.operands import Value, axis_in, dims, element, known, rank
 from tosa_lite.lowering.rules import lowering
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
+from tosa_lite.numerics.elements import I32
 from tosa_lite.numerics.shapes import row_major_strides, with_size
 from tosa_lite.operators.indexed.base import Indexed, checked_indices
 from tosa_lite.rewriting import Rewrite
@@ -94,3 +96,16 @@ def lower_gather_elements(
         if axis != op.axis and size > 1:
             flat = b.add(flat, b.scaled(b.positions(indices, axis), strides[axis]))
     return gather_along(b, b.reshape(x, (-1,)), 0, flat)
+
+
+@spelling
+def spell_gather(
+    op: Gather | GatherElements, b: SpellingBuilder, x: Value, indices: Value
+) -> Rewrite:
+    b.need_opset(1 if isinstance(op, Gather) and known(indices) is not None else 11)
+    if b.opset < 11:
+        indices = from_start(b, indices, dims(x)[op.axis])
+    op_type = "Gather" if isinstance(op, Gather) else "GatherElements"
+    return b.node(
+        op_type, x, indices if element(indices) is I32 else b.index(indices), axis=op.axis
+    )

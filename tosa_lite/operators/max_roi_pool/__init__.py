@@ -16,12 +16,14 @@ from tosa_lite.ir.quantized import stored_zero
 from tosa_lite.ir.shape_rules import check_at_least
 from tosa_lite.ir.types import DYNAMIC, Shape, Tensor
 from tosa_lite.lowering.converters import NodeBuilder, always, converts
-from tosa_lite.lowering.operands import Value, channels_first, channels_last, dims, known
+from tosa_lite.lowering.operands import Value, channels_first, channels_last, dims, element, known
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.numerics import Array, Undefined, np
 from tosa_lite.numerics.bins import roi_bins, roi_corners
 from tosa_lite.numerics.elements import F32, Element, widened
 from tosa_lite.numerics.windows import Ranges
 from tosa_lite.operators.base import LiteOp, check_poolable
+from tosa_lite.rewriting import Rewrite
 
 
 class BinEdges(EnumAttr):
@@ -107,3 +109,13 @@ def max_roi_pool(b: NodeBuilder, x: Value, rois: Value) -> Value:
         bin_edges="FLOAT32",
     )
     return channels_first(strict, pooled)
+
+
+@spelling
+def spell_max_roi_pool(op: MaxRoiPool, b: SpellingBuilder, x: Value, rois: Value) -> Rewrite:
+    has_kernel = b.opset <= onnx.MaxRoiPool.LAST_OPSET_IN_RUNTIME and element(x) is F32
+    if not has_kernel or op.bin_edges != "FLOAT32":
+        return None
+    return b.on_channels_first(
+        "MaxRoiPool", x, rois, pooled_shape=op.pooled_shape, spatial_scale=op.spatial_scale
+    )

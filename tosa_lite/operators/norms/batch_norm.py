@@ -7,8 +7,9 @@ from tosa_lite.ir.domains import Finite, Positive
 from tosa_lite.ir.operands import Operand
 from tosa_lite.ir.types import Tensor
 from tosa_lite.lowering.converters import NodeBuilder, converts
-from tosa_lite.lowering.operands import Value, dims, need, need_float
+from tosa_lite.lowering.operands import Value, dims, need, need_float, rank
 from tosa_lite.lowering.rules import lowering
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import widened
@@ -79,3 +80,10 @@ def lower_batch_norm(op: BatchNorm, b: TensorBuilder, x: Value, *parameters: Val
     factor = b.mul(scale, inverse_root(b, variance, op.epsilon))
     shift = b.sub(bias, b.mul(mean, factor))
     return b.add(b.mul(x, factor), shift)
+
+
+@spelling
+def spell_batch_norm(op: BatchNorm, b: SpellingBuilder, x: Value, *parameters: Value) -> Rewrite:
+    need(rank(x) > 1, "BatchNormalization needs a channel axis")
+    flat = (b.reshape(each, (-1,)) for each in parameters)
+    return b.float_node("BatchNormalization", x, *flat, epsilon=op.epsilon)

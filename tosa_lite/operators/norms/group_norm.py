@@ -6,10 +6,11 @@ from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.domains import Finite
 from tosa_lite.ir.fields import Int
 from tosa_lite.ir.operands import Operand
-from tosa_lite.ir.types import Tensor
+from tosa_lite.ir.types import Tensor, type_of
 from tosa_lite.lowering.converters import NodeBuilder, converts
-from tosa_lite.lowering.operands import Value, dims, need, need_float, rank
+from tosa_lite.lowering.operands import Value, dims, element, need, need_float, rank
 from tosa_lite.lowering.rules import lowering
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array
 from tosa_lite.numerics.elements import widened
@@ -90,3 +91,20 @@ def lower_group_norm(
         return b.add(b.mul(centred, b.mul(inverse, scale)), bias)
     _, centred, inverse = moments(b, b.reshape(x, (dims(x)[0], op.groups, -1)), [2], op.epsilon)
     return b.add(b.mul(b.reshape(b.mul(centred, inverse), dims(x)), scale), bias)
+
+
+@spelling
+def spell_group_norm(
+    op: GroupNorm, b: SpellingBuilder, x: Value, scale: Value, bias: Value
+) -> Rewrite:
+    """As InstanceNormalization, which far more runtimes have, with each group as a channel."""
+    if op.groups == dims(x)[1] and rank(x) > 2:
+        flat = (b.reshape(each, (-1,)) for each in (scale, bias))
+        return b.float_node("InstanceNormalization", x, *flat, epsilon=op.epsilon)
+    groups = b.reshape(x, (dims(x)[0], op.groups, -1))
+    neutral = (b.splat(number, element(x), (op.groups,)) for number in (1, 0))
+    normal = b.float_node(
+        "InstanceNormalization", groups, *neutral, result=type_of(groups), epsilon=op.epsilon
+    )
+    scaled = b.mul(b.reshape(normal, dims(x)), per_channel(b, scale, x))
+    return b.add(scaled, per_channel(b, bias, x))

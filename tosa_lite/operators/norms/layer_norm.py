@@ -9,8 +9,9 @@ from tosa_lite.ir.shape_rules import check_axis
 from tosa_lite.ir.types import Tensor, type_of
 from tosa_lite.lowering import maths
 from tosa_lite.lowering.converters import NodeBuilder, converts
-from tosa_lite.lowering.operands import Value, axis_in, element, need_float, rank
+from tosa_lite.lowering.operands import Value, axis_in, dims, element, need, need_float, rank
 from tosa_lite.lowering.rules import lowering
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import widened
@@ -110,3 +111,14 @@ def lower_rms_norm(op: RmsNorm, b: TensorBuilder, x: Value, scale: Value) -> Rew
     """rms_norm(x) = x * rsqrt(mean(x * x) + epsilon) * scale"""
     square = maths.mean(b, b.mul(x, x), op.axes)
     return b.mul(b.mul(x, inverse_root(b, square, op.epsilon)), scale)
+
+
+@spelling
+def spell_layer_norm(
+    op: LayerNorm | RmsNorm, b: SpellingBuilder, x: Value, *parameters: Value
+) -> Rewrite:
+    row = dims(x)[op.axis :]
+    need(all(dims(each) == row for each in parameters), "its parameters must have a row's shape")
+    is_centred = isinstance(op, LayerNorm)
+    op_type, since = ("LayerNormalization", 17) if is_centred else ("RMSNormalization", 23)
+    return b.float_node(op_type, x, *parameters, since=since, axis=op.axis, epsilon=op.epsilon)

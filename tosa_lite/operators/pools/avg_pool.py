@@ -16,11 +16,17 @@ from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.lowering_builder import LoweringBuilder
 from tosa_lite.lowering.operands import Value, channels_first, channels_last
 from tosa_lite.lowering.rules import strict_lowering
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.numerics import Array
 from tosa_lite.operators.pools import averages, axes
 from tosa_lite.operators.pools.axes import STILL, SUM
 from tosa_lite.operators.pools.meanings import range_averages
-from tosa_lite.operators.pools.window_pool import WindowPool, is_unusual, window_fields
+from tosa_lite.operators.pools.window_pool import (
+    WindowPool,
+    as_pool_node,
+    is_unusual,
+    window_fields,
+)
 from tosa_lite.rewriting import Rewrite
 
 
@@ -82,3 +88,9 @@ def lower_avg_pool(op: AvgPool, b: LoweringBuilder) -> Rewrite:
     counts = [slide.counts(size, n, op.count_include_pad) for slide, size, n in along]
     most = prod(min(slide.kernel, size) for slide, size in zip(window, sizes))
     return averages.by_sums(b, op.input, summed, counts, most, carrier, budget)
+
+
+@spelling
+def spell_avg_pool(op: AvgPool, b: SpellingBuilder, x: Value) -> Rewrite:
+    counts_pad = int(op.count_include_pad)
+    return as_pool_node(op, b, "AveragePool", dilated_since=19, count_include_pad=counts_pad)

@@ -19,6 +19,7 @@ from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.lowering_builder import LoweringBuilder
 from tosa_lite.lowering.operands import Value, channels_first, channels_last, dims, need
 from tosa_lite.lowering.rules import strict_lowering
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.numerics import Array, np, require
 from tosa_lite.numerics.elements import BOOL, I32, I64
 from tosa_lite.numerics.shapes import with_size
@@ -27,7 +28,12 @@ from tosa_lite.operators.pools import axes
 from tosa_lite.operators.pools.axes import MAX, STILL, merged
 from tosa_lite.operators.pools.meanings import range_first_maxima, range_maxima
 from tosa_lite.operators.pools.onnx_indices import FIRST_OPSET_WITH_RANGE, numbered
-from tosa_lite.operators.pools.window_pool import WindowPool, is_unusual, window_fields
+from tosa_lite.operators.pools.window_pool import (
+    WindowPool,
+    as_pool_node,
+    is_unusual,
+    window_fields,
+)
 from tosa_lite.rewriting import Builder, Decline, Rewrite
 
 NO_INDEX = "has a window of only padding, which has no index"
@@ -234,3 +240,8 @@ def _tap_offset(b: Builder, tap: SSAValue, window: Sequence[Slide], sizes: Shape
             terms.append(steps if step - covered == 1 else b.mul(steps, step - covered))
             taps_per_step, covered = taps_per_step * slide.kernel, step * slide.kernel
     return reduce(b.add, terms) if terms else tap
+
+
+@spelling
+def spell_max_pool(op: MaxPool, b: SpellingBuilder, x: Value) -> Rewrite:
+    return as_pool_node(op, b, "MaxPool", dilated_since=10)

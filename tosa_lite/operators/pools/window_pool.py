@@ -11,8 +11,9 @@ from tosa_lite.ir.fields import Flag, Ints
 from tosa_lite.ir.operands import Operand, Result
 from tosa_lite.ir.shape_rules import check_at_least
 from tosa_lite.ir.types import DYNAMIC, Shape, Tensor
-from tosa_lite.lowering.operands import Value, dims
-from tosa_lite.numerics.elements import I32
+from tosa_lite.lowering.operands import Value, dims, element
+from tosa_lite.lowering.spelling import SpellingBuilder, window_attributes
+from tosa_lite.numerics.elements import F32, I32
 from tosa_lite.numerics.windows import Ranges, Slide, fields_of, slides
 from tosa_lite.operators.base import LiteOp, check_poolable
 from tosa_lite.rewriting import Decline
@@ -98,3 +99,19 @@ def window_fields(node: onnx.Pool, x: Value) -> dict[str, Any]:
         report(about(node, message, "warning"))
     fields = fields_of(window) | {"kernel": tuple(slide.kernel for slide in window)}
     return fields | {"ceil_mode": node.ceil_mode and not is_same}
+
+
+def as_pool_node(
+    op: WindowPool, b: SpellingBuilder, op_type: str, dilated_since: int, **attrs: Any
+) -> Value | None:
+    """None where ONNX Runtime has no kernel, or gives a window that sees only padding its way."""
+    window = op.window
+    sees_only_padding = any(
+        max(slide.before, slide.after) >= (1 if slide.dilation > 1 else slide.kernel)
+        for slide in window
+    )
+    if op.ceil_mode or sees_only_padding or len(op.results) > 1 or element(op.input) is not F32:
+        return None
+    if b.opset < dilated_since and any(slide.dilation > 1 for slide in window):
+        return None
+    return b.on_channels_first(op_type, op.input, **window_attributes(window), **attrs)

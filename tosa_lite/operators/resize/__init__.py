@@ -10,12 +10,14 @@ from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import Enum, EnumAttr, Flag, Float, Floats, Ints
 from tosa_lite.ir.operands import Operand, Result
 from tosa_lite.ir.types import Tensor, type_of
-from tosa_lite.lowering.operands import MAX_LISTED
+from tosa_lite.lowering.operands import MAX_LISTED, Value, dims, element, need, rank
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.numerics import Array, np, require
-from tosa_lite.numerics.elements import is_float_array, widened
+from tosa_lite.numerics.elements import F32, is_float_array, widened
 from tosa_lite.numerics.shapes import with_size
 from tosa_lite.operators.base import StaticOp
 from tosa_lite.operators.resize.geometry import Axis, nearest_inputs, points_of, taps_of
+from tosa_lite.rewriting import Rewrite
 
 
 class ResizeFilter(EnumAttr):
@@ -130,3 +132,23 @@ def _weighted(x: Array, axis: int, positions: Array, weights: Array) -> Array:
         if factors.any():
             total += np.take(x, picks, axis) * factors.astype(x.dtype).reshape(along)
     return total
+
+
+@spelling
+def spell_resize(op: Resize, b: SpellingBuilder, x: Value) -> Rewrite:
+    b.need_opset(13)
+    is_image = rank(x) == 4 and element(x) is F32 and op.scales[:2] == (1, 1)
+    is_usual = op.filter != "CUBIC" and op.rounding != "BY_SCALE" and not op.antialias
+    is_usual &= op.coordinates in ("HALF_PIXEL", "PYTORCH_HALF_PIXEL", "ASYMMETRIC")
+    scales = np.float32(op.scales)
+    is_by_scales = op.sizes == tuple((scales * np.float32(dims(x))).astype(int))
+    need(is_image and is_usual and is_by_scales, "Resize is written for its usual cases only")
+    return b.node(
+        "Resize",
+        x,
+        None,
+        b.tensor(scales, F32),
+        mode=op.filter.lower(),
+        coordinate_transformation_mode=op.coordinates.lower(),
+        nearest_mode=op.rounding.lower(),
+    )

@@ -20,11 +20,12 @@ from tosa_lite.lowering.budget import check_addressable, static_shape
 from tosa_lite.lowering.carrier import Carrier, is_narrow
 from tosa_lite.lowering.converters import NodeBuilder, always, converts
 from tosa_lite.lowering.lowering_builder import LoweringBuilder
-from tosa_lite.lowering.operands import Value, rank
+from tosa_lite.lowering.operands import Value, element, rank
 from tosa_lite.lowering.rules import strict_lowering
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.numerics import Array, np, require
 from tosa_lite.numerics.arithmetic import within
-from tosa_lite.numerics.elements import I32, I64
+from tosa_lite.numerics.elements import F32, I32, I64
 from tosa_lite.operators.base import LiteOp
 from tosa_lite.operators.scatter_elements.constant_indices import scatter_at_constants
 from tosa_lite.operators.scatter_elements.folds import Fold
@@ -197,3 +198,18 @@ def _lowered(op: ScatterElements, b: LoweringBuilder, *, may_scatter: bool) -> S
     if wraps and carrier.offset:
         result = b.sub(b.binary(tosa.BitwiseAnd, result, (1 << bits) - 1), carrier.offset)
     return carrier.leave(b, result)
+
+
+@spelling
+def spell_scatter_elements(
+    op: ScatterElements, b: SpellingBuilder, data: Value, indices: Value, updates: Value
+) -> Rewrite:
+    """It is worth a later opset, to which the exporter then brings the model."""
+    reduction = op.reduction
+    is_exact = reduction == "NONE" or element(data).storage in (I32, I64)
+    is_exact |= reduction in ("ADD", "MUL") and element(data) is F32  # MAX and MIN would lose NaNs
+    if not is_exact and all(type_of(value).is_static for value in op.operands):
+        return None
+    b.opset = max(b.opset, {"NONE": 11, "ADD": 16, "MUL": 16, "MAX": 18, "MIN": 18}[reduction])
+    named = None if reduction == "NONE" else reduction.lower()
+    return b.node("ScatterElements", data, indices, updates, axis=op.axis, reduction=named)

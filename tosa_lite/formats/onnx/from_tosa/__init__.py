@@ -11,10 +11,10 @@ from tosa_lite.formats.onnx.from_tosa import (  # noqa: F401  (they fill the tab
     convolution,
     elementwise,
     layout,
-    lite_ops,
     pooling,
 )
 from tosa_lite.formats.onnx.from_tosa.kernels import Value
+from tosa_lite.formats.onnx.from_tosa.lite_ops import write_operator
 from tosa_lite.formats.onnx.from_tosa.writers import WRITERS, BlockWriter, Context
 from tosa_lite.formats.onnx.graph import GraphWriter, held
 from tosa_lite.ir.diagnostics import Invalid
@@ -36,7 +36,7 @@ def write(op: Operation, graph: GraphWriter, blocks: BlockWriter) -> Sequence[st
             graph.require_opset(_NARROW_FLOAT_OPSETS.get(declared[0].bits, 23))
         stored = Value(graph.const(constant), held(constant.type.element))
         return [k.cast(stored, declared[0]).name]
-    writer = WRITERS.get(op.name, lite_ops.lowered if isinstance(op, LiteOp) else None)
+    writer = WRITERS.get(op.name, write_operator if isinstance(op, LiteOp) else None)
     if writer is None:
         raise Invalid("has no ONNX form")
     operands = [Value(graph.name(value), held(type_of(value).element)) for value in operands_of(op)]

@@ -9,7 +9,6 @@ import numpy as np
 
 from tosa_lite.dialects import tosa
 from tosa_lite.formats.onnx.from_tosa.kernels import Kernels, Value
-from tosa_lite.formats.onnx.from_tosa.pooling import window_attributes
 from tosa_lite.formats.onnx.from_tosa.writers import (
     centred,
     channels_first,
@@ -20,6 +19,7 @@ from tosa_lite.formats.onnx.from_tosa.writers import (
 )
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.types import type_of
+from tosa_lite.lowering.spelling import window_attributes
 from tosa_lite.numerics.elements import BOOL, F32, F64, I8, I32, I64, U8, Element
 from tosa_lite.numerics.windows import Slide, slides
 

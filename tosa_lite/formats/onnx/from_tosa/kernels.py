@@ -9,6 +9,7 @@ import numpy as np
 
 from tosa_lite.formats.onnx.graph import GraphWriter, held
 from tosa_lite.ir.diagnostics import Invalid
+from tosa_lite.lowering.spelling import takes_axes_as_input
 from tosa_lite.numerics import Array
 from tosa_lite.numerics.elements import BOOL, F32, F64, I32, I64, Element
 
@@ -47,7 +48,6 @@ _SINCE = {
 }
 _SELECTIONS = ("Clip", "Equal", "Greater", "Max", "Min", "MaxPool", "Pad")
 _PREDICATES = ("Equal", "Greater", "GreaterOrEqual", "IsNaN")
-_AXES_AS_INPUT = {"ReduceSum": 13, "Squeeze": 13, "Unsqueeze": 13}
 
 
 class Value(NamedTuple):
@@ -181,7 +181,7 @@ class Kernels:
 
     def along(self, operator: str, x: Value, axes: Sequence[int], **attrs: Any) -> Value:
         """A reduction, Squeeze or Unsqueeze."""
-        if self.graph.opset < _AXES_AS_INPUT.get(operator, 18):
+        if not takes_axes_as_input(operator, self.graph.opset):
             return self.apply(operator, x, axes=tuple(axes), **attrs)
         return self.apply(operator, x, extra=[self.graph.ints(axes)], **attrs)
 

@@ -19,21 +19,12 @@ from tosa_lite.formats.onnx.from_tosa.writers import (
     writes,
 )
 from tosa_lite.ir.types import type_of
+from tosa_lite.lowering.spelling import window_attributes
 from tosa_lite.numerics.arithmetic import bit_length
 from tosa_lite.numerics.elements import BOOL, F32, F64, I32, I64
 from tosa_lite.numerics.windows import Slide, slides
 
 Reduction = Callable[[Value], Value]
-
-
-def window_attributes(window: Sequence[Slide]) -> dict[str, Any]:
-    kernel, strides, dilations, before, after = zip(*window)
-    return {
-        "kernel_shape": kernel,
-        "strides": strides,
-        "dilations": dilations if set(dilations) != {1} else None,
-        "pads": before + after if any(before + after) else None,
-    }
 
 
 def _window(op: Any) -> list[Slide]:
