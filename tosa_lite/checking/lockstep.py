@@ -163,7 +163,10 @@ class Lockstep(Evaluator):
             return False
         # Open elements agree with anything, and so cannot tell a right match from a wrong one.
         is_telling = is_open is None or is_open.mean() < 0.5
-        return is_telling and value not in self._original.whole_when_exact
+        is_judged_later = value in self._original.whole_when_exact or self._rules.awaits_steps(
+            value
+        )
+        return is_telling and not is_judged_later
 
     def _neighbours(self, op: Operation, holder: SSAValue) -> list[SSAValue]:
         """The original's values at the op's location, then those shortly after and just before."""

@@ -20,13 +20,14 @@ from tosa_lite.checking.original import values_read_by
 from tosa_lite.checking.reference import Reference, Stepper, is_numeric
 from tosa_lite.checking.tolerances import Tolerances
 from tosa_lite.checking.traits import holds_ops
+from tosa_lite.dialects.onnx import OnnxOp
 from tosa_lite.ir.diagnostics import EvaluationError
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.op import constant_of, defining_op
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import operands_of
 from tosa_lite.numerics import Array
-from tosa_lite.numerics.elements import is_float_array, widened
+from tosa_lite.numerics.elements import BOOL, is_float_array, widened
 
 _MARGIN = 2  # over the largest move of a float that was seen
 _PATIENCE = 8  # random runs in a row that explain little
@@ -105,7 +106,8 @@ class Stretch:
             is_float_array(actual) and is_float_array(expected)
         ):
             return False
-        return all(self.reference.original.effect(op) is Effect.MOVES for op in self.ops)
+        original = self.reference.original
+        return all(original.effect(op) is Effect.MOVES and not _chooses(op) for op in self.ops)
 
     def _own_allowance(self, expected: Array) -> Array:
         owner = defining_op(self.value)
@@ -152,6 +154,12 @@ class Stretch:
             reach = np.maximum(reach, run(_Push.RANDOM, seed))
             patience = _PATIENCE if unexplained() <= _PROGRESS * left else patience - 1
         allowed[wrong] = reach
+
+
+def _chooses(op: Operation) -> bool:
+    """Whether a node picks elements by a mask, where ONNX Runtime loses a zero's sign."""
+    elements = (type_of(operand).element for operand in operands_of(op))
+    return isinstance(op, OnnxOp) and BOOL in elements
 
 
 def _same_bits(first: Array, second: Array) -> bool:

@@ -15,6 +15,7 @@ from tosa_lite.checking.traits import holds_ops, ops_run_by
 from tosa_lite.ir.approximations import ErrorBound, StatedErrors
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.locations import origin_of
+from tosa_lite.ir.op import defining_op
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import operands_of
 from tosa_lite.numerics import Array
@@ -109,6 +110,13 @@ class Tolerances:
         sums = any(self._original.effect(op) is Effect.SUMS for op in before)
         by_bits = self.slack.steps_after_sum if sums else self.slack.steps
         return steps + by_bits.get(type_of(result).element.bits, 0)
+
+    def awaits_steps(self, value: SSAValue) -> bool:
+        """Whether a float's error was stated in steps, so that it is judged once quantized."""
+        op = defining_op(value)
+        return (
+            op is not None and bool(self._stated_for(op).steps) and type_of(value).element.is_float
+        )
 
     def _stated_for(self, op: Operation) -> ErrorBound:
         if not self._stated:
