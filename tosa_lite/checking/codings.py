@@ -39,7 +39,8 @@ class Numbers(NamedTuple):
 
     def encode(self, original: Array, element: Element) -> Array:
         if self.scale is not None:
-            steps = np.nan_to_num(np.rint(widened(original) / np.float32(self.scale)))
+            with np.errstate(over="ignore"):
+                steps = np.nan_to_num(np.rint(widened(original) / np.float32(self.scale)))
             original = np.clip(steps.astype(float) + self.offset, element.lowest, element.highest)
         elif self.offset:
             original = original.astype(np.int64) + self.offset

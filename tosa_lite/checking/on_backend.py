@@ -89,6 +89,13 @@ def compare_on(
 
 def _outcome(original: Original, verdicts: Verdicts, alone: Verdicts) -> Outcome:
     outcome = Outcome(verdicts, [], [])
+    alone = {  # the original may have been judged in longer stretches
+        value: verdict
+        for end, verdict in alone.items()
+        if verdict.difference is not None
+        for op in original.stretch(end, alone)
+        for value in op.results
+    }
     for value, verdict in verdicts.items():
         if verdict.difference is not None:
             own = alone.get(value, Verdict())

@@ -173,13 +173,20 @@ def _understand(node: OnnxOp, shapes: Sequence[Shape], examples: Examples | None
             computing = [*filter(_handles_reals, computing)] or computing  # and not just indices
             effect = max(map(effect_of, computing), default=Effect.MOVES)
             is_elementwise = all(getattr(op, "IS_ELEMENTWISE", False) for op in computing)
-            if len(computing) > 1 and not is_elementwise:
+            if len(computing) > 1 and (not is_elementwise or any(map(_drops_elements, ops))):
                 # ONNX gives a formula, and does not say in which order NaN meets its steps.
                 domains.setdefault(0, []).append(Finite())
             steps = effect is Effect.EXACT and any(map(is_stepwise, computing))
             return _NodeTraits(effect, steps, domains)
     except Decline:
         return _NOT_UNDERSTOOD
+
+
+def _drops_elements(op: Operation) -> bool:
+    """Whether an op takes a part of its operand, as the taps of a window do."""
+    tensors = [type_of(value) for value in (*op.operands[:1], *op.results[:1])]
+    sizes = [tensor.size for tensor in tensors if tensor.is_static]
+    return len(sizes) == 2 and sizes[1] < sizes[0]
 
 
 def _handles_reals(op: Operation) -> bool:
