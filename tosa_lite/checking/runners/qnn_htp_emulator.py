@@ -17,6 +17,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from tosa_lite.dialects.qnn.chips import DEFAULT_SOC
 from tosa_lite.ir.diagnostics import Diagnostic, EvaluationError, MissingExtraError
 from tosa_lite.numerics import Array
 
@@ -28,10 +29,21 @@ class Refused(EvaluationError):
     """The provider would leave nodes to the CPU, or could not prepare the graph."""
 
 
+class CpuNode(NamedTuple):
+    op_type: str
+    name: str
+    reason: str  # the provider's, if it gives one
+
+
 class Outcome(NamedTuple):
     outputs: list[list[Array]]  # for each set of inputs
     graphs: list[dict[str, Any]]  # the provider's own dumps, with "nodes" and "tensors"
     seconds: float  # of CPU time, to prepare the graph
+    cpu_nodes: list[CpuNode]
+
+    @property
+    def qnn_nodes(self) -> int:
+        return sum(len(graph["nodes"]) for graph in self.graphs)
 
 
 def _as_fp16(values: Array) -> Array:
@@ -107,14 +119,23 @@ class Emulator:
         lines = self._log.read().decode(errors="replace").strip().splitlines()
         return f"ended with status {status}" + "".join(f": {line}" for line in lines[-1:])
 
-    def run(self, model: bytes | Path, runs: Sequence[Sequence[Array]]) -> Outcome:
-        """Prepares a model with CPU fallback off, and runs it on each set of inputs."""
+    def run(
+        self,
+        model: bytes | Path,
+        runs: Sequence[Sequence[Array]],
+        *,
+        soc: int = DEFAULT_SOC,
+        may_fall_back: bool = False,
+    ) -> Outcome:
+        """Prepares a model for a chip, and runs it on each set of inputs."""
         with TemporaryDirectory(dir=self._folder.name) as folder:
             answer = self._ask(
                 {
                     "model": model if isinstance(model, bytes) else str(model.resolve()),
                     "runs": [[np.asarray(x, order="C") for x in inputs] for inputs in runs],
                     "folder": folder,
+                    "soc": soc,
+                    "may_fall_back": may_fall_back,
                 }
             )
         if answer["error"] is not None:
@@ -123,17 +144,23 @@ class Emulator:
             raise Refused(*_refusals(answer))
         outputs = [list(map(_as_fp16, arrays)) for arrays in answer["outputs"]]
         graphs = [dump["graph"] for dump in answer["graphs"] if "graph" in dump]
-        return Outcome(outputs, graphs, answer["seconds"])
+        reasons = {node["node_name"]: node["reason"] for node in _unsupported_nodes(answer)}
+        on_cpu = [CpuNode(kind, name, reasons.get(name, "")) for kind, name in answer["cpu_nodes"]]
+        return Outcome(outputs, graphs, answer["seconds"], on_cpu)
 
 
 def _first_line(error: str) -> str:
     return error.strip().partition("\n")[0].rpartition(" : ")[2]
 
 
+def _unsupported_nodes(answer: dict[str, Any]) -> list[dict[str, str]]:
+    return [node for trace in answer["traces"] for node in trace["unsupported_nodes"]]
+
+
 def _refusals(answer: dict[str, Any]) -> list[Diagnostic | str]:
     if "fallback to CPU" not in answer["error"]:
         return [f"QNN's provider cannot prepare the model: {_first_line(answer['error'])}"]
-    nodes = [node for trace in answer["traces"] for node in trace["unsupported_nodes"]]
+    nodes = _unsupported_nodes(answer)
     others = [node for node in nodes if not node["op_type"].endswith("uantizeLinear")] or nodes
     notes = {f"{n['op_type']} node '{n['node_name']}': {n['reason']}": None for n in others}
     return [

@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import Any
 
 PROVIDER = "QNNExecutionProvider"
-SOC_MODEL = "60"  # without one, MaxPool pads with 0 and a float Gather does not compile
 
 
 def _session(job: dict[str, Any], folder: Path) -> Any:
@@ -25,12 +24,14 @@ def _session(job: dict[str, Any], folder: Path) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
-    options.add_session_config_entry("session.disable_cpu_ep_fallback", "1")
+    options.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
+    if not job["may_fall_back"]:
+        options.add_session_config_entry("session.disable_cpu_ep_fallback", "1")
     options.add_provider_for_devices(
         [device for device in onnxruntime.get_ep_devices() if device.ep_name == PROVIDER],
         {
             "backend_path": onnxruntime_qnn.get_qnn_htp_path(),
-            "soc_model": SOC_MODEL,
+            "soc_model": str(job["soc"]),  # without one, MaxPool pads with 0
             "offload_graph_io_quantization": "0",
             "dump_json_qnn_graph": "1",
             "json_qnn_graph_dir": str(folder / "graphs"),
@@ -39,6 +40,11 @@ def _session(job: dict[str, Any], folder: Path) -> Any:
         },
     )
     return onnxruntime.InferenceSession(job["model"], options, enable_fallback=False)
+
+
+def _cpu_nodes(session: Any) -> list[tuple[str, str]]:
+    parts = [p for p in session.get_provider_graph_assignment_info() if p.ep_name != PROVIDER]
+    return [(node.op_type, node.name) for part in parts for node in part.get_nodes()]
 
 
 def _documents(folder: Path) -> list[Any]:
@@ -54,6 +60,7 @@ def _answer(job: dict[str, Any]) -> dict[str, Any]:
     try:
         session = _session(job, folder)
         answer["seconds"] = time.process_time() - start
+        answer["cpu_nodes"] = _cpu_nodes(session)
         names = [value.name for value in session.get_inputs()]
         for inputs in job["runs"]:
             answer["outputs"].append(session.run(None, dict(zip(names, inputs, strict=True))))
