@@ -11,7 +11,7 @@ from tosa_lite.checking.comparison import Tolerance, first_difference
 from tosa_lite.checking.runners.qnn_htp_emulator import Emulator
 from tosa_lite.formats.onnx import from_model
 from tosa_lite.numerics import Array
-from tosa_lite.targets.qnn.node import TRANSLATORS
+from tosa_lite.targets.qnn.table.provider import TRANSLATED
 
 # ONNX Runtime, which we follow, maps the corners of the rounded size; this test, of the exact one.
 _DISPUTED = "test_resize_downsample_scales_linear_align_corners"
@@ -20,9 +20,7 @@ _ON_THE_HTP = Tolerance(of_scale=0.02, absolute=1e-3, steps=1)
 
 
 def translated_tests() -> list[NodeTest]:
-    return [
-        test for test in node_tests() if test.operator in TRANSLATORS and test.name != _DISPUTED
-    ]
+    return [test for test in node_tests() if test.operator in TRANSLATED and test.name != _DISPUTED]
 
 
 def _as_fp16(values: Array) -> Array:

@@ -10,8 +10,8 @@ import numpy as np
 from tools.suites.qnn_programs import ELEMENTS, Program
 from tosa_lite.dialects import qnn
 from tosa_lite.ir.types import Tensor
-from tosa_lite.numerics.elements import BOOL, F32, F64, I8, I32, I64, U8
-from tosa_lite.targets.qnn.qnn_builder import quantized
+from tosa_lite.numerics.elements import F32, F64, I8, I32, I64, U8
+from tosa_lite.targets.qnn.elements import quantized
 
 Probe = tuple[str, Callable[[Program], Any]]  # the type of its data, and what builds it
 
@@ -51,22 +51,6 @@ def _nearest(p: Program) -> Any:
     sizes, result = p.g.const(np.array([1, 2, 7, 10])), Tensor((1, 2, 7, 10), F32)
     x = p.x(1, 2, 4, 5)
     return p.node("Resize", x, None, None, sizes, results=[result], nearest_mode="floor")
-
-
-def _other_nodes(p: Program) -> Any:
-    def image() -> Any:
-        return p.given(p.values((1, 4, 3, 3), F32) / 4, F32)
-
-    vector = p.g.real(np.arange(1, 5) / 4, F32)
-    return [
-        *(p.node(op_type, image()) for op_type in ("Atan", "Elu", "Sign", "LpNormalization")),
-        p.node("BatchNormalization", image(), *[vector] * 4),
-        p.node("InstanceNormalization", image(), vector, vector),
-        p.node("IsNaN", image(), results=[Tensor((1, 4, 3, 3), BOOL)]),
-        p.node("Mean", image(), image()),
-        p.node("ReduceL2", image(), results=[Tensor((1, 1, 1, 1), F32)]),
-        p.node("LRN", image(), size=3),
-    ]
 
 
 def _large(p: Program, *shape: int) -> Any:
@@ -131,7 +115,6 @@ PROBES: dict[str, Probe] = {
     "nearest-rounding": ("float", _nearest),
     "modulo": ("i32", lambda p: p.node("Mod", p.x(8, 8), p.x(8, 8, low=1))),
     "erf": ("float", lambda p: p.node("Erf", p.x(4, 5))),
-    "other-nodes": ("float", _other_nodes),
     "convolution-3d": (
         "float",
         lambda p: p.node("Conv", p.x(1, 2, 4, 4, 4), p.weights(2, 2, 3, 3, 3), pads=(1,) * 6),
@@ -216,6 +199,9 @@ PROBES: dict[str, Probe] = {
     "gather-last-row": ("u16", lambda p: p.g.take(p.x(50, 8), p.indices(50, 200))),
     "gather-size": ("float", lambda p: p.g.take(p.x(2000, 32), p.indices(2000, 200_000))),
     "unit-axes": _on("u8", qnn.ReduceMax, 3, 19, 1, 8, axes=(0, 2), keep_dims=True),
+    "extreme-of-a-volume": _on(
+        "float", qnn.ReduceMax, 1, 4, 3, 3, 3, axes=(2, 3, 4), keep_dims=True
+    ),
     "large-sums": ("i32", lambda p: p.g.op(qnn.ReduceSum, _large(p, 9, 5), axes=(1,))),
     "large-argmax": ("i32", lambda p: p.g.op(qnn.Argmax, _large(p, 9, 5), axis=1)),
     "quantize-ties": ("u8", _quantize_and_search),
@@ -225,6 +211,11 @@ PROBES: dict[str, Probe] = {
         lambda p: p.g.cast(p.g.cast(p.g.convert(p.x(9), ELEMENTS["u8"]), U8), I32),
     ),
     "i64-rank": _on("i64", qnn.Cast, 2, 4, 9, 3, 2, element=I32),
+    "cast-to-i64": _on("float", qnn.Cast, 4, 5, element=I64),
+    "power-of-zero": (
+        "float",
+        lambda p: p.g.op(qnn.Power, p.given(np.array([-0.0, 0.5]), F32), 2),
+    ),
     "cast-u8": _on("bare", qnn.Cast, 40, 50, element=F32),
     "cast-from-narrow": ("float", lambda p: p.g.cast(p.x(4, 5, element=I8), I32)),
     "cast-other": _on("i32", qnn.Cast, 4, 5, element=I8),
@@ -235,5 +226,5 @@ PROBES: dict[str, Probe] = {
     "rank": ("float", lambda p: p.g.op(qnn.Maximum, p.x(2, 3, 4, 2, 3), p.x(2, 3, 4, 2, 3))),
     "signed-rank": ("i8", lambda p: p.g.reshape(p.x(2, 2, 3, 4, 6), (-1, 2))),
     "type": _on("bare", qnn.PoolMax2d, *_IMAGE, **_TWO),
-    "unknown": ("float", lambda p: p.node("Hardmax", p.x(4, 5))),
+    "no-operator": ("float", lambda p: p.node("Hardmax", p.x(4, 5))),
 }

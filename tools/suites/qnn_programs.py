@@ -20,7 +20,8 @@ from tosa_lite.ir.types import DYNAMIC, Tensor, type_from, type_of
 from tosa_lite.numerics import Array
 from tosa_lite.numerics.elements import BOOL, F32, I8, I16, I32, I64, U8, U16, Element
 from tosa_lite.rewriting import Builder
-from tosa_lite.targets.qnn.qnn_builder import QnnBuilder, quantized, scale_and_zero
+from tosa_lite.targets.qnn.elements import quantized, scale_and_zero
+from tosa_lite.targets.qnn.qnn_builder import QnnBuilder
 
 ELEMENTS = {
     "float": F32,

@@ -13,6 +13,7 @@ from xdsl.passes import ModulePass
 from tosa_lite.checking.function_check import FunctionCheck, NothingRan
 from tosa_lite.checking.runners import DEFAULT
 from tosa_lite.evaluation.signature import entry_function, functions_of, is_public
+from tosa_lite.ir import onnx_form
 from tosa_lite.ir.approximations import StatedErrors
 from tosa_lite.ir.diagnostics import CheckError, Diagnostic, report
 from tosa_lite.ir.locations import origin_of
@@ -38,6 +39,8 @@ class Check:
 
         With `rest`, `result` is the model's leading part, and both name their inputs and outputs.
         """
+        if self.backend != DEFAULT:  # the others run what would be written to a file
+            result = onnx_form.of(result)
         skipped, functions = [], self._functions()
         for function in functions:
             try:

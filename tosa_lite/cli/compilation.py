@@ -17,6 +17,7 @@ from tosa_lite.cli.instrumentation import Instrumentation
 from tosa_lite.cli.progress import Progress
 from tosa_lite.evaluation.signature import entry_function, functions_of
 from tosa_lite.formats import io_spec
+from tosa_lite.ir import onnx_form
 from tosa_lite.ir.approximations import StatedErrors, collecting_errors
 from tosa_lite.ir.diagnostics import Diagnostic, UsageError, VerifyError
 from tosa_lite.ir.verifier import verify_after
@@ -42,6 +43,8 @@ class Compilation:
         self._steps = steps_of(without_fallback(options.passes) if is_split else options.passes)
         self.path = None if options.output in (None, "-") else Path(options.output)
         self.format: str = options.emit or formats.output_format(self.path)
+        if self.format == "onnx" and self._steps and onnx_form.is_left_by(self._steps[-1]):
+            self._steps.pop()
         self._text_options: dict[str, Any] = {
             "syntax": options.tosa_syntax,
             "generic": options.mlir_print_op_generic,

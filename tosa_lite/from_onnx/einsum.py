@@ -6,6 +6,7 @@ from math import prod
 from string import ascii_letters
 
 from tosa_lite.dialects import tosa
+from tosa_lite.dialects.onnx import OnnxOp
 from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.operands import Value, dims, need, rank
 from tosa_lite.operators.matmul import matmul
@@ -33,6 +34,11 @@ def einsum(b: NodeBuilder, first: Value, *rest: Value, equation: str) -> Value:
         result = _contract(b, result, other, {*wanted, *(n for _, ns in operands for n in ns)})
     x, labels = _summed(b, result, set(wanted))
     return b.transpose(x, [labels.index(label) for label in wanted])
+
+
+def terms_of(node: OnnxOp) -> list[str]:
+    """Of a node's equation: one for each input, and then the output's if it is stated."""
+    return str(node.attrs.get("equation")).replace(" ", "").replace("->", ",").split(",")
 
 
 def _labels(term: str, count: int) -> list[str]:

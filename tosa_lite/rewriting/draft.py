@@ -70,6 +70,11 @@ class Draft:
         self._stand_ins: dict[SSAValue, SSAValue] = {}
 
     @property
+    def root(self) -> Operation:
+        """For whatever rewrites all that is inside an op."""
+        return self._root
+
+    @property
     def ops(self) -> list[Operation]:
         return [op for op in ops_of(self._block) if not isinstance(op, _Ending)]
 
@@ -77,13 +82,19 @@ class Draft:
         """What the draft's ops use in the place of a value, whose `contents` may be known."""
         if value not in self._stand_ins:
             if (constant := contents or constant_of(value)) is None:
-                self._stand_ins[value] = self._block.insert_arg(value.type, len(self._block.args))
+                self.argument_for(value)
             else:
                 b = Builder(getattr(defining_op(value), "location", UNKNOWN_LOC))
                 self._stand_ins[value] = b.const(
                     constant.with_type(Tensor(constant.type.shape, type_of(value).element))
                 )
                 self.append(b.ops)
+        return self._stand_ins[value]
+
+    def argument_for(self, value: SSAValue) -> SSAValue:
+        """A stand-in that hides a value's contents, unless it has one already."""
+        if value not in self._stand_ins:
+            self._stand_ins[value] = self._block.insert_arg(value.type, len(self._block.args))
         return self._stand_ins[value]
 
     def append(self, ops: Iterable[Operation]) -> None:

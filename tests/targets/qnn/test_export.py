@@ -11,14 +11,19 @@ from tosa_lite.checking.comparison import Tolerance, first_difference
 from tosa_lite.checking.runners import qnn_htp
 from tosa_lite.dialects import qnn
 from tosa_lite.formats import qnn_json
-from tosa_lite.targets.qnn.htp_table import ACCEPTED
+from tosa_lite.targets.qnn.table.accepted import ACCEPTED
+from tosa_lite.targets.qnn.table.row import DataType
 
 NEVER_EMITTED = {qnn.ExpandDims, qnn.GroupNorm, qnn.HardSwish, qnn.Pack, qnn.Rsqrt, qnn.Squeeze}
 EMITTED = sorted(EXAMPLES.keys() - NEVER_EMITTED, key=lambda cls: cls.name)
 
 
 def type_for(cls):
-    return next(iter(ACCEPTED.get(cls.name, ["float"])))
+    return (
+        next(iter(ACCEPTED[cls])).value
+        if cls in ACCEPTED and DataType.FLOAT not in ACCEPTED[cls]
+        else "float"
+    )
 
 
 def described(graph, node):

@@ -23,6 +23,7 @@ from tosa_lite.formats.onnx.isolation import Failure, Isolated
 from tosa_lite.formats.onnx.protos import all_nodes, domain_of, unpacked
 from tosa_lite.formats.onnx.value_types import could_be_same, read_type, type_proto, value_info
 from tosa_lite.formats.onnx.weights import Weights
+from tosa_lite.ir import onnx_form
 from tosa_lite.ir.diagnostics import Diagnostic, Invalid, VerifyError, about, report
 from tosa_lite.ir.limits import MAX_CALL_DEPTH
 from tosa_lite.ir.locations import origin_of
@@ -37,6 +38,7 @@ _MAX_INLINED_OPS = 2_000_000
 
 def export(module: ModuleOp, function: str | None = None) -> tuple[ModelProto, Weights]:
     """At the module's own opset, unless an op needs a later one."""
+    module = onnx_form.of(module)
     entry = _entry(module, function)
     own = opset = dialect.opsets_of(module).get("", dialect.DEFAULT_OPSET)
     while True:

@@ -156,7 +156,7 @@ class Tensors:
         ONNX Runtime would move a Transpose past the Cast, and the provider fails on one of i64.
         It cannot pass the flat, idle node that `fenced` puts in its way.
         """
-        if value in self._wide:
+        if value in self._wide and not (fenced and type_of(value).rank > 1):
             return self._wide[value]
         if (constant := constant_of(value)) is not None:
             return self.graph.const(constant.array().astype(np.int64))

@@ -2,62 +2,77 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
 
+from xdsl.context import Context
 from xdsl.dialects.builtin import FunctionType, ModuleOp
 from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from tosa_lite.dialects import onnx
-from tosa_lite.ir.diagnostics import Diagnostic, UsageError, VerifyError, report, reporting_to
-from tosa_lite.ir.op import Op, constant_of, is_pure
+from tosa_lite.from_onnx import has_nodes
+from tosa_lite.ir import onnx_form
+from tosa_lite.ir.diagnostics import UsageError, about, report, reporting_to
+from tosa_lite.ir.op import constant_of, is_pure
 from tosa_lite.ir.xdsl_internals import walk
 from tosa_lite.lowering.options import LoweringPass
-from tosa_lite.operators import dialect as lite
 from tosa_lite.passes.infer_shapes import InferShapesPass
-from tosa_lite.rewriting import Builder, Decline, Rewrite, Rule, apply_rules, rule, rules_in
-from tosa_lite.rewriting.rule import with_options
-from tosa_lite.targets.qnn import (
-    from_tosa,
-    node,
-    onnx_layout,  # noqa: F401  (it registers its translators)
-    quantization,
-    remedies,
-    selections,
-    simplify,
-)
-from tosa_lite.targets.qnn.htp_table import UNKNOWN, verdict
-from tosa_lite.targets.qnn.outputs import copy_outputs
-from tosa_lite.targets.qnn.qnn_builder import QnnBuilder
-from tosa_lite.targets.qnn.report import Report, why
-
-if TYPE_CHECKING:
-    from xdsl.context import Context
-
-_TIDYING = rules_in(simplify)
-_MERGING = [each for each in _TIDYING if each is not simplify.sink_transposes]
-_TRANSLATING = [*rules_in(quantization, node, selections, from_tosa), *_MERGING]
+from tosa_lite.rewriting.driver import apply_rules
+from tosa_lite.targets.qnn import simplify
+from tosa_lite.targets.qnn.fitting import HtpFitting
+from tosa_lite.targets.qnn.nodes import fit_nodes, translate_nodes
+from tosa_lite.targets.qnn.outputs import COPIED_OUTPUT, copy_outputs
+from tosa_lite.targets.qnn.remedies import retyping
+from tosa_lite.targets.qnn.report import Report
+from tosa_lite.targets.qnn.table.ops import row_for
+from tosa_lite.targets.qnn.translation import recognize, translate
 
 
 def _prepare(module: ModuleOp) -> None:
-    """Groups are easier to see once every scale is in a type."""
     onnx.to_plain_functions(module)
     InferShapesPass().refine(module)  # a `qnn` op cannot have a dynamic result
-    with reporting_to(None):
-        apply_rules(module, [*rules_in(quantization), *_MERGING])
 
 
-def _finish(module: ModuleOp) -> None:
+def _tidy(module: ModuleOp) -> None:
     with reporting_to(None):
-        apply_rules(module, with_options(_TIDYING, groups_are_made=True))
+        apply_rules(module, simplify.TIDYING)
+    _declare_results(module)
+
+
+def _declare_results(module: ModuleOp) -> None:
+    """Sizes that were dynamic may be known by now."""
     for function in walk(module):
         if isinstance(function, FuncOp) and len(function.body.blocks) == 1:
-            returned = function.get_return_op()
-            inputs = list(function.function_type.inputs)
-            if returned is not None:  # sizes that were dynamic may be known by now
+            returned, inputs = function.get_return_op(), list(function.function_type.inputs)
+            if returned is not None:
                 function.function_type = FunctionType.from_lists(inputs, returned.operand_types)
+
+
+def _at_run_time(module: ModuleOp) -> list[Operation]:
+    """The ops that compute. What depends on constants alone is folded when the model is loaded."""
+    constants: set[SSAValue] = set()
+    found = []
+    for op in walk(module):
+        is_known = all(value in constants or constant_of(value) for value in op.operands)
+        if is_known and is_pure(op) and not op.regions:
+            constants.update(op.results)
+        elif op.results and not isinstance(op, CallOp | onnx.OnnxOp):
+            found.append(op)
+    return found
+
+
+def _mend(module: ModuleOp, fitting: HtpFitting) -> list[Operation]:
+    """Returns the ops whose results had to be copied to be outputs."""
+    _tidy(module)
+    fitting.mend(module)
+    copied = [each for op in walk(module) if isinstance(op, ReturnOp) for each in copy_outputs(op)]
+    fitting.mend(module)  # once more, since some rows look at an op's users
+    with reporting_to(None):
+        apply_rules(module, [*simplify.MERGING, retyping.cast_on_the_cpu])
+    _tidy(module)
+    return copied
 
 
 @dataclass(frozen=True)
@@ -68,26 +83,68 @@ class ToQnnPass(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         _prepare(op)
-        apply_rules(op, _TRANSLATING)
-        _finish(op)
+        recognize(op)
+        translate_nodes(op)
+        for left, reason in translate(op).items():
+            if left.parent is not None:
+                report(about(left, f"was left: {reason}", "remark", on_request=True))
+        _tidy(op)
 
 
-def _at_run_time(module: ModuleOp) -> list[Operation]:
-    """The ops that compute. What depends on constants alone is folded when the model is loaded."""
-    known: set[SSAValue] = set()
-    found = []
-    for op in walk(module):
-        is_known = all(value in known or constant_of(value) for value in op.operands)
-        if is_known and is_pure(op) and not op.regions:
-            known.update(op.results)
-        elif op.results and not isinstance(op, CallOp | onnx.Initializer):
-            found.append(op)
-    return found
+@dataclass(frozen=True)
+class _Step(ModulePass):
+    target: QnnHtpTarget
+    findings: Report = field(repr=False)
+
+
+class _FitNodes(_Step):
+    """Rewrites the ONNX nodes that the provider refuses or miscomputes."""
+
+    name = "qnn-fit-nodes"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        self.findings.start(op)
+        _prepare(op)
+        fit_nodes(op, self.target, self.findings)
+        _declare_results(op)
+
+
+class _FitOps(_Step):
+    """Translates all other ops, mends them, and reports."""
+
+    name = "qnn-fit-ops"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        fitting, findings = HtpFitting(self.target), self.findings
+        recognize(op)
+        fitting.translate(op)
+        copied = _mend(op, fitting)
+        for each, verdict in fitting.rewritten:
+            findings.note_rewritten(each, verdict.reason)
+        for each in copied:
+            findings.note_rewritten(each, COPIED_OUTPUT)
+        for each in _at_run_time(op):
+            findings.note_left(each, row_for(each), fitting.obstacles.get(each))
+        findings.conclude(allows_fallback=self.target.fallback == "warn")
+
+
+class _TranslateTakenNodes(_Step):
+    """Shows the nodes that stayed as `qnn` ops. In an ONNX file they are written as they came."""
+
+    name = "qnn-translate-taken-nodes"
+    LEAVES_THE_ONNX_FORM: ClassVar[bool] = True
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        if not has_nodes(op):
+            return
+        with onnx_form.kept(op), reporting_to(None):
+            translate_nodes(op)
+            _mend(op, HtpFitting(self.target))
 
 
 @dataclass(frozen=True)
 class QnnHtpTarget(LoweringPass):
-    """Translates to `qnn`, rewrites what the HTP refuses or miscomputes, and reports on both.
+    """Rewrites what the HTP refuses or miscomputes, reports on both, and translates to `qnn`.
 
     With `fallback=error`, any op that would run on the CPU is an error.
     """
@@ -101,62 +158,10 @@ class QnnHtpTarget(LoweringPass):
         if self.fallback not in ("warn", "error"):
             raise UsageError(f"fallback is warn or error, not '{self.fallback}'")
 
+    def steps(self) -> list[ModulePass]:
+        findings = Report()
+        return [step(self, findings) for step in (_FitNodes, _FitOps, _TranslateTakenNodes)]
+
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        findings = Report(walk(op))
-        _prepare(op)
-        avoided = [(each, row) for each in walk(op) if (row := verdict(each)).remedy == "translate"]
-        with reporting_to(None):
-            apply_rules(op, _TRANSLATING)
-            for each, row in avoided:
-                if each.parent is None:
-                    findings.add(each, "was rewritten", why(row))
-            apply_rules(op, _TIDYING)
-            mend = self._mending(findings, set(walk(op)))
-            apply_rules(op, [*_TRANSLATING, mend])
-            for ending in walk(op):
-                if isinstance(ending, ReturnOp):
-                    copy_outputs(ending)
-            # Once more, since some rows look at an op's users, and a cast may yet cancel.
-            obstacles = dict(apply_rules(op, [*_TRANSLATING, mend.with_options(is_last=True)]))
-        _finish(op)
-        for each in _at_run_time(op):
-            if (row := verdict(each)).state == "refused":
-                findings.add(each, "falls to the CPU", why(row, obstacles.get(each)))
-            elif row.state == "miscomputed":
-                findings.add(each, "would be wrong", why(row, obstacles.get(each)))
-        self._conclude(findings)
-
-    def _mending(self, findings: Report, translated: set[Operation]) -> Rule:
-        def mend(op: Op, b: Builder, *, is_last: bool = False) -> Rewrite:
-            """op = the remedy that its row of the table names"""
-            row, g = verdict(op), QnnBuilder(b)
-            remedy = "decompose" if row is UNKNOWN and isinstance(op, lite.LiteOp) else row.remedy
-            if remedy in (None, "translate") or (remedy == "cast_on_the_cpu" and not is_last):
-                return None
-            if remedy == "decompose":
-                outcome = selections.decompose(op, g, self)
-            else:
-                outcome = getattr(remedies, str(remedy))(op, g)
-            # What a remedy's own ops need is not worth a line.
-            if not isinstance(outcome, Decline | None) and (
-                op in translated or remedy == "decompose"
-            ):
-                findings.add(op, "was rewritten", why(row))
-            return outcome
-
-        return rule(mend)
-
-    def _conclude(self, findings: Report) -> None:
-        errors = findings.lines("would be wrong", "error")
-        if self.fallback == "error":
-            errors += findings.lines("falls to the CPU", "error")
-        if errors:
-            raise VerifyError(*errors)
-        rewritten, left = findings.count("was rewritten"), findings.count("falls to the CPU")
-        total = f"qnn-htp: {rewritten} rewritten, {left} left on the CPU"
-        for line in (
-            *findings.lines("was rewritten", "remark"),
-            *findings.lines("falls to the CPU", "warning"),
-            Diagnostic("remark", total),
-        ):
-            report(line)
+        for step in self.steps():
+            step.apply(ctx, op)

@@ -2,38 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import prod
 from typing import Any
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from tosa_lite.dialects import qnn, tosa
-from tosa_lite.dialects.qnn.base import stored_values
+from tosa_lite.dialects.qnn.base import real_values, stored_values
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.op import constant_of, producer
-from tosa_lite.ir.quantized import quantized_element
 from tosa_lite.ir.types import Shape, Tensor, type_from, type_of
 from tosa_lite.ir.xdsl_internals import new_op
+from tosa_lite.lowering.budget import Budget
+from tosa_lite.lowering.operands import dims, element
+from tosa_lite.lowering.options import LoweringOptions
+from tosa_lite.lowering.rules import Lowering
 from tosa_lite.numerics import Array, np
-from tosa_lite.numerics.elements import BY_NAME, F32, I32, Element, Quantization
-from tosa_lite.numerics.shapes import with_size
+from tosa_lite.numerics.elements import I32, Element
+from tosa_lite.numerics.shapes import axis_after_reshape, with_size
 from tosa_lite.numerics.windows import Slide
-from tosa_lite.rewriting import Builder, Decline
+from tosa_lite.rewriting import Builder, Decline, Rewrite
+from tosa_lite.targets.qnn.elements import (
+    channel_axis,
+    is_bare,
+    quantized,
+    scale_and_zero,
+    with_channel_axis,
+)
 
 Term = SSAValue | float
 
 _MAX_EXPANDED_SPLAT = 1 << 24  # elements
-
-
-def shape_of(value: SSAValue) -> Shape:
-    if not type_of(value).is_static:
-        raise Decline("its shapes are not all known: try --input-shape")
-    return type_of(value).dims
-
-
-def element_of(value: SSAValue) -> Element:
-    return type_of(value).element
+_MAX_GROWTH_BY_FOLDING = 1 << 12  # elements
 
 
 def array_of(constant: Constant) -> Array:
@@ -43,40 +44,20 @@ def array_of(constant: Constant) -> Array:
     return constant.array()
 
 
-def quantized(storage: Element, scale: float, zero_point: int) -> Element:
-    scale = float(np.float32(scale))
-    return quantized_element(Quantization(storage, F32, (scale,), (zero_point,)))
-
-
-def scale_and_zero(element: Element) -> tuple[float, int]:
-    quantization = element.quantization
-    if quantization is None or quantization.axis is not None:
-        raise Decline(f"it needs one scale for the whole tensor, not {element}")
-    return quantization.scales[0], quantization.zero_points[0]
-
-
-def channel_axis(element: Element) -> int | None:
-    """The axis along which the scale varies."""
-    return None if element.quantization is None else element.quantization.axis
-
-
-def as_unsigned(element: Element) -> Element:
-    """The same real numbers, with the zero point moved by half the range."""
-    is_narrow = element.bits in (8, 16) and element.kind == "int"
-    if not is_narrow or element.quantization is None or channel_axis(element) is not None:
-        return element
-    scale, zero = scale_and_zero(element)
-    return quantized(BY_NAME[f"ui{element.bits}"], scale, zero - int(element.lowest))
-
-
-def _along(element: Element, axis: int) -> Element:
-    assert element.quantization is not None
-    return quantized_element(element.quantization._replace(axis=axis))
+def real_constant(value: SSAValue) -> Array | None:
+    """The real numbers in a constant, which may be quantized."""
+    constant = constant_of(value)
+    return None if constant is None else real_values(array_of(constant), element(value))
 
 
 class QnnBuilder:
-    def __init__(self, builder: Builder) -> None:
+    def __init__(self, builder: Builder, options: LoweringOptions | None = None) -> None:
         self.base = builder
+        self.options = options or LoweringOptions()
+
+    @property
+    def budget(self) -> Budget:
+        return Budget(self.options.max_bytes, self.options.max_bins)
 
     # Constants
 
@@ -93,20 +74,32 @@ class QnnBuilder:
     def like(self, term: Term, model: SSAValue) -> SSAValue:
         if isinstance(term, SSAValue):
             return term
-        return self.real(np.full((1,) * len(shape_of(model)), term), element_of(model))
+        return self.real(np.full((1,) * len(dims(model)), term), element(model))
 
     def operand(self, value: SSAValue) -> SSAValue:
         """Constants of every dialect become `tosa.const`."""
-        shape_of(value)
         constant = constant_of(value)
-        return (
-            value if constant is None or producer(value, tosa.Const) else self.base.const(constant)
-        )
+        is_foreign = constant is not None and producer(value, tosa.Const) is None
+        return self.base.const(constant) if constant and is_foreign else value
 
     # Ops
 
     def build(self, cls: type[qnn.QnnOp], *operands: SSAValue, **options: Any) -> list[SSAValue]:
-        return list(self.base.build(cls, *map(self.operand, operands), **options).results)
+        op = self.base.build(cls, *map(self.operand, operands), **options)
+        return self.folded(op) or list(op.results)
+
+    def folded(self, op: qnn.QnnOp) -> list[SSAValue] | None:
+        """The results of an op on constants, unless they would be much larger than those."""
+        constants = [c for c in map(constant_of, op.operands) if c is not None]
+        if len(constants) != len(op.operands):
+            return None
+        tensors = [type_of(result) for result in op.results]
+        room = sum(constant.type.size for constant in constants) + _MAX_GROWTH_BY_FOLDING
+        if sum(tensor.size for tensor in tensors) > room:
+            return None
+        arrays = op.evaluate(*map(array_of, constants))
+        arrays = arrays if isinstance(arrays, list) else [arrays]
+        return [self.base.const(array, tensor.element) for array, tensor in zip(arrays, tensors)]
 
     def op(self, cls: type[qnn.QnnOp], *operands: Term, **options: Any) -> SSAValue:
         """`element` is the result's type, where that may differ from the first operand's."""
@@ -125,7 +118,7 @@ class QnnBuilder:
         operands, types = [*map(self.operand, operands)], [*map(type_from, results)]
         op = self.base.adopt(new_op(cls, operands, types, properties, {}, self.base.location))
         op.check()
-        return list(op.results)
+        return self.folded(op) or list(op.results)
 
     def clone(
         self, op: qnn.QnnOp, operands: Sequence[SSAValue], *results: Tensor, **changes: Any
@@ -133,35 +126,36 @@ class QnnBuilder:
         results = results or tuple(map(type_of, op.results))
         return self.declared(type(op), operands, *results, **op.fields | changes)
 
+    def as_result(self, op: qnn.QnnOp, value: SSAValue) -> SSAValue:
+        """A value with the same elements as the op's result, in that one's shape and type."""
+        return self.convert(self.reshape(value, op.result_type.dims), op.result_type.element)
+
     def copy(self, x: SSAValue) -> SSAValue:
         """An idle op, which keeps the provider from joining what lies before and after it."""
         return self.op(qnn.Maximum, x, x)
 
     # Element types
 
-    def cast(self, x: SSAValue, element: Element) -> SSAValue:
-        source, constant = element_of(x), constant_of(x)
-        if source == element:
+    def cast(self, x: SSAValue, kind: Element) -> SSAValue:
+        source, constant = element(x), constant_of(x)
+        if source == kind:
             return x
-        if constant is not None and source.storage == element.storage:
-            return self.base.const(constant.with_type(Tensor(shape_of(x), element)))
-        return self.op(qnn.Cast, x, element=element)
+        if constant is not None and source.storage == kind.storage:
+            return self.base.const(constant.with_type(Tensor(dims(x), kind)))
+        return self.op(qnn.Cast, x, element=kind)
 
     def with_scale(self, x: SSAValue) -> SSAValue:
         """The HTP takes narrow integers only with a scale, and a selection cares for none."""
-        element = element_of(x)
-        is_bare = element.is_integer and element.bits <= 16 and element.quantization is None
-        return self.cast(x, quantized(element, 1, 0)) if is_bare else x
+        return self.cast(x, quantized(element(x), 1, 0)) if is_bare(element(x)) else x
 
-    def convert(self, x: SSAValue, element: Element) -> SSAValue:
+    def convert(self, x: SSAValue, kind: Element) -> SSAValue:
         """The same real numbers in another type."""
-        source = element_of(x)
-        if source == element or not (source.quantization or element.quantization):
-            return self.cast(x, element)
-        cls = (
-            qnn.Quantize if source.is_float else qnn.Dequantize if element.is_float else qnn.Convert
-        )
-        return self.op(cls, x, element=element)
+        source = element(x)
+        if source == kind or not (source.quantization or kind.quantization):
+            return self.cast(x, kind)
+        if source.is_float:
+            return self.op(qnn.Quantize, x, element=kind)
+        return self.op(qnn.Dequantize if kind.is_float else qnn.Convert, x, element=kind)
 
     def wrapped(self, indices: SSAValue, sizes: int | Shape) -> SSAValue:
         """i32 indices, with those that count from the end made positive."""
@@ -174,47 +168,46 @@ class QnnBuilder:
         indices = self.cast(indices, I32)
         from_the_end = self.op(qnn.Add, indices, self.indices(np.atleast_1d(sizes)))
         wrapped = self.op(qnn.Select, self.op(qnn.Less, indices, 0), from_the_end, indices)
-        return self.reshape(wrapped, shape_of(indices))
+        return self.reshape(wrapped, dims(indices))
 
     # Layout
 
     def reshape(self, x: SSAValue, shape: Sequence[int]) -> SSAValue:
         """One size may be -1."""
-        before, element, constant = shape_of(x), element_of(x), constant_of(x)
+        before, kind, constant = dims(x), element(x), constant_of(x)
         after = tuple(prod(before) // -prod(shape) if size < 0 else int(size) for size in shape)
         if after == before:
             return x
         if constant is None or prod(after) != prod(before):
-            return self.declared(qnn.Reshape, [x], Tensor(after, element))[0]
-        if (axis := channel_axis(element)) is not None:
-            places = [(prod(after[:n]), size) for n, size in enumerate(after)]
-            if (prod(before[:axis]), before[axis]) not in places:
+            return self.declared(qnn.Reshape, [x], Tensor(after, kind))[0]
+        if (axis := channel_axis(kind)) is not None:
+            if (axis := axis_after_reshape(before, axis, after)) is None:
                 raise Decline("it would reshape the axis along which a scale varies")
-            element = _along(element, places.index((prod(before[:axis]), before[axis])))
-        return self.base.const(constant.with_type(Tensor(after, element)))
+            kind = with_channel_axis(kind, axis)
+        return self.base.const(constant.with_type(Tensor(after, kind)))
 
     def aligned(self, x: SSAValue, rank: int) -> SSAValue:
-        return self.reshape(x, (1,) * (rank - len(shape_of(x))) + shape_of(x))
+        return self.reshape(x, (1,) * (rank - len(dims(x))) + dims(x))
 
     def transpose(self, x: SSAValue, perm: Sequence[int]) -> SSAValue:
-        perm, element, constant = tuple(perm), element_of(x), constant_of(x)
-        if perm == tuple(range(len(shape_of(x)))):
+        perm, kind, constant = tuple(perm), element(x), constant_of(x)
+        if perm == tuple(range(len(dims(x)))):
             return x
-        if sorted(perm) == list(range(len(shape_of(x)))):
-            if (axis := channel_axis(element)) is not None:
-                element = _along(element, perm.index(axis))
+        if sorted(perm) == list(range(len(dims(x)))):
+            if (axis := channel_axis(kind)) is not None:
+                kind = with_channel_axis(kind, perm.index(axis))
             if constant is not None:
-                return self.const(array_of(constant).transpose(perm), element)
-        return self.op(qnn.Transpose, x, perm=perm, element=element)
+                return self.const(array_of(constant).transpose(perm), kind)
+        return self.op(qnn.Transpose, x, perm=perm, element=kind)
 
     def move_axis(self, x: SSAValue, source: int, target: int) -> SSAValue:
-        perm = list(range(len(shape_of(x))))
+        perm = list(range(len(dims(x))))
         moved = perm.pop(source)
-        perm.insert(target % len(shape_of(x)), moved)
+        perm.insert(target % len(dims(x)), moved)
         return self.transpose(x, perm)
 
     def slice(self, x: SSAValue, taken: Sequence[range]) -> SSAValue:
-        if list(taken) == list(map(range, shape_of(x))):
+        if list(taken) == list(map(range, dims(x))):
             return x
         if not all(taken):
             raise Decline("QNN has no empty tensors")
@@ -223,7 +216,7 @@ class QnnBuilder:
         return self.op(qnn.StridedSlice, x, ranges=sum(bounds, ()))
 
     def slice_axis(self, x: SSAValue, axis: int, taken: range) -> SSAValue:
-        sizes = enumerate(shape_of(x))
+        sizes = enumerate(dims(x))
         return self.slice(x, [taken if n == axis else range(size) for n, size in sizes])
 
     def concat(self, parts: Sequence[SSAValue], axis: int) -> SSAValue:
@@ -232,25 +225,32 @@ class QnnBuilder:
     def pad(self, x: SSAValue, pads: Sequence[Shape], value: float) -> SSAValue:
         if not any(map(any, pads)):
             return x
-        element = element_of(x)
-        if not element.is_float and element.quantization is None:
+        kind = element(x)
+        if not kind.is_float and kind.quantization is None:
             return self.padded(x, pads, value)  # the parameter is an f32
-        if element.quantization is not None:
-            scale, zero = scale_and_zero(element)
-            value = min(
-                max(value, scale * (element.lowest - zero)), scale * (element.highest - zero)
-            )
+        if kind.quantization is not None:
+            scale, zero = scale_and_zero(kind)
+            value = min(max(value, scale * (kind.lowest - zero)), scale * (kind.highest - zero))
         return self.op(
             qnn.Pad, x, scheme="CONSTANT", pad_amount=sum(pads, ()), pad_constant_value=value
         )
 
+    def clamp(self, x: SSAValue, low: float, high: float) -> SSAValue:
+        kind = element(x)
+        if not kind.is_float:
+            x = x if low <= kind.lowest else self.op(qnn.Maximum, x, low)
+            return x if high >= kind.highest else self.op(qnn.Minimum, x, high)
+        if low == 0 and high >= kind.largest_finite:
+            return self.op(qnn.Relu, x)
+        return self.op(qnn.ReluMinMax, x, min_value=low, max_value=high)
+
     def bordered(self, x: SSAValue, pads: Sequence[Shape], value: float) -> SSAValue:
         """Concatenates constants, which works in every type."""
-        fill = stored_values(np.array(value), element_of(x))
+        fill = stored_values(np.array(value), element(x))
         for axis, counts in enumerate(pads):
-            shapes = [with_size(shape_of(x), axis, count) for count in counts]
+            shapes = [with_size(dims(x), axis, count) for count in counts]
             before, after = (
-                [self.const(np.broadcast_to(fill, shape), element_of(x))] if shape[axis] else []
+                [self.const(np.broadcast_to(fill, shape), element(x))] if shape[axis] else []
                 for shape in shapes
             )
             x = self.concat([*before, x, *after], axis)
@@ -260,7 +260,7 @@ class QnnBuilder:
         """The HTP may leave a border unwritten, or fold it into a window, so a Select fills it."""
         if not any(map(any, pads)):
             return x
-        inside = np.ones([size if any(pad) else 1 for size, pad in zip(shape_of(x), pads)], bool)
+        inside = np.ones([size if any(pad) else 1 for size, pad in zip(dims(x), pads)], bool)
         is_inside = self.const(np.pad(inside, pads))
         return self.op(qnn.Select, is_inside, self.bordered(x, pads, value), value)
 
@@ -270,8 +270,8 @@ class QnnBuilder:
 
     def tile_to(self, x: SSAValue, shape: Shape) -> SSAValue:
         x = self.aligned(x, len(shape))
-        multiples = tuple(size // own for size, own in zip(shape, shape_of(x)))
-        return x if shape_of(x) == shape else self.op(qnn.Tile, x, multiples=multiples)
+        multiples = tuple(size // own for size, own in zip(shape, dims(x)))
+        return x if dims(x) == shape else self.op(qnn.Tile, x, multiples=multiples)
 
     def take(self, table: SSAValue, indices: SSAValue | Array, axis: int = 0) -> SSAValue:
         indices = indices if isinstance(indices, SSAValue) else self.indices(indices)
@@ -281,13 +281,24 @@ class QnnBuilder:
 
     def reduce(self, cls: type[qnn.Reduce], x: SSAValue, axis: int) -> SSAValue:
         """The axis stays, with size 1."""
-        return x if shape_of(x)[axis] == 1 else self.op(cls, x, axes=(axis,), keep_dims=True)
+        return x if dims(x)[axis] == 1 else self.op(cls, x, axes=(axis,), keep_dims=True)
 
     def halved(self, cls: type[qnn.Binary], x: SSAValue, axis: int) -> SSAValue:
         """A reduction that QNN lacks: halves of the axis are combined until one element is left."""
-        while (size := shape_of(x)[axis]) > 1:
+        while (size := dims(x)[axis]) > 1:
             half, rest = size // 2, range(size // 2 * 2, size)
             halves = [self.slice_axis(x, axis, range(n, n + half)) for n in (0, half)]
             odd_one = [self.slice_axis(x, axis, rest)] if rest else []
             x = self.concat([self.op(cls, *halves), *odd_one], axis)
         return x
+
+
+def qnn_rule(function: Callable[..., Rewrite]) -> Lowering:
+    """Makes a rule of `function(op, g: QnnBuilder)`, which declines ops of dynamic shape."""
+
+    def call(op: Operation, b: Builder, options: LoweringOptions) -> Rewrite:
+        if not all(type_of(value).is_static for value in op.operands):
+            raise Decline("its shapes are not all known: try --input-shape")
+        return function(op, QnnBuilder(b, options))
+
+    return Lowering(function, call)

@@ -4,44 +4,24 @@ from __future__ import annotations
 
 from itertools import permutations
 
-from xdsl.ir import SSAValue
-
 from tosa_lite.dialects import qnn
 from tosa_lite.dialects.qnn.base import inverse
-from tosa_lite.ir.op import constant_of, defining_op, producer, splat_of
+from tosa_lite.ir.op import constant_of, producer
 from tosa_lite.ir.types import Tensor, type_of
-from tosa_lite.ir.xdsl_internals import users_of
+from tosa_lite.lowering.operands import dims, element
 from tosa_lite.numerics.elements import BOOL, F32, F64, I32, I64
+from tosa_lite.operators.hard_sigmoid import SWISH_OFFSET, SWISH_SLOPE, HardSigmoid
 from tosa_lite.rewriting import Builder, Rewrite, rule
-from tosa_lite.targets.qnn.qnn_builder import (
-    QnnBuilder,
-    array_of,
-    as_unsigned,
-    channel_axis,
-    element_of,
-    shape_of,
-)
+from tosa_lite.targets.qnn.elements import as_unsigned, channel_axis
+from tosa_lite.targets.qnn.qnn_builder import QnnBuilder
 
-_MAX_GROWTH_BY_FOLDING = 1 << 12  # elements
+_SAME_CONSTANT = 1e-3  # exporters round the constants of a formula
 
 
 @rule
-def fold(op: qnn.QnnOp, b: Builder, *, groups_are_made: bool = False) -> Rewrite:
+def fold(op: qnn.QnnOp, b: Builder) -> Rewrite:
     """op(constants) = constant"""
-    constants = [c for c in map(constant_of, op.operands) if c is not None]
-    if len(constants) != len(op.operands):
-        return None
-    if type(op) is qnn.Dequantize and not (
-        groups_are_made and all(isinstance(user, qnn.QnnOp) for user in users_of(op.output))
-    ):
-        return None  # it may yet be the weight of a quantized op
-    tensors = [type_of(result) for result in op.results]
-    room = sum(constant.type.size for constant in constants) + _MAX_GROWTH_BY_FOLDING
-    if sum(tensor.size for tensor in tensors) > room:
-        return None
-    arrays = op.evaluate(*map(array_of, constants))
-    arrays = arrays if isinstance(arrays, list) else [arrays]
-    return [b.const(array, tensor.element) for array, tensor in zip(arrays, tensors)]
+    return QnnBuilder(b).folded(op)
 
 
 @rule
@@ -50,8 +30,8 @@ def merge_casts(op: qnn.Cast, b: Builder) -> Rewrite:
     inner = producer(op.input, qnn.Cast)
     if inner is None:
         return None
-    source, target = element_of(inner.input), op.result_type.element
-    widens = (source, element_of(op.input)) in ((I32, I64), (F32, F64), (I32, F64), (BOOL, F64))
+    source, target = element(inner.input), op.result_type.element
+    widens = (source, element(op.input)) in ((I32, I64), (F32, F64), (I32, F64), (BOOL, F64))
     if widens or (inner.keeps_storage and op.keeps_storage):
         return QnnBuilder(b).cast(inner.input, target)
     return None
@@ -68,7 +48,7 @@ def requantize(op: qnn.Quantize, b: Builder) -> Rewrite:
 def merge_converts(op: qnn.Convert, b: Builder) -> Rewrite:
     """convert(convert(x)) = convert(x), if the inner one only changes the signedness"""
     inner = producer(op.input, qnn.Convert)
-    if inner is None or as_unsigned(element_of(inner.input)) != as_unsigned(element_of(op.input)):
+    if inner is None or as_unsigned(element(inner.input)) != as_unsigned(element(op.input)):
         return None
     return QnnBuilder(b).convert(inner.input, op.result_type.element)
 
@@ -77,9 +57,9 @@ def merge_converts(op: qnn.Convert, b: Builder) -> Rewrite:
 def merge_reshapes(op: qnn.Reshape, b: Builder) -> Rewrite:
     """reshape(reshape(x)) = reshape(x), also for a transpose that moves only axes of size 1"""
     inner = producer(op.input, qnn.Reshape) or producer(op.input, qnn.Transpose)
-    if inner is None or len({element_of(v) for v in (inner.input, op.input, op.output)}) > 1:
+    if inner is None or len({element(v) for v in (inner.input, op.input, op.output)}) > 1:
         return None
-    if isinstance(inner, qnn.Transpose) and not qnn.keeps_order(shape_of(inner.input), inner.perm):
+    if isinstance(inner, qnn.Transpose) and not qnn.keeps_order(dims(inner.input), inner.perm):
         return None
     return QnnBuilder(b).reshape(inner.input, op.result_type.dims)
 
@@ -88,47 +68,29 @@ def merge_reshapes(op: qnn.Reshape, b: Builder) -> Rewrite:
 def merge_transposes(op: qnn.Transpose, b: Builder) -> Rewrite:
     """transpose(transpose(x, p), q) = transpose(x, p[q])"""
     inner = producer(op.input, qnn.Transpose)
-    if inner is None or element_of(inner.input) != op.result_type.element:
+    if inner is None or element(inner.input) != op.result_type.element:
         return None
     return QnnBuilder(b).transpose(inner.input, [inner.perm[axis] for axis in op.perm])
 
 
-def _is_about(value: SSAValue, number: float) -> bool:
-    splat = splat_of(value)
-    return splat is not None and element_of(value).is_float and abs(splat - number) < 1e-3
-
-
-def _beside(value: SSAValue, cls: type[qnn.Binary], number: float) -> SSAValue | None:
-    """x, if the value is x combined with this number."""
-    op = producer(value, cls)
-    if op is not None and _is_about(op.input1, number):
-        return op.input0
-    return op.input1 if op and cls is not qnn.Divide and _is_about(op.input0, number) else None
-
-
-def _argument_of_gate(value: SSAValue) -> SSAValue | None:
-    """x, if the value is 1 + erf(x / sqrt(2))."""
-    summand = _beside(value, qnn.Add, 1)
-    erf = None if summand is None else defining_op(summand)
-    if erf is None or erf.name not in ("onnx.Erf", "tosa.erf"):
-        return None
-    scaled = erf.operands[0]
-    return _beside(scaled, qnn.Divide, 2**0.5) or _beside(scaled, qnn.Multiply, 0.5**0.5)
+def is_swish_gate(op: qnn.Neuron | HardSigmoid) -> bool:
+    """Whether a hard sigmoid is the one that HardSwish gates its input with."""
+    return max(abs(op.alpha - SWISH_SLOPE), abs(op.beta - SWISH_OFFSET)) < _SAME_CONSTANT
 
 
 @rule
-def fuse_gelu(op: qnn.Multiply, b: Builder) -> Rewrite:
-    """x * (1 + erf(x / sqrt(2))) * 0.5 = Gelu(x), in any order. QNN has no erf."""
-    for outer, product in permutations(op.operands):
-        inner = producer(product, qnn.Multiply)
-        for x, gate, half in permutations([outer, *inner.operands]) if inner else ():
-            if _is_about(half, 0.5) and _argument_of_gate(gate) == x:
-                return QnnBuilder(b).op(qnn.Gelu, x)
+def fuse_hard_swish(op: qnn.Multiply, b: Builder) -> Rewrite:
+    """x * hard_sigmoid(x) = hard_swish(x). The provider's own fusion keeps the product."""
+    for x, other in permutations(op.operands):
+        gate = producer(other, qnn.Neuron)
+        if gate and gate.input is x and gate.operation == "HARD_SIGMOID" and is_swish_gate(gate):
+            fields = {"operation": "HARD_SWISH", "element": op.result_type.element}
+            return QnnBuilder(b).op(qnn.Neuron, x, **fields)
     return None
 
 
 @rule
-def sink_transposes(op: qnn.QnnOp, b: Builder, *, groups_are_made: bool = False) -> Rewrite:
+def sink_transposes(op: qnn.QnnOp, b: Builder) -> Rewrite:
     """op(transpose(x), constant) = transpose(op(x, constant')), for ops that suit any layout"""
     sources = [producer(value, qnn.Transpose) for value in op.operands if not constant_of(value)]
     moved = [source for source in sources if source is not None]
@@ -138,8 +100,7 @@ def sink_transposes(op: qnn.QnnOp, b: Builder, *, groups_are_made: bool = False)
     changes = op.fields_before(perm) if results[0].rank == len(perm) else None
     if (
         changes is None
-        or (type(op) is qnn.Dequantize and not groups_are_made)
-        or any(element_of(source.input) != element_of(source.output) for source in moved)
+        or any(element(source.input) != element(source.output) for source in moved)
         or any(channel_axis(tensor.element) is not None for tensor in results)
     ):
         return None
@@ -152,3 +113,15 @@ def sink_transposes(op: qnn.QnnOp, b: Builder, *, groups_are_made: bool = False)
     ]
     types = [Tensor(tuple(t.dims[axis] for axis in back), t.element) for t in results]
     return [g.transpose(value, perm) for value in g.clone(op, operands, *types, **changes)]
+
+
+MERGING = [
+    fold,
+    merge_casts,
+    requantize,
+    merge_converts,
+    merge_reshapes,
+    merge_transposes,
+    fuse_hard_swish,
+]
+TIDYING = [*MERGING, sink_transposes]

@@ -5,10 +5,10 @@
 // REPORT: remark: 'onnx.MaxPool' op was rewritten: the HTP refuses a pool with dilation
 // REPORT: remark: 'onnx.AveragePool' op was rewritten: the HTP miscomputes an average whose window overhangs
 // REPORT: remark: 'onnx.ScatterElements' op was rewritten: the HTP refuses the reduction min
-// REPORT: warning: 'onnx.Hardmax' op falls to the CPU: the qnn dialect has no op for Hardmax
+// REPORT: warning: 'onnx.Det' op falls to the CPU: the HTP refuses this operator
 // REPORT: warning: 'onnx.Relu' op falls to the CPU: the HTP refuses dynamic shapes
-// REPORT: remark: qnn-htp: 9 rewritten, 2 left on the CPU
-// STRICT: error: 'onnx.Hardmax' op falls to the CPU
+// REPORT: remark: qnn-htp: 10 rewritten, 2 left on the CPU
+// STRICT: error: 'onnx.Det' op falls to the CPU
 
 // CHECK-LABEL: @dilated
 // CHECK-NEXT:  tosa.const{{.*}}[2, 2, 1, 4, 3, 6]
@@ -69,10 +69,10 @@ func.func @wraps(%x: tensor<3xui8>) -> tensor<3xui8> {
 }
 
 // CHECK-LABEL: @left
-// CHECK-NEXT:  "onnx.Hardmax"
+// CHECK-NEXT:  "onnx.Det"
 // CHECK-NEXT:  "onnx.Relu"
-func.func @left(%x: tensor<2x3xf32>, %y: tensor<?xf32>) -> (tensor<2x3xf32>, tensor<?xf32>) {
-  %0 = "onnx.Hardmax"(%x) : (tensor<2x3xf32>) -> tensor<2x3xf32>
+func.func @left(%x: tensor<3x3xf32>, %y: tensor<?xf32>) -> (tensor<f32>, tensor<?xf32>) {
+  %0 = "onnx.Det"(%x) : (tensor<3x3xf32>) -> tensor<f32>
   %1 = "onnx.Relu"(%y) : (tensor<?xf32>) -> tensor<?xf32>
-  return %0, %1 : tensor<2x3xf32>, tensor<?xf32>
+  return %0, %1 : tensor<f32>, tensor<?xf32>
 }

@@ -10,19 +10,18 @@ from xdsl.ir import SSAValue
 from tosa_lite.dialects import qnn
 from tosa_lite.dialects.qnn.base import real_values
 from tosa_lite.lowering.budget import Budget
+from tosa_lite.lowering.operands import dims, element, rank
 from tosa_lite.numerics import Array, np
-from tosa_lite.numerics.elements import I32, U16, Element
+from tosa_lite.numerics.elements import I32, I64, U16, Element
 from tosa_lite.numerics.shapes import with_size
-from tosa_lite.targets.qnn.qnn_builder import (
-    QnnBuilder,
-    element_of,
-    quantized,
-    scale_and_zero,
-    shape_of,
-)
-from tosa_lite.targets.qnn.staircase import all_values, looked_up, ordinals, rank
+from tosa_lite.operators.scatter_elements import ScatterElements
+from tosa_lite.rewriting import Rewrite
+from tosa_lite.targets.qnn.elements import quantized, real_type, scale_and_zero
+from tosa_lite.targets.qnn.qnn_builder import QnnBuilder, qnn_rule
+from tosa_lite.targets.qnn.remedies.staircase import all_values, looked_up, ordinals, steps_reached
 
 _MAX_COMPARISONS = 256  # for each update; past it, ranking the values costs less
+_STEPS_OF_A_RESULT, _STEPS_OF_AN_UPDATE = 32, 64
 _FIXED_POINT_BITS = 29  # so that a sum, moved by as much again, still fits i32
 
 
@@ -37,7 +36,7 @@ class Scatter(NamedTuple):
     @property
     def repeats(self) -> int:
         """The most updates that one cell can get."""
-        return shape_of(self.indices)[self.axis]
+        return dims(self.indices)[self.axis]
 
     @staticmethod
     def of_op(op: qnn.ScatterElements) -> Scatter:
@@ -52,7 +51,7 @@ class Scatter(NamedTuple):
     def of(self, data: SSAValue, updates: SSAValue, reduction: str | None = None) -> Scatter:
         """The same places, with other values."""
         reduction = reduction or self.reduction
-        return Scatter(data, self.indices, updates, self.axis, reduction, element_of(data))
+        return Scatter(data, self.indices, updates, self.axis, reduction, element(data))
 
     def converted(self, g: QnnBuilder, element: Element) -> Scatter:
         return self.of(g.convert(self.data, element), g.convert(self.updates, element))
@@ -60,7 +59,7 @@ class Scatter(NamedTuple):
 
 def cells(g: QnnBuilder, indices: SSAValue, axis: int, shape: tuple[int, ...]) -> SSAValue:
     """The row-major position, in a tensor of this shape, that each index names."""
-    places = list(np.indices(shape_of(indices), sparse=True))
+    places = list(np.indices(dims(indices), sparse=True))
     places[axis] = np.zeros_like(places[axis])
     corner, pitch = np.ravel_multi_index(tuple(places), shape).ravel(), prod(shape[axis + 1 :])
     flat = g.reshape(indices, (-1,))
@@ -70,22 +69,24 @@ def cells(g: QnnBuilder, indices: SSAValue, axis: int, shape: tuple[int, ...]) -
 
 def flattened(g: QnnBuilder, s: Scatter) -> Scatter:
     data, updates = g.reshape(s.data, (-1,)), g.reshape(s.updates, (-1,))
-    return Scatter(data, cells(g, s.indices, s.axis, shape_of(s.data)), updates, 0, *s[4:])
+    return Scatter(
+        data, cells(g, s.indices, s.axis, dims(s.data)), updates, 0, s.reduction, s.element
+    )
 
 
 def _mirrored(g: QnnBuilder, x: SSAValue) -> SSAValue:
     """Reverses the order of all values, exactly."""
-    element = element_of(x)
-    if element.quantization is None:
+    kind = element(x)
+    if kind.quantization is None:
         return g.op(qnn.Subtract, -1, x)
-    scale, zero = scale_and_zero(element)
-    flipped = int(element.lowest + element.highest) - zero
-    return g.op(qnn.Neg, x, element=quantized(element.storage, scale, flipped))
+    scale, zero = scale_and_zero(kind)
+    flipped = int(kind.lowest + kind.highest) - zero
+    return g.op(qnn.Neg, x, element=quantized(kind.storage, scale, flipped, real_type(kind)))
 
 
 def _by_comparisons(g: QnnBuilder, s: Scatter, budget: Budget) -> SSAValue:
     """Compares each index with each position on the axis, or with each index if those are fewer."""
-    shape, written, axis = shape_of(s.data), shape_of(s.indices), s.axis
+    shape, written, axis = dims(s.data), dims(s.indices), s.axis
     combine, reduce_all, identity = {
         "MAX": (qnn.Maximum, qnn.ReduceMax, -np.inf),
         "MIN": (qnn.Minimum, qnn.ReduceMin, np.inf),
@@ -106,10 +107,10 @@ def _by_comparisons(g: QnnBuilder, s: Scatter, budget: Budget) -> SSAValue:
     if by_index:  # all updates of one cell now hold the same value
         before = g.op(qnn.GatherElements, s.data, s.indices, axis=axis)
         return s.of(s.data, g.op(combine, before, totals), "NONE").native(g)
-    corner = g.op(combine, g.slice(s.data, list(map(range, shape_of(totals)))), totals)
-    if shape_of(corner) == shape:
+    corner = g.op(combine, g.slice(s.data, list(map(range, dims(totals)))), totals)
+    if dims(corner) == shape:
         return corner
-    in_place = g.indices(np.indices(shape_of(corner))[axis])
+    in_place = g.indices(np.indices(dims(corner))[axis])
     return s.of(s.data, corner, "NONE")._replace(indices=in_place).native(g)
 
 
@@ -120,7 +121,7 @@ def _extreme(g: QnnBuilder, s: Scatter, budget: Budget) -> SSAValue:
         if s.reduction == "MAX":
             return s.native(g)
         return _mirrored(g, s.of(_mirrored(g, s.data), _mirrored(g, s.updates), "MAX").native(g))
-    if min(s.repeats, shape_of(s.data)[s.axis]) <= _MAX_COMPARISONS:
+    if min(s.repeats, dims(s.data)[s.axis]) <= _MAX_COMPARISONS:
         return _by_comparisons(g, s, budget)
     ranked = _extreme(g, s.of(ordinals(g, s.data), ordinals(g, s.updates)), budget)
     return looked_up(g, all_values(s.element), s.element, ranked)
@@ -144,7 +145,7 @@ def _sum_of(g: QnnBuilder, s: Scatter, places: list[SSAValue], tables: list[Arra
 def _in_fixed_point(g: QnnBuilder, s: Scatter) -> SSAValue:
     """Sums the values, or their logarithms, in i32, and then searches for the nearest result."""
     places = [ordinals(g, value) for value in (s.data, s.updates)]
-    reals, borders = [_reals(element_of(v)) for v in (s.data, s.updates)], _borders(s.element)
+    reals, borders = [_reals(element(v)) for v in (s.data, s.updates)], _borders(s.element)
     terms = reals if s.reduction == "ADD" else [np.log(np.abs(r) + (r == 0)) for r in reals]
     limits = borders if s.reduction == "ADD" else np.log(np.abs(borders))
     reach = np.abs(terms[0]).max() + s.repeats * np.abs(terms[1]).max() + np.abs(limits).max()
@@ -160,22 +161,25 @@ def _in_fixed_point(g: QnnBuilder, s: Scatter) -> SSAValue:
         even = g.op(qnn.Multiply, g.op(qnn.Divide, negatives, 2), 2)
         key = g.op(qnn.Select, g.op(qnn.Equal, negatives, even), size, g.op(qnn.Subtract, 0, size))
         thresholds = np.sign(borders) * (thresholds + lift)
-    return looked_up(g, all_values(s.element), s.element, rank(g, key, np.rint(thresholds)))
+    return looked_up(
+        g, all_values(s.element), s.element, steps_reached(g, key, np.rint(thresholds))
+    )
 
 
 def _widened_sum(g: QnnBuilder, s: Scatter) -> SSAValue | None:
-    """The HTP's own ADD in u16, at one scale, if that leaves 32 steps to each of the result's."""
-    reals = np.concatenate([_reals(e) for e in (*map(element_of, (s.data, s.updates)), s.element)])
-    scale, own = np.ptp(reals) / (U16.highest - 1), scale_and_zero(element_of(s.updates))[0]
-    if own < scale or 32 * scale > scale_and_zero(s.element)[0] or own / scale < 64:
+    """The HTP's own ADD in u16, at one scale, if that is fine enough."""
+    reals = np.concatenate([_reals(e) for e in (*map(element, (s.data, s.updates)), s.element)])
+    scale, own = np.ptp(reals) / (U16.highest - 1), scale_and_zero(element(s.updates))[0]
+    result_scale = scale_and_zero(s.element)[0]
+    if result_scale < _STEPS_OF_A_RESULT * scale or own < _STEPS_OF_AN_UPDATE * scale:
         return None
     scale = own / (own // scale)  # updates convert exactly, so their errors do not add up
-    wide = quantized(U16, scale, int(np.ceil(-reals.min() / scale)))
+    wide = quantized(U16, scale, int(np.ceil(-reals.min() / scale)), real_type(s.element))
     return g.convert(s.converted(g, wide).native(g), s.element)
 
 
-def decomposed(g: QnnBuilder, s: Scatter, budget: Budget) -> SSAValue:
-    shape = shape_of(s.data)
+def _decomposed(g: QnnBuilder, s: Scatter, budget: Budget) -> SSAValue:
+    shape = dims(s.data)
     if s.reduction == "NONE":
         return s.converted(g, s.element).native(g)
     if s.reduction in ("MAX", "MIN"):
@@ -188,3 +192,21 @@ def decomposed(g: QnnBuilder, s: Scatter, budget: Budget) -> SSAValue:
     data, places, updates, *_ = flattened(g, s)
     summed = g.op(qnn.ScatterNd, data, g.reshape(places, (-1, 1)), updates, reduction="ADD")
     return g.reshape(summed, shape)
+
+
+@qnn_rule
+def scatter_otherwise(op: qnn.ScatterElements, g: QnnBuilder) -> Rewrite:
+    return _decomposed(g, Scatter.of_op(op), g.budget)
+
+
+@qnn_rule
+def scatter_minima(op: ScatterElements, g: QnnBuilder) -> Rewrite:
+    """The common lowering sorts with bitwise ops, which the HTP lacks."""
+    if op.reduction != "MIN":
+        return None
+    declared, axis = op.result_type.element, op.axis % rank(op.data)
+    narrow = I32 if declared == I64 else declared
+    data, updates = (g.with_scale(g.cast(value, narrow)) for value in (op.data, op.updates))
+    indices = g.wrapped(op.indices, dims(data)[axis])
+    minima = Scatter(data, indices, updates, axis, op.reduction, element(data))
+    return g.cast(_decomposed(g, minima, g.budget), declared)

@@ -1,37 +1,41 @@
-"""Pools in forms that the HTP runs right. Tensors are channels last, with any number of axes."""
+"""Pools as gathers. Tensors are channels last, with any number of axes.
+
+The common lowerings pad and slice, which the HTP often gets wrong: see the table's rows on padding.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from math import prod
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import qnn
 from tosa_lite.ir.types import Shape
 from tosa_lite.lowering.budget import Budget
+from tosa_lite.lowering.operands import dims, element, need
 from tosa_lite.numerics import Array, np, require
 from tosa_lite.numerics.elements import Element
 from tosa_lite.numerics.shapes import with_size
 from tosa_lite.numerics.windows import Ranges, Slide, outer_product
 from tosa_lite.operators import dialect as lite
+from tosa_lite.operators.base import LiteOp
 from tosa_lite.operators.pools.adaptive_pools import AdaptivePool
 from tosa_lite.operators.pools.max_pool import NO_INDEX
-from tosa_lite.rewriting import Decline
-from tosa_lite.targets.qnn.images import window_fields
-from tosa_lite.targets.qnn.qnn_builder import QnnBuilder, element_of, shape_of
+from tosa_lite.operators.pools.window_pool import WindowPool
+from tosa_lite.quantization.groups import group_of
+from tosa_lite.rewriting import Rewrite
+from tosa_lite.targets.qnn.elements import channel_axis, is_bare
+from tosa_lite.targets.qnn.qnn_builder import QnnBuilder, qnn_rule
+from tosa_lite.targets.qnn.translation.images import window_fields
 
 
-def is_plain(slide: Slide) -> bool:
-    return slide.span == slide.kernel and max(slide.before, slide.after) < slide.kernel
-
-
-def native_pool(
+def _native_pool(
     g: QnnBuilder, cls: type[qnn.Pool], x: SSAValue, window: Sequence[Slide], **fields: object
 ) -> SSAValue:
     """QNN's own op, on one or two axes."""
-    images, *sizes, channels = shape_of(x)
+    images, *sizes, channels = dims(x)
     image = g.reshape(x, (images, *[1, *sizes][-2:], channels))
     kernel = (1, *(slide.kernel for slide in window))[-2:]
     pooled = g.op(cls, image, filter_size=kernel, **window_fields(window), **fields)
@@ -45,12 +49,12 @@ def maximum(
 
     Maxima of padded slices would take fewer ops, but the HTP often gets those wrong in 8 bits.
     """
-    element, ranges = element_of(x), list(map(Slide.inside, window, shape_of(x)[1:-1], outputs))
+    kind, ranges = element(x), list(map(Slide.inside, window, dims(x)[1:-1], outputs))
     for axis, own in enumerate(ranges, start=1):
-        shape, members = shape_of(x), own.members()
+        shape, members = dims(x), own.members()
         if np.array_equal(members, np.arange(shape[axis])[:, None]):
             continue
-        budget.tensor("its windows", prod(shape) // shape[axis] * members.size, element)
+        budget.tensor("its windows", prod(shape) // shape[axis] * members.size, kind)
         outer = prod(shape[:axis])
         rows = g.reshape(
             g.move_axis(g.reshape(x, (outer, shape[axis], -1)), 1, 0), (shape[axis], -1)
@@ -61,13 +65,13 @@ def maximum(
     is_real = outer_product([own.length > 0 for own in ranges])
     if is_real.all():
         return x
-    lowest = -element.largest_finite if element.is_float else element.lowest
-    return g.op(qnn.Select, g.const(is_real), x, g.const(np.array([lowest]), element))
+    lowest = -kind.largest_finite if kind.is_float else kind.lowest
+    return g.op(qnn.Select, g.const(is_real), x, g.const(np.array([lowest]), kind))
 
 
 def _as_rows(g: QnnBuilder, x: SSAValue) -> SSAValue:
     """[pixels, N * C], so that one list of pixels serves all images."""
-    images, *_, channels = shape_of(x)
+    images, *_, channels = dims(x)
     return g.reshape(
         g.move_axis(g.reshape(x, (images, -1, channels)), 0, 1), (-1, images * channels)
     )
@@ -88,29 +92,33 @@ def _by_window(per_axis: Sequence[Array]) -> list[Array]:
 
 def _members(x: SSAValue, ranges: Sequence[Ranges], budget: Budget) -> Array:
     """[outputs, taps]: each window's pixels. A short window repeats some."""
-    images, *sizes, channels = shape_of(x)
+    images, *sizes, channels = dims(x)
     count = prod(len(axis.start) * max(int(axis.length.max()), 1) for axis in ranges)
     budget.constant("its windows", count)
-    budget.tensor("its windows", count * images * channels, element_of(x))
+    budget.tensor("its windows", count * images * channels, element(x))
     return np.ravel_multi_index(_by_window([axis.members() for axis in ranges]), sizes)
 
 
 def max_by_gather(
-    g: QnnBuilder, x: SSAValue, ranges: Sequence[Ranges], budget: Budget, order: str | None = None
+    g: QnnBuilder,
+    x: SSAValue,
+    ranges: Sequence[Ranges],
+    budget: Budget,
+    *,
+    with_indices: bool = False,
 ) -> list[SSAValue]:
     """Gathers each window's real pixels, so padding can never win.
 
-    With `order`, "C" or "F", the second result numbers the first maximum's pixel in that order.
+    A second result, `with_indices`, is the row-major number of the first maximum's pixel.
     """
     require(all(axis.length.all() for axis in ranges), NO_INDEX)
-    shape, members = shape_of(x), _members(x, ranges, budget)
+    shape, members = dims(x), _members(x, ranges, budget)
     windows = g.reshape(g.take(_as_rows(g, x), members.ravel()), (*members.shape, -1))
     results = [g.reduce(qnn.ReduceMax, windows, 1)]
-    if order is not None:
-        numbers = np.arange(prod(shape[1:-1])).reshape(shape[1:-1], order=order).ravel()  # type: ignore[call-overload]
+    if with_indices:
         tap = g.op(qnn.Argmax, windows, axis=1, keep_dims=True)
         is_first = g.op(qnn.Equal, tap, g.indices(np.arange(members.shape[1])[None, :, None]))
-        found = g.op(qnn.Select, is_first, g.indices(numbers[members][..., None]), 0)
+        found = g.op(qnn.Select, is_first, g.indices(members[..., None]), 0)
         results.append(g.reduce(qnn.ReduceMax, found, 1))
     return [_as_images(g, rows, shape, ranges) for rows in results]
 
@@ -120,17 +128,17 @@ def average_by_gather(
     x: SSAValue,
     ranges: Sequence[Ranges],
     counts: Sequence[Array],
-    element: Element,
+    kind: Element,
     budget: Budget,
 ) -> SSAValue:
     """Windows with the same divisor are gathered, filled up with zeros, and pooled together.
 
     Each mean is rounded once. The HTP's PoolAvg2d is more exact than its ReduceMean.
     """
-    members, shape = _members(x, ranges, budget), shape_of(x)
+    members, shape = _members(x, ranges, budget), dims(x)
     is_member = np.all(_by_window([axis.is_member() for axis in ranges]), axis=0)
     divisors, zero_row = np.maximum(outer_product(counts).ravel(), 1), prod(shape[1:-1])
-    budget.tensor("its windows", int(divisors.sum()) * shape[0] * shape[-1], element_of(x))
+    budget.tensor("its windows", int(divisors.sum()) * shape[0] * shape[-1], element(x))
     members = np.sort(np.where(is_member, members, zero_row))
     spare = max(int(divisors.max()) - members.shape[1], 0)
     members = np.pad(members, ((0, 0), (0, spare)), constant_values=zero_row)
@@ -143,7 +151,7 @@ def average_by_gather(
     for divisor, own in zip(np.unique(divisors).tolist(), pixels):
         windows = g.slice_axis(gathered, 0, range(start, start := start + len(own)))
         windows = g.reshape(windows, (1, len(own) // divisor, divisor, -1))
-        mean = g.op(qnn.PoolAvg2d, windows, filter_size=(1, divisor), element=element)
+        mean = g.op(qnn.PoolAvg2d, windows, filter_size=(1, divisor), element=kind)
         means.append(g.reshape(mean, (len(own) // divisor, -1)))
     result = g.concat(means, 0)
     if (np.diff(order) < 0).any():
@@ -161,7 +169,7 @@ def average(
     budget: Budget,
 ) -> SSAValue:
     """A pool without padding, of the tensor with zeros around it, where one will do."""
-    sizes = shape_of(x)[1:-1]
+    sizes = dims(x)[1:-1]
     counts = [slide.counts(size, n, include_pad) for slide, size, n in zip(window, sizes, outputs)]
     excess = prod(slide.kernel for slide in window) / np.maximum(outer_product(counts), 1)
     is_dense = len(window) < 3 and all(slide.dilation == 1 for slide in window)
@@ -172,54 +180,76 @@ def average(
         return average_by_gather(g, x, ranges, counts, element, budget)
     x = g.framed(x, covering)
     unpadded = [Slide(slide.kernel, slide.stride) for slide in window]
-    mean = native_pool(g, qnn.PoolAvg2d, x, unpadded, element=element)
+    mean = _native_pool(g, qnn.PoolAvg2d, x, unpadded, element=element)
     return mean if (excess == 1).all() else g.op(qnn.Multiply, mean, g.real(excess, element))
 
 
-class Pooling(NamedTuple):
-    """A sliding pool from any dialect, channels last."""
+class _Pooling(NamedTuple):
+    """A sliding pool of either dialect."""
 
     x: SSAValue
     window: Sequence[Slide]
-    ceil_mode: bool
-    include_pad: bool | None  # None for a maximum
-    element: Element | None = None  # of an average, if not that of x
-    index_order: str | None = None
+    outputs: Shape
 
     @property
-    def outputs(self) -> Shape:
-        sizes = zip(self.window, shape_of(self.x)[1:-1])
-        return tuple(slide.outputs(size, self.ceil_mode) for slide, size in sizes)
+    def ranges(self) -> list[Ranges]:
+        return list(map(Slide.inside, self.window, dims(self.x)[1:-1], self.outputs))
 
-    def native(self, g: QnnBuilder) -> list[SSAValue]:
-        if self.index_order or len(self.window) > 2 or not all(map(is_plain, self.window)):
-            raise Decline("QNN's pools have no indices, third axis, dilation or window of padding")
-        fields: dict[str, Any] = {"rounding_mode": "CEIL" if self.ceil_mode else "FLOOR"}
-        if self.include_pad is not None:
-            fields |= {"count_pad_for_edges": self.include_pad, "element": self.element}
-        cls = qnn.PoolMax2d if self.include_pad is None else qnn.PoolAvg2d
-        return [native_pool(g, cls, self.x, self.window, **fields)]
-
-    def decomposed(self, g: QnnBuilder, budget: Budget) -> list[SSAValue]:
-        x, sizes = self.x, zip(self.outputs, self.window)
-        budget.constant("its windows", sum(count * slide.kernel for count, slide in sizes))
-        if self.include_pad is not None:
-            element = self.element or element_of(x)
-            return [average(g, x, self.window, self.outputs, self.include_pad, element, budget)]
-        if self.index_order is None:
-            return [maximum(g, x, self.window, self.outputs, budget)]
-        ranges = list(map(Slide.inside, self.window, shape_of(x)[1:-1], self.outputs))
-        return max_by_gather(g, x, ranges, budget, self.index_order)
+    @staticmethod
+    def of(op: qnn.Pool | WindowPool, x: SSAValue, budget: Budget) -> _Pooling:
+        outputs = op.result_type.dims[1:-1]
+        taps = sum(count * slide.kernel for count, slide in zip(outputs, op.window))
+        budget.constant("its windows", taps)
+        return _Pooling(x, op.window, outputs)
 
 
-def adaptive(g: QnnBuilder, op: AdaptivePool, x: SSAValue, budget: Budget) -> SSAValue:
-    is_max, sizes = isinstance(op, lite.AdaptiveMaxPool2d), shape_of(x)[1:3]
+@qnn_rule
+def pool_by_gather(op: qnn.Pool, g: QnnBuilder) -> Rewrite:
+    pooling, kind = _Pooling.of(op, op.input, g.budget), op.result_type.element
+    if isinstance(op, qnn.PoolAvg2d):
+        return average(g, *pooling, op.count_pad_for_edges, kind, g.budget)
+    return g.convert(maximum(g, *pooling, g.budget), kind)
+
+
+@qnn_rule
+def max_pool_by_gather(op: lite.MaxPool, g: QnnBuilder) -> Rewrite:
+    pooling = _Pooling.of(op, g.with_scale(op.input), g.budget)
+    if op.used_indices is None:
+        maxima, places = maximum(g, *pooling, g.budget), None
+    else:
+        maxima, places = max_by_gather(g, pooling.x, pooling.ranges, g.budget, with_indices=True)
+    return [g.cast(maxima, op.result_type.element), places][: len(op.results)]
+
+
+def _averaged(op: LiteOp) -> tuple[SSAValue, Element]:
+    """The input and the type of the means, both quantized if the op is a Q/DQ group."""
+    x, group = op.operands[0], group_of(op)
+    need(not is_bare(element(x)), "QNN's average of integers rounds otherwise")
+    kind = None if group is None else group.result_element()
+    if group is not None and kind is not None and channel_axis(element(group.data[0])) is None:
+        return group.data[0], kind
+    return x, element(x)
+
+
+@qnn_rule
+def average_pool_by_gather(op: lite.AvgPool, g: QnnBuilder) -> Rewrite:
+    x, kind = _averaged(op)
+    means = average(g, *_Pooling.of(op, x, g.budget), op.count_include_pad, kind, g.budget)
+    return g.convert(means, op.result_type.element)
+
+
+@qnn_rule
+def adaptive_pool_by_gather(op: AdaptivePool, g: QnnBuilder) -> Rewrite:
+    """Bins of one size are a plain pool."""
+    sizes, declared = dims(op.input)[1:3], op.result_type.element
     if not any(size % count for size, count in zip(sizes, op.output_size)):
-        window = [Slide(size // n, size // n) for size, n in zip(sizes, op.output_size)]
-        return Pooling(x, window, False, None if is_max else False).native(g)[0]
-    budget.constant("its bins", prod(op.output_size))
-    ranges = op.ranges(shape_of(x))
-    if is_max:
-        return max_by_gather(g, x, ranges, budget)[0]
+        kernel = tuple(size // count for size, count in zip(sizes, op.output_size))
+        plain = lite.MaxPool if isinstance(op, lite.AdaptiveMaxPool2d) else lite.AvgPool
+        return g.base.op(plain, op.input, kernel=kernel, stride=kernel)
+    g.budget.constant("its bins", prod(op.output_size))
+    ranges = op.ranges(dims(op.input))
+    if isinstance(op, lite.AdaptiveMaxPool2d):
+        return g.cast(max_by_gather(g, g.with_scale(op.input), ranges, g.budget)[0], declared)
+    x, kind = _averaged(op)
     counts = [axis.length for axis in ranges]
-    return average_by_gather(g, x, ranges, counts, element_of(x), budget)
+    return g.convert(average_by_gather(g, x, ranges, counts, kind, g.budget), declared)

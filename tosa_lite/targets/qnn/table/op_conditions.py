@@ -1,59 +1,35 @@
-"""The cases that the rows of the table name."""
+"""The cases of QNN's ops that the rows of the table name."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from math import ceil
 
-from xdsl.ir import BlockArgument, Operation, SSAValue
+from xdsl.ir import BlockArgument, Operation
 
 from tosa_lite.dialects import onnx, qnn
 from tosa_lite.dialects.qnn.base import rows_of
 from tosa_lite.ir.op import constant_of, producer, splat_of
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import users_of
-from tosa_lite.numerics.elements import BOOL, F16, F32, I8, I16, I32, I64, U8, U16, U64, Element
+from tosa_lite.lowering.operands import dims, element
+from tosa_lite.numerics.elements import BOOL, F16, F32, I8, I16, I32, I64, U8, U16, U64
 from tosa_lite.numerics.windows import Slide
-from tosa_lite.targets.qnn.node import is_constant
-from tosa_lite.targets.qnn.qnn_builder import element_of, quantized, shape_of
-
-MAX_GATHERED_ROWS = 100_000
-SPARE_ROW = "tosa_lite.spare_row"  # marks a Gather that never reads the last row of its table
+from tosa_lite.targets.qnn.remedies.gathers import MAX_GATHERED_ROWS, SPARE_ROW
+from tosa_lite.targets.qnn.remedies.retyping import first_scale, own_scale
 
 # Pools
 
 
-def _window(op: onnx.Pool) -> list[Slide]:
-    return op.window(shape_of(op.operands[0])[2:])
-
-
-def has_used_indices(op: onnx.MaxPool) -> bool:
-    return len(op.results) > 1 and op.results[1].first_use is not None
-
-
-def is_dilated(op: onnx.Pool) -> bool:
-    return any(slide.dilation > 1 for slide in _window(op))
-
-
-def has_three_axes(op: onnx.Pool) -> bool:
-    return op.axes == 3
-
-
-def has_wide_pads(op: onnx.Pool) -> bool:
-    return any(max(slide.before, slide.after) >= slide.kernel for slide in _window(op))
-
-
-def has_many_or_run_time_rois(op: onnx.MaxRoiPool) -> bool:
-    count, _, rows, columns = op.result_type.dims
-    return not is_constant(op.operands[1]) or count * rows * columns > 4096
-
-
 def _axes(op: qnn.Pool) -> zip[tuple[Slide, int, int]]:
-    return zip(op.window, shape_of(op.input)[1:3], op.result_type.dims[1:3])
+    return zip(op.window, dims(op.input)[1:3], op.result_type.dims[1:3])
 
 
 def drops_a_window(op: qnn.Pool) -> bool:
     rounds_up = op.rounding_mode == "CEIL"
-    return rounds_up and any(-(-s.travel(size) // s.stride) >= n for s, size, n in _axes(op))
+    return rounds_up and any(
+        ceil(slide.travel(size) / slide.stride) >= count for slide, size, count in _axes(op)
+    )
 
 
 def overhangs(op: qnn.Pool) -> bool:
@@ -83,7 +59,7 @@ def has_unusual_padding(op: qnn.PoolAvg2d) -> bool:
 
     In float it must also count the padding.
     """
-    _, height, width, channels = shape_of(op.input)
+    _, height, width, channels = dims(op.input)
     is_usual = (
         op.filter_size == (3, 3) and set(op.pad_amount) == {1} and op.stride in ((1, 1), (2, 2))
     )
@@ -122,9 +98,9 @@ def pads_with_a_constant(op: qnn.Pad) -> bool:
 def pads_after_one_element(op: qnn.Pad | qnn.Concat) -> bool:
     """The HTP takes a concatenation with constants for padding."""
     if isinstance(op, qnn.Pad):
-        sizes_and_afters = zip(shape_of(op.input), op.pad_amount[1::2])
+        sizes_and_afters = zip(dims(op.input), op.pad_amount[1::2])
         return op.scheme == "CONSTANT" and any(n == 1 and after for n, after in sizes_and_afters)
-    varying = [shape_of(value)[op.axis] for value in op.inputs if constant_of(value) is None]
+    varying = [dims(value)[op.axis] for value in op.inputs if constant_of(value) is None]
     return varying == [1] and constant_of(op.inputs[-1]) is not None
 
 
@@ -149,49 +125,28 @@ def pads_only_an_end(op: qnn.Pad) -> bool:
 
 def steps_within_rows(op: qnn.StridedSlice) -> bool:
     taken = op.taken()
-    return any(len(own) > 1 and own.step != 1 for own in taken[len(taken) == 2 :])
+    inner_axes = taken[1:] if len(taken) == 2 else taken  # a step over a matrix's rows is safe
+    return any(len(axis) > 1 and axis.step != 1 for axis in inner_axes)
 
 
 def takes_the_first_of_four(op: qnn.StridedSlice) -> bool:
     """As with padding, it goes wrong on the last axis, and there for some odd numbers of rows."""
-    shape = shape_of(op.input)
+    axes = list(zip(dims(op.input), op.taken()))
+    inner_axes = axes[1:] if len(axes) <= 2 else axes
     is_odd = op.result_type.size % 2 or type_of(op.input).size // 4 % 2
-    return bool(is_odd) and (4, range(1)) in list(zip(shape, op.taken()))[len(shape) <= 2 :]
-
-
-def rounds_unlike_qnn(op: onnx.OnnxOp) -> bool:
-    attrs = op.attrs
-    mapping = attrs.get("coordinate_transformation_mode", "half_pixel")
-    qnn_rounding = "floor" if mapping == "asymmetric" else "round_prefer_ceil"
-    is_nearest = attrs.get("mode", "nearest") == "nearest" and op.opset >= 11
-    return is_nearest and attrs.get("nearest_mode") != qnn_rounding
+    return bool(is_odd) and (4, range(1)) in inner_axes
 
 
 # Activations and normalizations
 
 
-def own_scale(op: qnn.QnnOp) -> Element:
-    """The output type that the HTP takes an activation to have, whatever the model says."""
-    element = op.result_type.element
-    if element.quantization is None:
-        return element
-    storage, lowest = element.storage, int(element.lowest)
-    if isinstance(op, qnn.Softmax):
-        return quantized(storage, element.quantization.scales[0], 0) if storage == U8 else element
-    if element.bits != 16 or op.fields.get("operation", "HARD_SIGMOID") != "HARD_SIGMOID":
-        return element
-    if isinstance(op, qnn.Tanh):
-        return quantized(storage, 2.0**-15, lowest + (1 << 15))
-    return quantized(storage, 2.0**-16 if storage == U16 else 2.0**-15, 0)
-
-
 def has_signed_weights(op: qnn.OfLastAxes) -> bool:
-    return element_of(op.weight).storage == I8
+    return element(op.weight).storage == I8
 
 
 def has_wide_weights(op: qnn.QnnOp) -> bool:
     """In 16 bits they need an input of 16 bits, and if they are signed, the zero point 0."""
-    x, weight = map(element_of, op.operands[:2])
+    x, weight = map(element, op.operands[:2])
     if weight.quantization is None or weight.bits != 16:
         return False
     if x.bits == 16 and weight.storage == I16:
@@ -201,10 +156,17 @@ def has_wide_weights(op: qnn.QnnOp) -> bool:
 
 def feeds_a_normalization(op: qnn.Dequantize) -> bool:
     users = [user for user in users_of(op.output) if user.operands[0] is op.output]
-    return any(user.name in ("onnx.BatchNormalization", "onnx.LRN") for user in users)
+    nodes = [user for user in users if isinstance(user, onnx.OnnxOp)]
+    return any(node.op_type in ("BatchNormalization", "LRN") for node in nodes)
 
 
-def has_several_axes(op: qnn.RmsNorm) -> bool:
+def may_lose_a_small_base(op: qnn.Power) -> bool:
+    """A base that fp16 rounds to -0 gives -2 ** exponent."""
+    exponent = splat_of(op.input1)
+    return exponent is not None and (exponent == 1 or (exponent > 0 and exponent % 2 == 0))
+
+
+def has_several_axes(op: qnn.OfLastAxes) -> bool:
     return len(op.axes) > 1
 
 
@@ -216,15 +178,11 @@ def has_a_foreign_scale(op: qnn.QnnOp) -> bool:
 
 
 def reduces_with(*reductions: str) -> Callable[[qnn.ScatterElements], bool]:
-    return lambda op: op.reduction.lower() in reductions
-
-
-def has_run_time_indices(op: onnx.OnnxOp) -> bool:
-    return len(op.operands) > 1 and constant_of(op.operands[1]) is None
+    return lambda op: op.reduction in reductions
 
 
 def mixes_scales(op: qnn.ScatterElements | qnn.Concat) -> bool:
-    return len({element_of(value) for value in (*op.data(op.operands), op.output)}) > 1
+    return len({element(value) for value in (*op.data(op.operands), op.output)}) > 1
 
 
 def has_a_batch(op: qnn.GatherNd) -> bool:
@@ -232,14 +190,14 @@ def has_a_batch(op: qnn.GatherNd) -> bool:
 
 
 def gathers_other_than_rows(op: qnn.Gather) -> bool:
-    return op.axis != 0 or len(shape_of(op.indices)) != 1 or len(shape_of(op.input)) > 2
+    return op.axis != 0 or len(dims(op.indices)) != 1 or len(dims(op.input)) > 2
 
 
 def may_read_last_row(op: qnn.Gather) -> bool:
     indices = constant_of(op.indices)
     if indices is None:
         return SPARE_ROW not in op.attributes
-    return bool(indices.array().max() == shape_of(op.input)[0] - 1)
+    return bool(indices.array().max() == dims(op.input)[0] - 1)
 
 
 def gathers_very_many(op: qnn.Gather) -> bool:
@@ -251,19 +209,11 @@ def gathers_very_many(op: qnn.Gather) -> bool:
 
 def broadcasts_an_input(op: qnn.Select) -> bool:
     varying = [value for value in op.data(op.operands) if constant_of(value) is None]
-    return any(shape_of(value) != op.result_type.dims for value in varying)
+    return any(dims(value) != op.result_type.dims for value in varying)
 
 
 def has_rank_above_4(op: Operation) -> bool:
-    return len(shape_of(op.operands[0])) > 4
-
-
-def has_rank_5(op: Operation) -> bool:
-    return len(shape_of(op.operands[0])) == 5
-
-
-def has_rank_up_to_4(op: Operation) -> bool:
-    return not has_rank_above_4(op)
+    return len(dims(op.operands[0])) > 4
 
 
 def ignores_scale(op: qnn.QnnOp) -> bool:
@@ -277,26 +227,35 @@ def ignores_scale(op: qnn.QnnOp) -> bool:
 
 
 def also_reduces_a_unit_axis(op: qnn.Reduce) -> bool:
-    return len(op.axes) > 1 and any(shape_of(op.input)[axis] == 1 for axis in op.axes)
+    return len(op.axes) > 1 and any(dims(op.input)[axis] == 1 for axis in op.axes)
+
+
+def reduces_a_volume(op: qnn.Reduce) -> bool:
+    return has_rank_above_4(op) and len(op.axes) > 1
 
 
 def sums_more_than_flags(op: qnn.ReduceSum) -> bool:
     transpose = producer(op.input, qnn.Transpose)
     cast = producer((transpose or op).input, qnn.Cast)
-    return cast is None or element_of(cast.input) != BOOL
+    return cast is None or element(cast.input) != BOOL
 
 
 def casts_i64_above_rank_4(op: qnn.Cast) -> bool:
-    ends = {element_of(op.input), op.result_type.element}
+    ends = {element(op.input), op.result_type.element}
     return has_rank_above_4(op) and bool(ends & {I64, U64})
 
 
+def widens_to_i64(op: qnn.Cast) -> bool:
+    source = element(op.input)
+    return op.result_type.element is I64 and (source is BOOL or source in (F16, F32))
+
+
 def casts_u8_to_float(op: qnn.Cast) -> bool:
-    return element_of(op.input) == U8 and op.result_type.element.is_float
+    return element(op.input) == U8 and op.result_type.element.is_float
 
 
 def casts_from_narrow(op: qnn.Cast) -> bool:
-    return element_of(op.input) in (I8, U16) and op.result_type.element in (F16, F32, I32, I64)
+    return element(op.input) in (I8, U16) and op.result_type.element in (F16, F32, I32, I64)
 
 
 def casts_stored_integers(op: qnn.Cast) -> bool:
@@ -314,14 +273,12 @@ def quantizes_for_a_decision(op: qnn.Quantize) -> bool:
     waiting, seen = [op.output] if isinstance(source, BlockArgument) else [], set()
     while waiting:
         for user in users_of(waiting.pop()):
-            if (
-                isinstance(user, qnn.Search | qnn.Comparison)
-                or getattr(user, "reduction", "") == "ADD"
-            ):
+            if isinstance(user, qnn.Search | qnn.Comparison):
                 return True
-            if user not in seen and (
-                isinstance(user, qnn.Convert) or getattr(user, "SELECTS", False)
-            ):
+            if isinstance(user, qnn.ScatterElements | qnn.ScatterNd) and user.reduction == "ADD":
+                return True
+            passes_on = isinstance(user, qnn.QnnOp) and (user.SELECTS or type(user) is qnn.Convert)
+            if passes_on and user not in seen:
                 seen.add(user)
                 waiting += user.results
     return False
@@ -331,26 +288,14 @@ def converts_between_ops(op: qnn.Convert) -> bool:
     """ONNX Runtime makes one pair of Q → DQ → Q → DQ, and so changes its neighbours' scales."""
     cast = producer(op.input, qnn.Cast)
     is_input = isinstance((op if cast is None else cast).input, BlockArgument)
-    return not is_input and element_of(op.input).storage == op.result_type.element.storage
+    return not is_input and element(op.input).storage == op.result_type.element.storage
 
 
 def casts_otherwise(op: qnn.Cast) -> bool:
-    ends, common = (element_of(op.input), op.result_type.element), {F16, F32, I32, I64, BOOL}
+    ends, common = (element(op.input), op.result_type.element), {F16, F32, I32, I64, BOOL}
     return not (
         op.keeps_storage or set(ends) <= common or ends in ((U8, I32), (I32, U8), (I16, I32))
     )
-
-
-def first_scale(stored: SSAValue) -> Element:
-    """The provider gives a tensor one scale. That of its maker, or else of one reader."""
-    cast = producer(stored, qnn.Cast)
-    if cast is not None and cast.keeps_storage:
-        stored = cast.input
-    if element_of(stored).quantization is not None:
-        return element_of(stored)
-    casts = [user.result_type.element for user in users_of(stored) if isinstance(user, qnn.Cast)]
-    scaled = [element for element in casts if element.quantization is not None]
-    return min(scaled, key=str, default=element_of(stored))
 
 
 def changes_the_scale(op: qnn.Cast) -> bool:

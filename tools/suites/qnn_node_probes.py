@@ -1,0 +1,167 @@
+"""For rows of the HTP's table that speak of ONNX's nodes, a model that shows each."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from tools.suites.qnn_models import Sample, quantized, sample
+
+Probe = Callable[[], Sample]
+
+
+def probe(graph: str, type_name: str | None = None, **given: Any) -> Probe:
+    made = partial(sample, graph, **given)
+    return made if type_name is None else lambda: quantized(made(), type_name)
+
+
+def one_node(node: str, x: str, y: str = "", type_name: str | None = None, **given: Any) -> Probe:
+    """Of a float input x. The output y has the same shape unless it is given."""
+    return probe(f"(float[{x}] x) => (float[{y or x}] y) {{ y = {node} }}", type_name, **given)
+
+
+def roi_align(attributes: str) -> Probe:
+    return probe(
+        f"""(float[2,3,9,9] x, float[3,4] r, int64[3] b) => (float[3,3,2,2] y) {{
+          y = RoiAlign <output_height = 2, output_width = 2, {attributes}> (x, r, b)
+        }}""",
+        r=[[1, 1.5, 7, 6], [0, 2, 3.5, 8], [-3, -2, 12, 14]],
+        b=[0, 1, 1],
+    )
+
+
+def _resize(attributes: str, x: str, y: str, type_name: str | None = None) -> Probe:
+    sizes = [int(size) for size in y.split(",")]
+    return one_node(f'Resize <{attributes}> (x, "", "", sizes)', x, y, type_name, sizes=sizes)
+
+
+def einsum(equation: str, x: str, z: str, y: str, type_name: str | None = None) -> Probe:
+    node = f'Einsum <equation = "{equation}"> (x, z)'
+    return probe(f"(float[{x}] x, float[{z}] z) => (float[{y}] y) {{ y = {node} }}", type_name)
+
+
+_CHANNELS = [1.0, 2.0, 0.5, 1.5]
+
+NODE_PROBES: dict[str, Probe] = {
+    "gelu": probe(
+        """(float[2,8] x) => (float[2,8] y) {
+          d = Div(x, root) e = Erf(d) a = Add(e, one) m = Mul(x, a) y = Mul(m, half)
+        }""",
+        root=2**0.5,
+        one=1.0,
+        half=0.5,
+    ),
+    "dynamic-layer": probe(
+        """(float[3,2] x) => (float[3,2] y) {
+          q, s, z = DynamicQuantizeLinear(x) t = Mul(s, scale) m = MatMulInteger(q, w, z, zero)
+          c = Cast <to = 1> (m) y = Mul(c, t)
+        }""",
+        w=np.int8([[1, 2], [3, -4]]),
+        zero=np.int8(0),
+        scale=0.1,
+    ),
+    "hard-swish": probe(
+        """(float[1,4,8,8] x) => (float[1,4,8,8] y) {
+          gate = HardSigmoid <alpha = 0.16666667, beta = 0.5> (x) y = Mul(x, gate)
+        }"""
+    ),
+    "i64-ports": probe("(int64[2,2,3,4,2] x) => (int64[2,2,3,4,2] y) { y = Abs(x) }"),
+    "i64-transposed": probe(
+        "(float[1,3,4,4] x) => (int64[1,1,4,4] y) { c = Conv(x, w) y = ArgMax <axis = 1> (c) }",
+        w=(5, 3, 1, 1),
+    ),
+    "i64-cast": probe("(float[2,4,7,4] x) => (int64[2,4,7,4] y) { y = Cast <to = 7> (x) }"),
+    "transposed-ports": probe(
+        """(uint8[1,4,2] x) => (uint8[1,2,4] y) {
+          d = DequantizeLinear(x, s, z) t = Transpose <perm = [0, 2, 1]> (d)
+          y = QuantizeLinear(t, s, z)
+        }""",
+        s=0.1,
+        z=np.uint8(9),
+    ),
+    "global-maximum-3d": one_node("GlobalMaxPool(x)", "1,4,3,3,3", "1,4,1,1,1"),
+    "grid-cubic": probe(
+        """(float[1,3,7,9] x, float[1,5,3,2] grid) => (float[1,3,5,3] y) {
+          y = GridSample <mode = "cubic"> (x, grid)
+        }"""
+    ),
+    "roi-align-maximum": roi_align('mode = "max", sampling_ratio = 1'),
+    "roi-align-samples": roi_align("sampling_ratio = 0"),
+    "same-wide-stride": one_node(
+        'Conv <auto_pad = "SAME_UPPER", strides = [4, 4]> (x, w)',
+        "1,2,8,8",
+        "1,2,2,2",
+        w=(2, 2, 1, 1),
+    ),
+    "convolution-3d-dilation": one_node(
+        "Conv <dilations = [2, 2, 2]> (x, w)", "1,2,4,4,4", "1,2,2,2,2", w=(2, 2, 2, 2, 2)
+    ),
+    "transposed-dilation": one_node(
+        "ConvTranspose <dilations = [2, 2]> (x, w)", "1,2,4,4", "1,2,8,8", w=(2, 2, 3, 3)
+    ),
+    "resize-parameters": one_node(
+        'Resize <mode = "nearest"> (x, "", s)', "1,8,5,5", "1,8,15,15", "u8", s=[1.0, 1, 3, 3]
+    ),
+    "resize-options": _resize(
+        'mode = "linear", coordinate_transformation_mode = "half_pixel_symmetric"',
+        "1,2,4,5",
+        "1,2,7,3",
+    ),
+    "resize-axes": _resize('mode = "linear"', "1,2,3,4,5", "1,2,6,8,10"),
+    "resize-forms": _resize('mode = "cubic"', "1,2,4,5", "1,2,7,3"),
+    "safe-power": probe(
+        """(float[1,8] x) => (float[1,8] y) {
+          m = ReduceMean(x, axes) d = Sub(x, m) p = Pow(d, two) v = ReduceMean(p, axes)
+          a = Add(v, epsilon) s = Sqrt(a) n = Div(d, s) o = Mul(n, w) y = Add(o, w)
+        }""",
+        x=[0, 1, -1, 2, -2, -0.0, 3, -3],
+        axes=[-1],
+        two=2.0,
+        epsilon=1e-5,
+        w=(8,),
+    ),
+    "float-modulo": one_node("Mod <fmod = 1> (x, k)", "3,4", k=0.75),
+    "gelu-by-tanh": one_node('Gelu <approximate = "tanh"> (x)', "3,4"),
+    "gemm-factors": one_node("Gemm <alpha = 0.5> (x, w, b)", "3,3", "3,4", w=(3, 4), b=(4,)),
+    "einsum": einsum("bqc,bchw->bqhw", "1,2,3", "1,3,4,5", "1,2,4,5"),
+    "einsum-16": einsum("bid,bjd->bij", "2,3,4", "2,5,4", "2,3,5", "u16"),
+    "run-time-bounds": probe("(float[3,4] x, float low) => (float[3,4] y) { y = Clip(x, low) }"),
+    "integer-relu": probe("(int32[3,4] x) => (int32[3,4] y) { y = Relu(x) }"),
+    "integer-clip": probe(
+        "(int32[4] x) => (int32[4] y) { c = Clip(x, low) y = Sub(c, x) }",
+        x=(1 << 28) + np.arange(1, 5),
+        low=np.int32((1 << 28) + 3),
+    ),
+    "last-index": probe(
+        "(float[3,4] x) => (int64[1,4] y) { y = ArgMax <select_last_index = 1> (x) }"
+    ),
+    "group-norm-quantized": one_node(
+        "GroupNormalization <num_groups = 2> (x, w, w)", "1,4,5,6", "", "u16", w=_CHANNELS
+    ),
+    "batch-norm-quantized": one_node(
+        "BatchNormalization(x, w, w, w, w)", "1,4,5,6", "", "u16", w=_CHANNELS
+    ),
+    "l1-norm": one_node("LpNormalization <p = 1> (x)", "3,4"),
+    "attention-flags": probe(
+        """(float[1,2,5,8] q, float[1,2,5,8] k, bool[5,5] mask) => (float[1,2,5,8] y) {
+          y = Attention(q, k, k, mask)
+        }""",
+        opset=23,
+        mask=np.tri(5),
+    ),
+    "pad-wrap": one_node('Pad <mode = "wrap"> (x, pads)', "3,4", "5,6", pads=[1, 1, 1, 1]),
+    "run-time-fill": probe(
+        "(float[3,4] x, float fill) => (float[5,6] y) { y = Pad(x, pads, fill) }", pads=[1, 1, 1, 1]
+    ),
+    "scatter-nodes-scales": probe(
+        """(float[3,6] x, float[3,2] u) => (float[3,6] y) {
+          y = ScatterElements <axis = 1> (x, i, u)
+        }""",
+        "u8",
+        u=[8, 7, 6, 5, 4, 3],
+        i=[[0, 3], [1, 5], [4, 2]],
+    ),
+}

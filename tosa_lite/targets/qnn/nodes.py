@@ -1,0 +1,132 @@
+"""Decides for each ONNX node whether it stays as it came, and translates those that do not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import BlockArgument, Operation
+
+from tosa_lite.dialects import onnx, qnn
+from tosa_lite.dialects.onnx.quantization import QUANTIZE, as_linear
+from tosa_lite.from_onnx.driver import is_node
+from tosa_lite.ir.diagnostics import about, report
+from tosa_lite.ir.types import type_of
+from tosa_lite.ir.xdsl_internals import users_of, walk
+from tosa_lite.lowering.operands import element, need
+from tosa_lite.lowering.options import LoweringOptions
+from tosa_lite.rewriting import Decline
+from tosa_lite.rewriting.draft import is_unused
+from tosa_lite.targets.qnn.fitting import HtpFitting
+from tosa_lite.targets.qnn.load_time import LoadTime
+from tosa_lite.targets.qnn.report import Fate, Report
+from tosa_lite.targets.qnn.table import patterns
+from tosa_lite.targets.qnn.table.nodes import row_for_node
+from tosa_lite.targets.qnn.table.ops import row_for
+from tosa_lite.targets.qnn.table.provider import OWN_FORMS, operator_of
+from tosa_lite.targets.qnn.table.row import DYNAMIC_SHAPE, TAKEN_ROW, Row
+from tosa_lite.targets.qnn.translation import translate
+from tosa_lite.targets.qnn.units import Unit, is_linear
+from tosa_lite.targets.verdict import Support
+
+
+def _nodes_of(module: ModuleOp, load_time: LoadTime) -> Iterator[onnx.OnnxOp]:
+    """Those that the provider gets to see, in program order."""
+    for op in walk(module):
+        is_live = op.parent is not None and op.results and not is_unused(op)
+        if isinstance(op, onnx.OnnxOp) and is_node(op) and is_live and not load_time.folds(op):
+            yield op
+
+
+class _Standing(NamedTuple):
+    """How far some ops are from running on the HTP. Less is better."""
+
+    worst: Support
+    faults: int
+
+    @staticmethod
+    def of(supports: Iterable[Support]) -> _Standing:
+        faulty = [support for support in supports if support > Support.COSTLY]
+        return _Standing(max(faulty, default=Support.TAKEN), len(faulty))
+
+
+def fit_nodes(module: ModuleOp, options: LoweringOptions, findings: Report) -> None:
+    """A node that the provider takes stays as it is, and so does one that nothing improves."""
+    load_time = LoadTime()
+    rows = {node: row_for_node(node, load_time) for node in _nodes_of(module, load_time)}
+    obstacles: dict[onnx.OnnxOp, str] = {}
+    for node, row in rows.items():
+        if row.support < Support.REFUSED or node.parent is None or node in obstacles:
+            continue
+        if row is DYNAMIC_SHAPE:
+            continue
+        members = patterns.companions(node, load_time)
+        try:
+            _rewrite(Unit(members, load_time), [rows.get(n, TAKEN_ROW) for n in members], options)
+        except Decline as obstacle:
+            obstacles.update(dict.fromkeys(members, str(obstacle)))
+    for node, row in rows.items():
+        if node.parent is not None:
+            findings.note_left(node, row, obstacles.get(node))
+        elif row.support >= Support.REFUSED:
+            findings.add(node, Fate.REWRITTEN, row.sentence)
+    _translate_quantized_inputs(module, load_time)
+
+
+def _rewrite(unit: Unit, before: Sequence[Row], options: LoweringOptions) -> None:
+    """Raises `Decline` if the unit would be no better."""
+    fitting = HtpFitting(options)
+    fitting.translate(unit.draft.root)
+    fitting.mend(unit.draft.root)
+    ops = [op for op in unit.draft.ops if op.operands]
+    inner = [op for op in ops if not _is_a_cast_at_the_edge(op)] or ops
+    after = {op: row_for(op) for op in inner}
+    if _Standing.of(r.support for r in after.values()) < _Standing.of(r.support for r in before):
+        unit.commit()
+        return
+    culprit = max(after, key=lambda op: after[op].support)
+    raise Decline(fitting.obstacles.get(culprit) or after[culprit].sentence)
+
+
+def _is_a_cast_at_the_edge(op: Operation) -> bool:
+    """A cast from or to a wide type may stay on the CPU, if the work itself does not."""
+    return isinstance(op, qnn.Cast) and 64 in (element(op.input).bits, op.result_type.element.bits)
+
+
+def _translate_quantized_inputs(module: ModuleOp, load_time: LoadTime) -> None:
+    """The rows on rounding look at what follows a Quantize, so it joins the `qnn` ops after it."""
+    for op in walk(module):
+        node = as_linear(op, QUANTIZE)
+        if node is not None and isinstance(node.operands[0], BlockArgument):
+            users = users_of(node.results[0])
+            if users and all(isinstance(user, qnn.QnnOp) for user in users):
+                _translate(node, load_time)
+
+
+def _translate(node: onnx.OnnxOp, load_time: LoadTime, members: Sequence[onnx.OnnxOp] = ()) -> None:
+    """Leaves a node that QNN has no ops for."""
+    try:
+        is_sized = all(x is None or type_of(x).is_static for x in node.inputs)
+        need(is_sized, "its shapes are not all known: try --input-shape")
+        unit = Unit(members or [node], load_time)
+        obstacles = translate(unit.draft.root)
+        for op in unit.draft.ops:
+            is_translated = not op.operands or isinstance(op, qnn.QnnOp)
+            need(is_translated, obstacles.get(op, "QNN has no such operator"))
+    except Decline as reason:
+        report(about(node, f"was left: {reason}", "remark", on_request=True))
+    else:
+        unit.commit()
+
+
+def translate_nodes(module: ModuleOp) -> None:
+    """All that the `qnn` dialect has ops for. The Q and DQ nodes that no group takes come last."""
+    load_time = LoadTime()
+    nodes = list(_nodes_of(module, load_time))
+    for node in [node for node in nodes if patterns.gelu_around(node)]:
+        _translate(node, load_time, patterns.companions(node, load_time))
+    for node in sorted(nodes, key=is_linear):
+        is_weight = is_linear(node) and node.parent is not None and node.operands[0] in load_time
+        if node.parent is not None and not is_weight and operator_of(node) not in OWN_FORMS:
+            _translate(node, load_time)

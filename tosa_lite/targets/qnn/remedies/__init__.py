@@ -1,0 +1,1 @@
+"""What replaces an op that the HTP refuses or miscomputes. The table's rows hold these rules."""

@@ -1,0 +1,76 @@
+"""Remedies for arithmetic, reductions and normalizations."""
+
+from __future__ import annotations
+
+from functools import reduce
+
+from xdsl.ir import SSAValue
+
+from tosa_lite.dialects import qnn, tosa
+from tosa_lite.ir.op import splat_of
+from tosa_lite.ir.types import type_of
+from tosa_lite.lowering.operands import dims
+from tosa_lite.numerics import np
+from tosa_lite.numerics.shapes import with_size
+from tosa_lite.rewriting import Rewrite
+from tosa_lite.targets.qnn.qnn_builder import QnnBuilder, qnn_rule
+
+_ERF_LIMIT = 3.5
+_ERF_ODD_POWERS = (1.1281434, 0.1040812, -0.0017865)  # a minimax fit of atanh(erf(x))
+
+
+@qnn_rule
+def subtract_from_zero(op: qnn.Neg, g: QnnBuilder) -> Rewrite:
+    return g.op(qnn.Subtract, 0, op.input)
+
+
+@qnn_rule
+def skip_unit_axes(op: qnn.Reduce, g: QnnBuilder) -> Rewrite:
+    axes = tuple(axis for axis in op.axes if dims(op.input)[axis] > 1) or op.axes[:1]
+    fields = {"axes": axes, "keep_dims": True, "element": op.result_type.element}
+    return g.as_result(op, g.op(type(op), op.input, **fields))
+
+
+@qnn_rule
+def sum_by_halves(op: qnn.ReduceSum, g: QnnBuilder) -> Rewrite:
+    sums = reduce(lambda x, axis: g.halved(qnn.Add, x, axis), op.axes, op.input)
+    return g.reshape(sums, op.result_type.dims)
+
+
+@qnn_rule
+def search_by_comparing(op: qnn.Search, g: QnnBuilder) -> Rewrite:
+    x, axis, shape = op.input, op.axis, dims(op.input)
+    best = g.reduce(qnn.ReduceMax if isinstance(op, qnn.Argmax) else qnn.ReduceMin, x, axis)
+    places = g.indices(np.arange(shape[axis]).reshape(with_size((1,) * len(shape), axis, -1)))
+    found = g.op(qnn.Select, g.op(qnn.Equal, x, best), places, shape[axis])
+    return g.reshape(g.reduce(qnn.ReduceMin, found, axis), op.result_type.dims)
+
+
+@qnn_rule
+def erf_by_tanh(op: tosa.Erf, g: QnnBuilder) -> Rewrite:
+    """To 4e-5, a tenth of what fp16 resolves near 1."""
+    x = g.op(qnn.ReluMinMax, op.operands[0], min_value=-_ERF_LIMIT, max_value=_ERF_LIMIT)
+    square, series = g.op(qnn.Multiply, x, x), g.like(_ERF_ODD_POWERS[-1], x)
+    for coefficient in _ERF_ODD_POWERS[-2::-1]:
+        series = g.op(qnn.Add, g.op(qnn.Multiply, square, series), coefficient)
+    return g.op(qnn.Tanh, g.op(qnn.Multiply, x, series))
+
+
+@qnn_rule
+def normalize_rows(op: qnn.OfLastAxes, g: QnnBuilder) -> Rewrite:
+    rows = g.reshape(op.input, (-1, type_of(op.weight).size))
+    parameters = [g.reshape(value, (-1,)) for value in op.operands[1:]]
+    fields = {"axes": (1,), "epsilon": op.epsilon, "element": op.result_type.element}
+    return g.as_result(op, g.op(type(op), rows, *parameters, **fields))
+
+
+@qnn_rule
+def power_by_products(op: qnn.Power, g: QnnBuilder) -> Rewrite:
+    def raised(x: SSAValue, exponent: int) -> SSAValue:
+        if exponent == 1:
+            return x
+        root = raised(x, exponent // 2)
+        square = g.op(qnn.Multiply, root, root)
+        return g.op(qnn.Multiply, square, x) if exponent % 2 else square
+
+    return g.tile_to(raised(op.input0, int(splat_of(op.input1))), op.result_type.dims)

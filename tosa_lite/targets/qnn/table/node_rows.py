@@ -1,0 +1,262 @@
+"""The special cases of ONNX's nodes. The first that covers a node decides.
+
+None has a remedy: such a node is translated to `qnn` ops, or lowered, and those are then fitted.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from xdsl.ir import Operation
+
+from tosa_lite.dialects import onnx, tosa
+from tosa_lite.operators import dialect as lite
+from tosa_lite.operators.convolution.base import Convolution
+from tosa_lite.operators.convolution.conv import Conv
+from tosa_lite.operators.gelu import Gelu
+from tosa_lite.operators.pad import Pad
+from tosa_lite.operators.pools.window_pool import WindowPool
+from tosa_lite.operators.resize import Resize
+from tosa_lite.operators.samplers.grid_sample import GridSample
+from tosa_lite.operators.samplers.roi_align import RoiAlign
+from tosa_lite.targets.qnn.table import node_conditions as when
+from tosa_lite.targets.qnn.table import patterns
+from tosa_lite.targets.qnn.table.op_conditions import has_rank_above_4
+from tosa_lite.targets.qnn.table.row import DataType as T
+from tosa_lite.targets.qnn.table.row import Row, miscomputed, refused
+from tosa_lite.targets.qnn.table.subject import Subject
+from tosa_lite.targets.verdict import Support
+
+Condition = Callable[[Subject], object]
+
+
+class NodeCase(NamedTuple):
+    """The nodes that a row is for."""
+
+    row: Row
+    operators: Sequence[str]  # by default all
+    conditions: Sequence[Condition] = ()
+    types: Sequence[T] = ()  # by default all
+
+    def covers(self, subject: Subject) -> bool:
+        return (not self.types or subject.data_type in self.types) and all(
+            condition(subject) for condition in self.conditions
+        )
+
+
+def _means(cls: type[Operation], condition: Callable[[Any], object]) -> Condition:
+    """That a node is understood as such an op."""
+    return lambda subject: (op := subject.meaning(cls)) is not None and condition(op)
+
+
+def _node(condition: Callable[[onnx.OnnxOp], object]) -> Condition:
+    return lambda subject: condition(subject.node)
+
+
+def _not(condition: Condition) -> Condition:
+    return lambda subject: not condition(subject)
+
+
+def _taken(name: str) -> Row:
+    return Row(name, Support.TAKEN)
+
+
+_POOLS = ["MaxPool", "AveragePool"]
+_RESIZES = ["Resize", "Upsample"]
+_SCATTERS = ["ScatterElements", "Scatter", "ScatterND"]
+_QUANTIZED = [T.U8, T.I8, T.U16, T.I16]
+
+NODE_CASES = (
+    # Patterns
+    NodeCase(_taken("gelu"), ["Erf"], [_node(patterns.gelu_around)], [T.FLOAT]),
+    NodeCase(refused("erf", "erf outside a Gelu"), ["Erf"]),
+    NodeCase(
+        _taken("dynamic-layer"),
+        ["DynamicQuantizeLinear", "MatMulInteger", "ConvInteger"],
+        [_node(patterns.is_in_a_dynamic_layer)],
+    ),
+    NodeCase(
+        miscomputed("hard-swish", "a HardSwish in two nodes that have names"),
+        ["Mul"],
+        [_node(when.is_a_named_hard_swish)],
+    ),
+    # Pools and convolutions
+    NodeCase(
+        refused("pool-indices", "a pool with Indices"),
+        ["MaxPool"],
+        [_node(when.has_indices)],
+    ),
+    NodeCase(
+        refused("pool-dilation", "a pool with dilation"),
+        _POOLS,
+        [_means(WindowPool, when.is_dilated)],
+    ),
+    NodeCase(
+        refused("pool-3d", "most pools over three axes"),
+        _POOLS,
+        [_means(WindowPool, when.has_three_axes)],
+    ),
+    NodeCase(
+        miscomputed("pool-wide-pads", "a pool with pads as large as its kernel"),
+        _POOLS,
+        [_means(WindowPool, when.has_wide_pads)],
+    ),
+    NodeCase(
+        refused("global-maximum-3d", "a global maximum over three axes"),
+        ["GlobalMaxPool"],
+        [_node(has_rank_above_4)],
+    ),
+    NodeCase(
+        refused("roi-large", "run-time ROIs, and more than 4,096 bins"),
+        ["MaxRoiPool"],
+        [_means(lite.MaxRoiPool, when.has_many_or_run_time_rois)],
+    ),
+    NodeCase(miscomputed("roi-edges", "some bin edges, at two nodes a bin"), ["MaxRoiPool"]),
+    NodeCase(
+        refused("roi-align-maximum", "the mode max"),
+        ["RoiAlign"],
+        [_means(RoiAlign, when.takes_maxima)],
+    ),
+    NodeCase(
+        miscomputed("roi-align-samples", "a number of samples that follows the ROI's size"),
+        ["RoiAlign"],
+        [_means(RoiAlign, when.samples_by_size)],
+    ),
+    NodeCase(
+        refused("same-wide-stride", "SAME padding with a stride beyond the kernel"),
+        ["Conv"],
+        [_means(Conv, when.starts_inside)],
+    ),
+    NodeCase(
+        refused("convolution-3d-dilation", "dilation over three axes"),
+        ["Conv"],
+        [_means(Conv, when.is_dilated_in_3d)],
+    ),
+    NodeCase(
+        refused("transposed-dilation", "a transposed convolution with dilation"),
+        ["ConvTranspose"],
+        [_means(Convolution, when.is_dilated)],
+    ),
+    NodeCase(
+        _taken("convolution-3d"),
+        ["Conv", "ConvTranspose"],
+        [_means(Convolution, when.has_three_axes)],
+        [T.FLOAT, T.U8, T.I8, T.U16],
+    ),
+    NodeCase(
+        refused("grid-cubic", "the mode cubic"), ["GridSample"], [_not(_means(GridSample, bool))]
+    ),
+    # Inputs and outputs
+    NodeCase(
+        refused("i64-ports", "an input or output of i64 above rank 4"),
+        [],
+        [_node(when.has_i64_ports_above_rank_4)],
+    ),
+    NodeCase(
+        refused("i64-transposed", "an output of i64 that ONNX Runtime transposes"),
+        [],
+        [_node(when.gives_transposed_i64), _not(_means(tosa.ArgExtreme, when.drops_channels))],
+    ),
+    NodeCase(
+        refused("i64-cast", "a cast from float or bool to an output of i64"),
+        ["Cast"],
+        [_node(when.gives_an_i64_output)],
+        [T.FLOAT, T.BOOL],
+    ),
+    NodeCase(
+        refused("transposed-ports", "a Transpose between a quantized input and output"),
+        ["Transpose"],
+        [_node(when.joins_quantized_ports)],
+    ),
+    # Resizes
+    NodeCase(
+        refused("resize-parameters", "scales behind a DequantizeLinear"),
+        _RESIZES,
+        [_node(when.has_quantized_parameters)],
+    ),
+    NodeCase(
+        refused("resize-options", "a resize with these options"),
+        _RESIZES,
+        [_means(Resize, when.resizes_unusually)],
+    ),
+    NodeCase(
+        miscomputed("nearest-rounding", "most roundings to the nearest pixel"),
+        _RESIZES,
+        [_means(Resize, when.reads_other_pixels)],
+    ),
+    NodeCase(
+        miscomputed("resize-axes", "a resize of other axes than an image's"),
+        _RESIZES,
+        [_means(Resize, when.resizes_other_axes)],
+    ),
+    NodeCase(_taken("resize-forms"), _RESIZES, [_means(Resize, when.resizes_beyond_the_dialect)]),
+    # Arithmetic
+    NodeCase(
+        _taken("safe-power"),
+        ["Pow"],
+        [_node(when.cannot_meet_minus_zero), _not(_node(has_rank_above_4))],
+        [T.FLOAT],
+    ),
+    NodeCase(miscomputed("modulo", "the remainder of integers"), ["Mod"], types=[T.I32, T.I64]),
+    NodeCase(refused("float-modulo", "the remainder of floats"), ["Mod"]),
+    NodeCase(_taken("gelu-by-tanh"), ["Gelu"], [_means(Gelu, lambda op: op.by_tanh)]),
+    NodeCase(
+        refused("gemm-factors", "alpha and beta other than 1"), ["Gemm"], [_means(tosa.Mul, bool)]
+    ),
+    NodeCase(
+        refused("einsum", "this equation"), ["Einsum"], [_not(_node(when.is_a_usual_product))]
+    ),
+    NodeCase(refused("einsum-16", "Einsum in 16 bits"), ["Einsum"], types=[T.U16, T.I16]),
+    NodeCase(
+        refused("run-time-bounds", "bounds that arrive at run time"),
+        ["Clip"],
+        [when.has_run_time_parameters],
+    ),
+    NodeCase(refused("integer-relu", "Relu on integers"), ["Relu"], types=[T.I32, T.I64]),
+    NodeCase(
+        miscomputed("integer-clip", "a Clip of integers that leaves more than 24 bits"),
+        ["Clip"],
+        [_not(_means(tosa.Clamp, when.leaves_small_integers))],
+        [T.I32, T.I64],
+    ),
+    NodeCase(
+        refused("last-index", "the last of equal extremes"),
+        ["ArgMax", "ArgMin"],
+        [_means(tosa.Reverse, bool)],
+    ),
+    NodeCase(
+        refused("group-norm-quantized", "a quantized GroupNormalization"),
+        ["GroupNormalization"],
+        types=_QUANTIZED,
+    ),
+    NodeCase(_taken("batch-norm-quantized"), ["BatchNormalization"], types=[T.U8, T.I8, T.U16]),
+    NodeCase(refused("l1-norm", "p = 1"), ["LpNormalization"], [_means(tosa.Abs, bool)]),
+    NodeCase(
+        refused("attention-flags", "a mask of booleans"),
+        ["Attention"],
+        [_node(when.has_a_bool_mask)],
+    ),
+    # Moves
+    NodeCase(refused("pad-wrap", "the mode wrap"), ["Pad"], [_means(Pad, when.wraps_around)]),
+    NodeCase(
+        refused("run-time-fill", "padding with a value that arrives at run time"),
+        ["Pad"],
+        [when.has_run_time_parameters],
+    ),
+    NodeCase(
+        refused("scatter-min", "the reduction min"),
+        _SCATTERS,
+        [_means(lite.LiteOp, when.reduces_with_min)],
+    ),
+    NodeCase(
+        miscomputed("scatter-nodes-scales", "a scatter between two scales"),
+        _SCATTERS,
+        [_node(when.mixes_scales)],
+    ),
+    NodeCase(
+        miscomputed("negative-indices", "negative indices that arrive at run time"),
+        [*_SCATTERS, "Gather", "GatherElements", "GatherND"],
+        [when.has_run_time_indices, _not(when.gathers_floats_by_i64)],
+    ),
+)
