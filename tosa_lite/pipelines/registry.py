@@ -64,8 +64,8 @@ PASSES = {
 
 TARGETS = {
     "tosa": Entry("targets.tosa.pipeline:TosaTarget", "valid TOSA 1.0 for Arm's tools"),
+    "qnn-htp": Entry("targets.qnn:QnnHtpTarget", "a model that Qualcomm's HTP takes whole"),
     "ethos-u55": Entry("targets.ethos_u.pipeline:EthosU55", "integer TOSA for the Ethos-U55"),
     "ethos-u65": Entry("targets.ethos_u.pipeline:EthosU65", "integer TOSA for the Ethos-U65"),
     "ethos-u85": Entry("targets.ethos_u.pipeline:EthosU85", "integer TOSA for the Ethos-U85"),
-    "qnn-htp": Entry("targets.qnn:QnnHtpTarget", "a model that Qualcomm's HTP takes whole"),
 }
