@@ -29,6 +29,7 @@ LAYERS = [
     "targets",
     "pipelines",
     "checking",
+    "calibration",
     "cli",
 ]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

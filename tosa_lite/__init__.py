@@ -9,7 +9,17 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from tosa_lite.api import evaluate, load, optimize, parse, save, save_io_spec, split, to_text
+    from tosa_lite.api import (
+        calibrate,
+        evaluate,
+        load,
+        optimize,
+        parse,
+        save,
+        save_io_spec,
+        split,
+        to_text,
+    )
     from tosa_lite.ir.diagnostics import (
         CheckError,
         Diagnostic,
@@ -31,6 +41,7 @@ __all__ = [
     "ParseError",
     "UsageError",
     "VerifyError",
+    "calibrate",
     "evaluate",
     "load",
     "new_context",

@@ -158,6 +158,24 @@ def optimize(
     return diagnostics
 
 
+def calibrate(module: ModuleOp, samples: Sequence[Array]) -> list[Diagnostic]:
+    """Quantizes a float ONNX model in place, and returns remarks on its error.
+
+    `samples` has an array for each input, with the samples along its batch axis or an extra one.
+    """
+    _expect_module(module)
+    if isinstance(samples, np.ndarray):
+        raise misuse("samples", "a list with an array for each input", samples)
+    arrays = expect_list("samples", samples, instance_of(np.ndarray), "an array")
+    from tosa_lite import calibration
+
+    diagnostics: list[Diagnostic] = []
+    with reporting_to(diagnostics.append):
+        verify(module)
+        calibration.calibrate(module, arrays)
+    return diagnostics
+
+
 class Split(NamedTuple):
     """What `split` gives."""
 

@@ -39,6 +39,7 @@ class Compilation:
 
     def __init__(self, options: Namespace, context: Context, progress: Progress) -> None:
         self._options, self._context, self._stage = options, context, progress.stage
+        self._show_progress = progress.show_detail
         is_split = options.rest is not None
         self._steps = steps_of(without_fallback(options.passes) if is_split else options.passes)
         self.path = None if options.output in (None, "-") else Path(options.output)
@@ -81,6 +82,9 @@ class Compilation:
     def run(self, module: ModuleOp) -> Outputs:
         """It may rewrite `module` in place. Nothing is written yet."""
         self._verify_round_trip(module)
+        if self._options.calibrate is not None:
+            with self._stage("Calibration"):
+                self._calibrate(module)
         is_checked = self._is_checked(module)
         original = module.clone() if is_checked or self._options.input else None
         stated: StatedErrors = {}
@@ -93,6 +97,13 @@ class Compilation:
                 self._check(original, module, rest, stated)
         with self._stage("Output"):
             return self._outputs(original, module, rest)
+
+    def _calibrate(self, module: ModuleOp) -> None:
+        from tosa_lite.calibration import calibrate
+        from tosa_lite.cli.arrays import arrays_for
+
+        samples = arrays_for([str(self._options.calibrate)], entry_function(module))
+        calibrate(module, samples, self._show_progress)
 
     def _compiled(self, module: ModuleOp) -> tuple[ModuleOp, ModuleOp | None]:
         """The result, and with `--rest` the remainder."""

@@ -136,6 +136,12 @@ class OptArguments(ArgumentParser):
             "-o", dest="output", metavar="OUTPUT", help="a file; by default standard output"
         )
         group.add_argument(
+            "--calibrate",
+            type=_file_name,
+            metavar="FILE",
+            help="first quantize a float model, on the samples in an .npy or .npz",
+        )
+        group.add_argument(
             "--rest",
             type=_file_name,
             metavar="FILE",

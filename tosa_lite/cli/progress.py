@@ -24,6 +24,7 @@ class Progress:
         self.seconds: dict[str, float] = {}
         self._prog = prog
         self._stage: str | None = None
+        self._detail = ""
         self._shown = False
         self._started = time.monotonic()
         self._is_terminal = sys.stderr is not None and sys.stderr.isatty()
@@ -49,9 +50,13 @@ class Progress:
         try:
             yield
         finally:
-            self._stage = None
+            self._stage, self._detail = None, ""
             self.clear()
             self.seconds[name] = self.seconds.get(name, 0) + time.perf_counter() - start
+
+    def show_detail(self, detail: str) -> None:
+        """How far the running stage has come."""
+        self._detail = f", {detail}"
 
     def clear(self) -> None:
         """Call before printing anything else."""
@@ -64,7 +69,7 @@ class Progress:
             elapsed = time.monotonic() - self._started
             if elapsed >= _QUIET_SECONDS and (stage := self._stage) is not None:
                 self._shown = True
-                line = f"{_ERASE_LINE}{self._prog}: {stage} ({elapsed:.0f} s)"
+                line = f"{_ERASE_LINE}{self._prog}: {stage}{self._detail} ({elapsed:.0f} s)"
                 print(line, end="", file=sys.stderr, flush=True)
 
     def timing_report(self) -> str:

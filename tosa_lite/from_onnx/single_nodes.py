@@ -194,10 +194,10 @@ def _as_node(
     """qcast(x) = scast(QuantizeLinear(x)), and dcast(x) = DequantizeLinear(scast(x))"""
     if isinstance(op, quant.QuantizeCast):
         quantized = op.result_type.element
-        stored = linear_node(b, QUANTIZE, op.input, quantized, models[quantized])
+        stored = linear_node(b, QUANTIZE, op.input, quantized, models[quantized].op_domain)
         return with_type(b, stored, quantized)
     quantized = element(op.input)
     if (values := known(op.result)) is not None:
         return b.const(values, op.result_type.element)
     stored = with_type(b, op.input, quantized.storage)
-    return linear_node(b, DEQUANTIZE, stored, quantized, models[quantized])
+    return linear_node(b, DEQUANTIZE, stored, quantized, models[quantized].op_domain)

@@ -53,18 +53,22 @@ def lowerings(options: LoweringOptions) -> list[Lowering]:
     return [lower_quantize.under(options), lower_dequantize.under(options)]
 
 
-def linear_node(
-    b: Builder, op_type: str, x: Value, quantized: Element, model: onnx.OnnxOp
-) -> Value:
-    """A QuantizeLinear or DequantizeLinear node for one scale, in the domain of `model`."""
+def linear_node(b: Builder, op_type: str, x: Value, quantized: Element, domain: str) -> Value:
+    """The QuantizeLinear or DequantizeLinear node of a quantized type."""
     assert quantized.quantization is not None
-    storage, real, scales, zero_points, *_ = quantized.quantization
-    constants = Constant.of_values(scales, real, ()), Constant.of_values(zero_points, storage, ())
-    parameters = [
-        onnx.build_node(b, "Constant", (), [c.type], value=c).results[0] for c in constants
+    storage, real, scales, zero_points, axis, _ = quantized.quantization
+    shape = () if axis is None else (len(scales),)
+    constants = (
+        Constant.of_values(scales, real, shape),
+        Constant.of_values(zero_points, storage, shape),
+    )
+    inputs = [
+        x,
+        *(onnx.build_node(b, "Constant", (), [c.type], value=c).results[0] for c in constants),
     ]
     result = Tensor(type_of(x).shape, storage if op_type == QUANTIZE else real)
-    if not model.op_domain:
-        return onnx.build_node(b, op_type, [x, *parameters], [result]).results[0]
-    custom = {"function_name": op_type, "domain_name": model.op_domain}
-    return onnx.build_node(b, "Custom", [x, *parameters], [result], **custom).results[0]
+    custom = {"function_name": op_type, "domain_name": domain} if domain else {}
+    node = onnx.build_node(
+        b, "Custom" if domain else op_type, inputs, [result], axis=axis, **custom
+    )
+    return node.results[0]

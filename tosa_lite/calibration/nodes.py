@@ -1,0 +1,91 @@
+"""Puts QuantizeLinear and DequantizeLinear nodes into a model."""
+
+from __future__ import annotations
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Block, Operation, SSAValue
+
+from tosa_lite.calibration.placement import BIAS, WEIGHT, Weight
+from tosa_lite.dialects import onnx
+from tosa_lite.dialects.onnx.base import OPSETS, OUTPUT_NAMES
+from tosa_lite.dialects.onnx.quantization import DEQUANTIZE, QUANTIZE
+from tosa_lite.ir.constants import Constant
+from tosa_lite.ir.op import defining_op
+from tosa_lite.ir.xdsl_internals import erase, insert, operands_of, set_operands, users_of
+from tosa_lite.numerics import Array
+from tosa_lite.numerics.elements import F32, Element
+from tosa_lite.numerics.quantization import quantize
+from tosa_lite.quantization.casts import linear_node
+from tosa_lite.rewriting import Builder
+from tosa_lite.rewriting.draft import is_unused
+
+_FIRST_OPSET_WITH_AXIS = 13
+_RUNTIME_DOMAIN = "com.microsoft"  # has the two nodes, with an axis, beside any opset
+
+
+class LinearNodes:
+    """A new node has the location of the one that it serves, so that reports name the user's."""
+
+    def __init__(self, module: ModuleOp) -> None:
+        opsets, self._domain = onnx.opsets_of(module), ""
+        if opsets.get("", onnx.DEFAULT_OPSET) < _FIRST_OPSET_WITH_AXIS:
+            self._domain = _RUNTIME_DOMAIN
+            module.attributes[OPSETS] = onnx.to_attribute({_RUNTIME_DOMAIN: 1} | opsets)
+
+    def quantize(self, value: SSAValue, quantized: Element) -> None:
+        """From now on, all its users see it rounded."""
+        source, users = defining_op(value), dict.fromkeys(users_of(value))
+        block = value.owner if isinstance(value.owner, Block) else value.owner.parent
+        assert block is not None
+        b = Builder((source or next(iter(users))).location)
+        stored = linear_node(b, QUANTIZE, value, quantized, self._domain)
+        rounded = linear_node(b, DEQUANTIZE, stored, quantized, self._domain)
+        _pass_name_on(value, rounded)
+        _insert(b, block.first_op if source is None else source.next_op)
+        for user in users:
+            set_operands(user, [rounded if x is value else x for x in operands_of(user)])
+
+    def quantize_weight(self, weight: Weight, quantized: Element) -> None:
+        b = Builder(weight.node.location)
+        stored = _constant(
+            b, Constant.of_array(quantize(weight.values, quantized), quantized.storage)
+        )
+        real = linear_node(b, DEQUANTIZE, stored, quantized, self._domain)
+        _set_input(weight.node, WEIGHT, real, b)
+
+
+def set_bias(node: onnx.OnnxOp, bias: Array) -> None:
+    b = Builder(node.location)
+    _set_input(node, BIAS, _constant(b, Constant.of_array(bias, F32)), b)
+
+
+def _constant(b: Builder, value: Constant) -> SSAValue:
+    return onnx.build_node(b, "Constant", (), [value.type], value=value).results[0]
+
+
+def _set_input(node: onnx.OnnxOp, index: int, value: SSAValue, b: Builder) -> None:
+    """`b` has the ops that make the value. `index` may be that of an input to be added."""
+    _insert(b, node)
+    operands = list(operands_of(node))
+    old = defining_op(operands[index]) if index < len(operands) else None
+    node.operands = [*operands[:index], value, *operands[index + 1 :]]
+    if old is not None and is_unused(old):
+        erase(old)
+
+
+def _insert(b: Builder, before: Operation | None) -> None:
+    assert before is not None and before.parent is not None
+    for op in b.ops:
+        insert(before.parent, op, before=before)
+
+
+def _pass_name_on(value: SSAValue, rounded: SSAValue) -> None:
+    """A tensor's name stays with what its readers get, as the model's outputs must keep theirs."""
+    source, dequantize = defining_op(value), defining_op(rounded)
+    if not isinstance(source, onnx.OnnxOp) or dequantize is None:
+        return
+    names, index = list(source.note(OUTPUT_NAMES) or ()), list(source.results).index(value)
+    if index < len(names):
+        dequantize.attributes[OUTPUT_NAMES] = onnx.to_attribute([names[index]])
+        names[index] += "/unrounded"
+        source.attributes[OUTPUT_NAMES] = onnx.to_attribute(names)
