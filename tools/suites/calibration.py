@@ -45,7 +45,5 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, logits in results.items():
         errors.append(np.sqrt(np.mean((logits - expected) ** 2)))
         same = np.sum(logits.argmax(1) == expected.argmax(1))
-        print(
-            f"{name:<14}root mean square {errors[-1]:.3f}, same top class on {same} of {len(images)}"
-        )
+        print(f"{name:<14}RMS error {errors[-1]:.3f}, same top class on {same} of {len(images)}")
     return int(errors[0] > errors[1])
