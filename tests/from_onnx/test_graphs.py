@@ -134,7 +134,7 @@ def test_functions_and_constant_branches_are_inlined():
         is_six = Equal(size, six)
         y = If (is_six) <
             then_branch = taken () => (float[2,3] t) { t = local.Leak <slope = 0.5> (a) },
-            else_branch = other () => (float[2,3] e) { e = Atan(a) }>
+            else_branch = other () => (float[2,3] e) { e = Bernoulli(a) }>
     }
     <domain: "local", opset_import: ["" : 21]>
     Leak <slope> (p) => (q) { q = LeakyRelu <alpha: float = @slope> (p) }"""
@@ -206,9 +206,9 @@ def test_constants_become_masks_and_indices():
 @pytest.mark.parametrize("pipeline", ["onnx-to-tosa", "target=tosa"])
 def test_every_node_in_the_way_is_listed_at_once(pipeline):
     text = """blocked (float[4] x, int64[1] shape) => (float[?] y, int64[1,?] z) {
-        [first] a = Atan(x)
+        [first] a = Bernoulli(x)
         [fine] b = Relu(a)
-        [unread] unused = Asin(b)
+        [unread] unused = RandomUniformLike(b)
         [second] c = Reshape(b, shape)
         [downstream] y = Relu(c)
         [third] z = NonZero(b)
@@ -216,7 +216,7 @@ def test_every_node_in_the_way_is_listed_at_once(pipeline):
     with pytest.raises(tosa_lite.VerifyError) as raised:
         to_tosa(parsed(text), pipeline)
     assert [(d.origin.node, d.message.split(": ")[-1]) for d in raised.value.diagnostics] == [
-        ("first", "Atan is not among the operators that are converted"),
+        ("first", "Bernoulli is not among the operators that are converted"),
         ("second", "'shape' must be constant"),
         ("third", "'X' must be constant"),
     ]
@@ -309,7 +309,7 @@ def test_arithmetic_on_a_symbolic_size_adds_no_errors():
         target = Concat <axis = 0> (n, rest)
         y = Reshape(table, target)
         top = ReduceMax <keepdims = 0> (image, first)
-        [own] z = Mod <fmod = 1> (top, top)
+        [own] z = Bernoulli(top)
     }"""
     with pytest.raises(tosa_lite.VerifyError, match="--input-shape") as raised:
         to_tosa(parsed(text, rest=[-1], first=[0]), "onnx-to-tosa")

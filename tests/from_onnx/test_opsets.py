@@ -16,6 +16,7 @@ from tools.suites.onnx_round_trip import normalized, round_trip
 from tools.suites.onnx_targets import to_tosa
 from tosa_lite.dialects.onnx.operators import IMPURE, PURE
 from tosa_lite.dialects.onnx.versions import NEWEST_OPSET, revisions
+from tosa_lite.formats.onnx import from_model
 from tosa_lite.from_onnx.node import CONVERTERS, check_version
 from tosa_lite.ir.xdsl_internals import walk
 from tosa_lite.rewriting import Decline
@@ -145,6 +146,13 @@ def test_scatter_mean_neither_overflows_nor_rounds_up(kind, are_constant):
     expected = [exact_means(data, indices, updates)] * 2
     inputs = [data, updates] if are_constant else [data, updates, indices]
     assert_gives(model, inputs, expected, 4 * np.finfo(kind).eps if is_float else 0)
+
+
+def test_scatter_mean_can_be_checked():
+    text = """g (int32[4] x, int64[9] i, int32[9] u) => (int32[4] y) {
+        y = ScatterElements <reduction = "mean"> (x, i, u)
+    }"""
+    tosa_lite.optimize(from_model(model_of(text, 29)), "target=tosa", check=True)
 
 
 def test_scatter_mean_is_declined_before_its_opset():

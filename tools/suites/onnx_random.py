@@ -45,9 +45,14 @@ def model_of(nodes: Sequence[Node]) -> tuple[onnx.ModelProto, list[Array]]:
             names.pop()
         outputs = [f"y{number}_{n}" for n in range(node.outputs)]
         name = f"node{number}"
-        graph.node.append(helper.make_node(node.op_type, names, outputs, name, **node.attributes))
+        graph.node.append(
+            helper.make_node(
+                node.op_type, names, outputs, name, None, node.domain, **node.attributes
+            )
+        )
         graph.output.extend(map(helper.make_empty_tensor_value_info, outputs))
     opsets = [helper.make_opsetid("", nodes[0].opset)]
+    opsets += [helper.make_opsetid(domain, 1) for domain in {node.domain for node in nodes} - {""}]
     return helper.make_model(graph, opset_imports=opsets, ir_version=10), inputs
 
 

@@ -29,6 +29,7 @@ class Node(NamedTuple):
     opset: int = 21
     outputs: int = 1
     tolerance: float = 0.0  # of each value, and as much again absolutely
+    domain: str = ""
 
 
 def pick(rng: Rng, *choices: Any) -> Any:

@@ -5,7 +5,9 @@ from __future__ import annotations
 from math import inf, isnan
 
 from tosa_lite.dialects import tosa
+from tosa_lite.dialects.onnx.operators import RUNTIME_DOMAIN
 from tosa_lite.ir.types import type_of
+from tosa_lite.lowering import maths
 from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.operands import (
     Value,
@@ -15,6 +17,7 @@ from tosa_lite.lowering.operands import (
     number_of,
 )
 from tosa_lite.operators.divide import Divide
+from tosa_lite.operators.gelu import gelu
 from tosa_lite.operators.softplus import softplus
 
 
@@ -75,7 +78,7 @@ def shrink(b: NodeBuilder, x: Value, *, bias: float = 0.0, lambd: float = 0.5) -
 def elu(b: NodeBuilder, x: Value, *, alpha: float = 1.0) -> Value:
     """x < 0 ? alpha * (exp(x) - 1) : x"""
     need_float(x)
-    return b.select(b.less(x, 0), b.scaled(b.sub(b.op(tosa.Exp, x), 1), alpha), x)
+    return maths.elu(b, x, alpha)
 
 
 @converts("Selu", opset=22, in_float32=True)
@@ -104,6 +107,24 @@ def swish(b: NodeBuilder, x: Value, *, alpha: float = 1.0) -> Value:
     """x * sigmoid(alpha * x)"""
     need_float(x)
     return b.mul(x, b.op(tosa.Sigmoid, b.scaled(x, alpha)))
+
+
+@converts("QuickGelu", opset=1, domain=RUNTIME_DOMAIN, in_float32=True)
+def quick_gelu(b: NodeBuilder, x: Value, *, alpha: float = 1.702) -> Value:
+    """x * sigmoid(alpha * x)"""
+    return swish(b, x, alpha=alpha)
+
+
+@converts("SwiGLU", opset=28, in_float32=True)
+def swish_gate(b: NodeBuilder, gate: Value, x: Value, *, alpha: float = 1.0) -> Value:
+    """swish(gate) * x"""
+    return b.mul(swish(b, gate, alpha=alpha), x)
+
+
+@converts("GeGLU", opset=29, in_float32=True)
+def gelu_gate(b: NodeBuilder, gate: Value, x: Value, *, approximate: str = "none") -> Value:
+    """gelu(gate) * x"""
+    return b.mul(gelu(b, gate, approximate=approximate), x)
 
 
 @converts("Mish", opset=22, in_float32=True)

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import zip_longest
 
-from xdsl.ir import Operation
+from xdsl.ir import Attribute, Operation
 
 from tosa_lite.dialects import onnx
 from tosa_lite.dialects.onnx.operators import SAME_AS_ONNX
-from tosa_lite.dialects.onnx.types import UnknownType
+from tosa_lite.dialects.onnx.types import UNKNOWN, UnknownType
 from tosa_lite.dialects.onnx.versions import NEWEST_OPSET, revisions
 from tosa_lite.from_onnx import (  # noqa: F401  (they register their converters)
     activation,
@@ -19,6 +19,7 @@ from tosa_lite.from_onnx import (  # noqa: F401  (they register their converters
     constants,
     einsum,
     elementwise,
+    integer_products,
     layout,
     loops,
     normalization,
@@ -35,7 +36,7 @@ from tosa_lite.operators import dialect  # noqa: F401  (and so do the operators)
 from tosa_lite.rewriting import Decline
 from tosa_lite.rewriting.draft import without_unused
 
-__all__ = ["CONVERTERS", "converted", "converter_of", "understood"]
+__all__ = ["CONVERTERS", "converted", "converter_of", "output_types", "understood"]
 
 _OLDEST_OPSET = 7
 
@@ -105,6 +106,19 @@ def understood(op: onnx.OnnxOp) -> Iterator[tuple[list[Operation], list[Value | 
         yield b.ops, values
     finally:
         b.discard()
+
+
+def output_types(op: onnx.OnnxOp) -> list[Attribute]:
+    """As the node's converter gives them, for an operator that the installed onnx does not know."""
+    b = NodeBuilder(op)
+    try:
+        with reporting_to(None):
+            values = _outputs(op, b, op.inputs)
+    except (Decline, Invalid, Undefined):
+        values = []
+    b.discard()
+    given = zip_longest(values[: len(op.results)], op.results)
+    return [UNKNOWN if value is None else value.type for value, _ in given]
 
 
 def _outputs(op: onnx.OnnxOp, b: NodeBuilder, inputs: list[Value | None]) -> list[Value | None]:

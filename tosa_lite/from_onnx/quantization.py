@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Unpack
 
-from tosa_lite.dialects import quant, tosa
+from tosa_lite.dialects import quant
 from tosa_lite.dialects.onnx.quantization import quantized_type_for
 from tosa_lite.dialects.onnx.types import element_code
 from tosa_lite.dialects.onnx.windows import WindowAttributes
-from tosa_lite.ir.op import splat_of
+from tosa_lite.from_onnx.integer_products import signed
 from tosa_lite.ir.types import type_of
 from tosa_lite.lowering import maths
 from tosa_lite.lowering.converters import NodeBuilder, converts
@@ -23,7 +23,7 @@ from tosa_lite.lowering.operands import (
     rank,
 )
 from tosa_lite.numerics import np
-from tosa_lite.numerics.elements import F16, F32, I8, U8
+from tosa_lite.numerics.elements import F16, F32, U8
 from tosa_lite.numerics.shapes import with_size
 from tosa_lite.operators.cast import element_named
 from tosa_lite.operators.convolution.conv import convolved
@@ -93,16 +93,12 @@ def dequantize(
 
 
 def _signed(b: NodeBuilder, x: Value, zero_point: Value | None) -> tuple[Value, int]:
-    """The same real values as i8, which is what TOSA multiplies, and their zero point."""
-    need(element(x) in (I8, U8), f"it needs 8-bit integers, not {element(x)}")
-    offset = 0 if zero_point is None else splat_of(zero_point)
-    need(offset is not None, "a zero point must be constant, and one for the whole tensor")
-    if element(x) is I8:
-        return x, offset
-    return b.binary(tosa.BitwiseXor, b.cast(x, I8), -128), offset - 128
+    """The same real values as i8, and their one zero point."""
+    values, offset, varying = signed(b, x, zero_point)
+    need(varying is None, "a zero point must be constant, and one for the whole tensor")
+    return values, offset
 
 
-@converts("ConvInteger", opset=10)
 def conv_integer(
     b: NodeBuilder,
     x: Value,
@@ -120,7 +116,6 @@ def conv_integer(
     return convolved(b, x, weight, bias, group, attributes, (x_offset, weight_offset))
 
 
-@converts("MatMulInteger", opset=10)
 def matmul_integer(
     b: NodeBuilder,
     x: Value,

@@ -147,7 +147,7 @@ class _Attempt:
         assert block is not None
         ops, values = self.draft.detach()
         for old, new in zip(self._replaced, values):
-            if type_of(new) != type_of(old):
+            if type_of(old).is_tensor and type_of(new) != type_of(old):
                 new = _declared_as(new, old, ops)
             replace_uses(old, new)
         for op in ops:

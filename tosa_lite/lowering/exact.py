@@ -74,8 +74,8 @@ def quotient(b: TensorBuilder, x: Value, y: Value, fallback: Value) -> Value:
     return _nearest(b, b.abs(x), estimate, correction, remainder_at, fallback)
 
 
-def square_root(b: TensorBuilder, x: Value, inverse: Value, estimate: Value) -> Value:
-    """sqrt(x), if it lies between 1e-11 and 1e19, and else `estimate`, which is 1 / `inverse`."""
+def square_root(b: TensorBuilder, x: Value, estimate: Value) -> Value:
+    """sqrt(x), if it lies between 1e-11 and 1e19, and else `estimate`."""
     root = halves(b, estimate)
     coarse, fine = less_product(b, x, root, root)
 
@@ -84,7 +84,7 @@ def square_root(b: TensorBuilder, x: Value, inverse: Value, estimate: Value) -> 
         rest = b.sub(b.sub(coarse, b.mul(twice, root.high)), fine)
         return b.sub(b.sub(rest, b.mul(twice, root.low)), b.mul(offset, offset))
 
-    correction = b.mul(b.mul(b.sub(coarse, fine), inverse), 0.5)
+    correction = b.mul(b.mul(b.sub(coarse, fine), b.op(tosa.Rsqrt, x)), 0.5)
     return _nearest(b, x, estimate, correction, remainder_at, estimate)
 
 

@@ -11,6 +11,7 @@ from math import log
 
 from tosa_lite.dialects import tosa
 from tosa_lite.lowering.exact import Pair, halves, less_product
+from tosa_lite.lowering.maths import rounded
 from tosa_lite.lowering.operands import Value, dims
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
@@ -41,9 +42,9 @@ def positive_power(b: TensorBuilder, x: Value, y: Value) -> Value:
 
 def _log(b: TensorBuilder, x: Value) -> Pair:
     """x = 2 ** shift * (1 + u) / inverse, where `inverse` is short, and so u is exact."""
-    shift = _rounded(b, b.mul(b.op(tosa.Log, x), 1 / log(2)))
+    shift = rounded(b, b.mul(b.op(tosa.Log, x), 1 / log(2)))
     mantissa = _shifted(b, x, b.negate(shift))
-    point = _rounded(b, b.mul(b.op(tosa.Reciprocal, mantissa), _POINTS))
+    point = rounded(b, b.mul(b.op(tosa.Reciprocal, mantissa), _POINTS))
     inverse, parts = b.mul(point, 1 / _POINTS), halves(b, mantissa)
     u = b.add(b.sub(b.mul(parts.high, inverse), 1), b.mul(parts.low, inverse))
 
@@ -57,9 +58,9 @@ def _log(b: TensorBuilder, x: Value) -> Pair:
 
 def _exp(b: TensorBuilder, x: Pair) -> Value:
     """exp(x) = 2 ** shift * exp(point / 1024) * exp(gap)"""
-    shift = _rounded(b, b.mul(x.high, 1 / log(2)))
+    shift = rounded(b, b.mul(x.high, 1 / log(2)))
     reduced = b.sub(x.high, b.mul(shift, _LOG_2_HIGH))
-    point = _rounded(b, b.mul(reduced, _POINTS))
+    point = rounded(b, b.mul(reduced, _POINTS))
     gap = b.sub(reduced, b.mul(point, 1 / _POINTS))
     gap = b.add(gap, b.sub(x.low, b.mul(shift, _LOG_2_LOW)))
 
@@ -74,10 +75,6 @@ def _exp(b: TensorBuilder, x: Pair) -> Value:
 def _sum(b: TensorBuilder, larger: Value, smaller: Value) -> Pair:
     total = b.add(larger, smaller)
     return Pair(total, b.sub(smaller, b.sub(total, larger)))
-
-
-def _rounded(b: TensorBuilder, x: Value) -> Value:
-    return b.op(tosa.Floor, b.add(x, 0.5))
 
 
 def _shifted(b: TensorBuilder, x: Value, shift: Value) -> Value:

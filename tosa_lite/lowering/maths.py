@@ -76,13 +76,28 @@ def is_power_of_two(x: Value) -> bool:
     return values is not None and bool((np.abs(np.frexp(values)[0]) == 0.5).all())
 
 
+def estimated_root(b: TensorBuilder, x: Value) -> Value:
+    """1 / rsqrt(x), as x * rsqrt(x) is NaN at 0 and at infinity."""
+    return b.op(tosa.Reciprocal, b.op(tosa.Rsqrt, x))
+
+
 def sqrt(b: TensorBuilder, x: Value) -> Value:
-    """1 / rsqrt(x), as x * rsqrt(x) is NaN at 0 and at infinity. Exact where `quotient` is."""
-    if (root := folded(b, np.sqrt, x)) is not None:
-        return root
-    inverse = b.op(tosa.Rsqrt, x)
-    estimate = b.op(tosa.Reciprocal, inverse)
-    return exact.square_root(b, x, inverse, estimate) if must_be_exact(b) else estimate
+    """sqrt(x) in f32, exact where `quotient` is."""
+    root = folded(b, np.sqrt, x) or estimated_root(b, x)
+    return exact.square_root(b, x, root) if constant_of(root) is None and must_be_exact(b) else root
+
+
+def with_sign_of(b: TensorBuilder, model: Value, size: Value) -> Value:
+    return b.select(b.less(model, 0), b.negate(size), size)
+
+
+def elu(b: TensorBuilder, x: Value, alpha: float) -> Value:
+    return b.select(b.less(x, 0), b.scaled(b.sub(b.op(tosa.Exp, x), 1), alpha), x)
+
+
+def rounded(b: TensorBuilder, x: Value) -> Value:
+    """A nearest whole number, where it does not matter which way a tie goes."""
+    return b.op(tosa.Floor, b.add(x, 0.5))
 
 
 def truncate(b: TensorBuilder, x: Value) -> Value:

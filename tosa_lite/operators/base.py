@@ -12,6 +12,8 @@ from tosa_lite.ir.operands import Operand, Result
 from tosa_lite.ir.shape_rules import broadcast_shapes
 from tosa_lite.ir.types import Shape, Tensor, type_of
 from tosa_lite.ir.xdsl_internals import operands_of
+from tosa_lite.lowering.operands import Value, need_float
+from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array
 from tosa_lite.numerics.elements import I8, I32, Element, widened
 
@@ -64,6 +66,12 @@ class Pointwise(StaticOp):
 
     def evaluate(self, x: Array) -> Array:
         return self.function(widened(x))
+
+
+def pointwise(cls: type[Pointwise], b: TensorBuilder, x: Value) -> Value:
+    """The converter of a node that means such an operator, and has no attributes."""
+    need_float(x)
+    return b.op(cls, x)
 
 
 class Pairwise(StaticOp):

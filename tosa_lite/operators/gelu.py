@@ -6,6 +6,7 @@ from itertools import permutations
 from math import pi, sqrt
 
 from tosa_lite.dialects import tosa
+from tosa_lite.dialects.onnx.operators import RUNTIME_DOMAIN
 from tosa_lite.ir.fields import Flag
 from tosa_lite.ir.types import type_of
 from tosa_lite.lowering.converters import NodeBuilder, converts
@@ -37,6 +38,7 @@ class Gelu(Pointwise):
 
 
 @converts("Gelu", opset=20)
+@converts("Gelu", opset=1, domain=RUNTIME_DOMAIN)
 def gelu(b: NodeBuilder, x: Value, *, approximate: str = "none") -> Value:
     need_float(x)
     need_one_of("approximate", approximate, "none", "tanh")

@@ -1,17 +1,18 @@
-"""Matrix products: MatMul, Gemm and MatMulInteger."""
+"""Matrix products: MatMul, Gemm and ONNX Runtime's FusedMatMul."""
 
 from __future__ import annotations
 
 from math import prod
 
 from tosa_lite.dialects import tosa
+from tosa_lite.dialects.onnx.operators import RUNTIME_DOMAIN
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.fields import Flag, Ints
 from tosa_lite.ir.operands import Operand, Operands, Result
 from tosa_lite.ir.shape_rules import broadcast_shapes
 from tosa_lite.ir.types import Shape, Tensor
 from tosa_lite.lowering.converters import NodeBuilder, converts
-from tosa_lite.lowering.operands import Value, dims, element, need, rank
+from tosa_lite.lowering.operands import Value, dims, element, need, need_float, rank
 from tosa_lite.lowering.rules import lowering
 from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
@@ -85,6 +86,34 @@ def matrix_product(b: TensorBuilder, x: Value, y: Value, zero_points: ZeroPoints
 @converts("MatMul", opset=13)
 def matmul(b: NodeBuilder, x: Value, y: Value) -> Value:
     return b.cast(matrix_product(b, x, y), element(x))
+
+
+@converts("FusedMatMul", opset=1, domain=RUNTIME_DOMAIN, in_float32=True)
+def fused_matmul(
+    b: NodeBuilder,
+    x: Value,
+    y: Value,
+    *,
+    alpha: float = 1.0,
+    transA: int = 0,
+    transB: int = 0,
+    transBatchA: int = 0,
+    transBatchB: int = 0,
+) -> Value:
+    """alpha * x @ y. `transBatch` says that an operand's rows come before its batch axes."""
+    need_float(x)
+    is_disputed = transA and rank(x) > 1 and rank(y) == 1
+    need(not is_disputed, "against a vector, ONNX Runtime does not do what 'transA' says")
+
+    def arranged(operand: Value, has_rows_first: int, is_transposed: int) -> Value:
+        last = rank(operand) - 1
+        if last < 1:
+            return operand
+        operand = b.transpose(operand, (*range(1, last), 0, last)) if has_rows_first else operand
+        return transposed_matrices(b, operand) if is_transposed else operand
+
+    operands = arranged(x, transBatchA, transA), arranged(y, transBatchB, transB)
+    return b.scaled(matrix_product(b, *operands), alpha)
 
 
 @converts("Gemm", opset=29)

@@ -11,13 +11,29 @@ from tosa_lite.ir.types import type_of
 from tosa_lite.lowering import maths
 from tosa_lite.lowering.converters import NodeBuilder
 from tosa_lite.lowering.operands import Value, dims, element, need, need_static
-from tosa_lite.numerics.elements import I32
+from tosa_lite.numerics import Array, np, require
+from tosa_lite.numerics.arithmetic import within
+from tosa_lite.numerics.elements import I32, is_float_array
 from tosa_lite.operators.divide import Divide
 
 _SUM_BITS = 30  # of a digit's sum, which leaves i32 room for the remainder that is carried into it
 
 # Of data and updates: the node's scatter, with the reduction `add`.
 Summed: TypeAlias = Callable[[Value, Value], Value]
+
+
+def mean_along(data: Array, indices: Array, updates: Array, axis: int) -> Array:
+    """The meaning of ScatterElements with `mean`, for `--check`: ONNX Runtime has none."""
+    size, is_float = data.shape[axis], is_float_array(data)
+    require(within(indices, -size, size - 1), f"has an index outside [{-size}, {size - 1}]")
+    places = list(np.indices(indices.shape, sparse=True))
+    places[axis] = indices
+    wide = float if is_float else object  # Python's integers do not overflow
+    sums, counts = data.astype(wide), np.ones(data.shape, wide)
+    with np.errstate(all="ignore"):
+        np.add.at(sums, tuple(places), updates.astype(wide))
+    np.add.at(counts, tuple(places), 1)
+    return (sums / counts if is_float else sums // counts).astype(data.dtype)
 
 
 def scatter_mean(b: NodeBuilder, data: Value, updates: Value, summed: Summed) -> Value:

@@ -55,9 +55,10 @@ class DecomposePass(LoweringPass):
         if expect_list("ops", self.ops, instance_of(str), "an ONNX operator's name"):
             from tosa_lite.from_onnx.node import CONVERTERS
 
+            op_types = {name.rpartition(".")[2] for name in CONVERTERS}  # of whichever domain
             for op_type in self.ops:
-                if op_type not in CONVERTERS:
-                    hint = suggestion(op_type, CONVERTERS)
+                if op_type not in op_types:
+                    hint = suggestion(op_type, op_types)
                     raise UsageError(f"'{op_type}' is no ONNX operator that can be lowered{hint}")
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:

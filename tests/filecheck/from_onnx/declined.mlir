@@ -1,12 +1,12 @@
 // RUN: tosa-lite-opt %s --split-input-file --onnx-to-tosa --verify-diagnostics
 
 func.func @all_at_once(%x: tensor<4xf32>, %n: tensor<1xi64>) -> (tensor<4xf32>, tensor<?xf32>) {
-  // expected-error @+1 {{Atan is not among the operators that are converted}}
-  %a = "onnx.Atan"(%x) : (tensor<4xf32>) -> tensor<4xf32>
+  // expected-error @+1 {{Bernoulli is not among the operators that are converted}}
+  %a = "onnx.Bernoulli"(%x) : (tensor<4xf32>) -> tensor<4xf32>
   // expected-error @+1 {{'Relu' of the domain 'com.example' is not one of ONNX's own}}
   %b = "onnx.Custom"(%a) {domain_name = "com.example", function_name = "Relu"} : (tensor<4xf32>) -> tensor<4xf32>
-  // expected-error @+1 {{TOSA cannot give the exact remainder of floats}}
-  %c = "onnx.Mod"(%b, %x) {fmod = 1 : si64} : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
+  // expected-error @+1 {{p must be 1 or 2, not 3}}
+  %c = "onnx.LpNormalization"(%b) {p = 3 : si64} : (tensor<4xf32>) -> tensor<4xf32>
   // expected-error @+1 {{'repeats' must be constant}}
   %d = "onnx.Tile"(%x, %n) : (tensor<4xf32>, tensor<1xi64>) -> tensor<?xf32>
   %e = "onnx.Relu"(%d) : (tensor<?xf32>) -> tensor<?xf32>

@@ -23,6 +23,7 @@ from tosa_lite.ir.types import Tensor, type_from, type_of
 from tosa_lite.numerics import Array, require
 from tosa_lite.numerics.elements import element_of_dtype
 from tosa_lite.operators import dialect as lite
+from tosa_lite.operators.scatter_mean import mean_along
 
 
 def has_meaning(op: onnx.VerifiedNode, arguments: Sequence[Any]) -> bool:
@@ -46,6 +47,8 @@ def _evaluated(cls: type[Op], *arrays: Array, results: int = 1, **fields: Any) -
 
 def selection(op: onnx.VerifiedNode, x: Array, *rest: Array) -> list[Array | None]:
     op.result_types_for(*(Tensor(a.shape, element_of_dtype(a.dtype)) for a in (x, *rest)))
+    if isinstance(op, onnx.ScatterElements) and op.reduction == "mean":
+        return [mean_along(x, rest[0], rest[1], op.axis(x.ndim))]
     if isinstance(op, onnx.ScatterElements):
         axis, reduction = op.axis(x.ndim), op.reduction.upper()
         return [*_evaluated(lite.ScatterElements, x, *rest, axis=axis, reduction=reduction)]

@@ -41,8 +41,10 @@ DIVIDING = frozenset(("Div", "Mod"))
 IMPURE = RANDOM | {"If", "Loop", "Scan", "SequenceMap"}  # as their subgraphs may be
 VERSIONED = frozenset(_VERSIONED.split())
 RENAMED = {"BatchNormalizationInferenceMode": "BatchNormalization"}  # onnx-mlir's name: ONNX's
-# ONNX Runtime's quantizer writes these for 16-bit types, which ONNX's own lack before opset 21.
-SAME_AS_ONNX = {("com.microsoft", "QuantizeLinear"): 21, ("com.microsoft", "DequantizeLinear"): 21}
+RUNTIME_DOMAIN = "com.microsoft"  # of ONNX Runtime's own operators
+# Its quantizer writes these for 16-bit types, which ONNX's own lack before opset 21.
+SAME_AS_ONNX = {(RUNTIME_DOMAIN, "QuantizeLinear"): 21, (RUNTIME_DOMAIN, "DequantizeLinear"): 21}
+
 
 # Operands that say how large a result is, or how long it takes. Generated inputs keep them small.
 SIZE_OPERANDS = {

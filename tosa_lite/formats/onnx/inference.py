@@ -113,8 +113,12 @@ class Inference:
         if op.name == "onnx.If" and len(op.regions) == 2:
             return self._branched(op)
         inputs = {name: scope[name] for name in names_read(node) if name in scope}
-        if schema is None or any(value.type == UNKNOWN for value in inputs.values()):
+        if any(value.type == UNKNOWN for value in inputs.values()):
             return unknown
+        if schema is None:
+            from tosa_lite.from_onnx.node import output_types  # spares start-up
+
+            return unknown if op.regions else output_types(op)
         try:
             inferred = self._inferred(op, node, inputs)
         except Failure as error:

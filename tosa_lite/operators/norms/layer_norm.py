@@ -96,6 +96,25 @@ def rms_normalization(
     return b.cast(normal, element(scale))
 
 
+@converts("SimplifiedLayerNormalization", opset=1)
+def simplified_layer_normalization(
+    b: NodeBuilder,
+    x: Value,
+    scale: Value,
+    *,
+    axis: int = -1,
+    epsilon: float = DEFAULT_EPSILON,
+    stash_type: int = 1,
+) -> list[Value]:
+    """ONNX Runtime's name for RMSNormalization, which it writes into ONNX's own domain."""
+    normal = rms_normalization(b, x, scale, axis=axis, epsilon=epsilon)
+    if not b.is_used(1):
+        return [normal]
+    x = b.at_least_float32(x)
+    square = maths.mean(b, b.mul(x, x), range(axis_in(axis, rank(x)), rank(x)))
+    return [normal, inverse_root(b, square, epsilon)]
+
+
 @lowering(in_float32=True)
 def lower_layer_norm(
     op: LayerNorm, b: TensorBuilder, x: Value, scale: Value, bias: Value | None = None

@@ -1,0 +1,1 @@
+"""LSTM, GRU and RNN. Each operator runs in one direction, and is lowered by unrolling it."""
