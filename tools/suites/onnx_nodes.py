@@ -28,7 +28,7 @@ PASSED, WITH_CONSTANTS, DECLINED, DISPUTED, WRONG = COLUMNS
 _WRAPPED = {f"test_qlinearmatmul_{rank}D_int8_float{bits}" for rank in (2, 3) for bits in (16, 32)}
 _SETTING = re.compile(
     r"shape|size|axes|axis|starts|ends|steps|pads|split|repeats|roi|scales|sizes|depth|training_mode"
-    r"|ratio|start|limit|delta|.*_(zero_point|scale)"
+    r"|ratio|start|limit|delta|K|M|cond|output_shape|.*_(zero_point|scale)"
 )
 
 
