@@ -153,7 +153,7 @@ def test_sorted_updates(shape, written, axis, dtype, reduction):
 @pytest.mark.parametrize("reduction", ["NONE", "MAX"])
 def test_an_index_and_a_position_that_do_not_fit_one_integer(reduction):
     case = many_updates((600_000,), (2100,), 0, "int8", reduction, "max-bytes=9000000")
-    assert {"reverse"} == {"reverse", "intdiv"} & set(op_names(lower(case, (600_000,))))
+    assert op_names(lower(case, (600_000,))).count("greater") == 12  # the last merge is unpacked
     check_case(case)
 
 

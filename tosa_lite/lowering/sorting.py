@@ -12,6 +12,7 @@ from typing import TypeAlias
 
 from tosa_lite.dialects import tosa
 from tosa_lite.lowering.operands import Value, dims
+from tosa_lite.numerics.elements import I32
 from tosa_lite.rewriting import Builder
 
 # Puts the pairs in tensors of [fields, blocks, 2, rest] in order.
@@ -39,11 +40,13 @@ def stage_lengths(length: int, keep: int) -> list[int]:
 
 
 def bitonic_sort(
-    b: Builder, tensors: Sequence[Value], exchange: Exchange, keep: int
+    b: Builder, tensors: Sequence[Value], exchange: Exchange, keep: int, run: int = 1
 ) -> Sequence[Value]:
-    """The first `keep` entries in order. That is a power of two too, and no run grows past it."""
+    """The first `keep` entries in order. That is a power of two too, and no run grows past it.
+
+    With `run`, the length is a matrix of so many rows, whose columns are sorted already.
+    """
     _, length, lanes = dims(tensors[0])
-    run = 1
 
     def exchanged(tensors: Sequence[Value], blocks: int) -> Sequence[Value]:
         rest = length * lanes // (2 * blocks)
@@ -77,9 +80,19 @@ def halves(b: Builder, pairs: Value) -> tuple[Value, Value]:
     return b.slice_axis(pairs, _PAIR_AXIS, 0, 1), b.slice_axis(pairs, _PAIR_AXIS, 1, 1)
 
 
-def paired(b: Builder, first: Value, second: Value) -> Value:
-    return b.concat([first, second], _PAIR_AXIS)
+def swapped(b: Builder, pairs: Value) -> Value:
+    return b.op(tosa.Reverse, pairs, axis=_PAIR_AXIS)
 
 
-def swapped_where(b: Builder, condition: Value, pairs: Value) -> Value:
-    return b.select(condition, b.op(tosa.Reverse, pairs, axis=_PAIR_AXIS), pairs)
+def by_value(b: Builder, pairs: Value) -> Value:
+    """The smaller of each pair first."""
+    ends = [b.op(cls, pairs, axis=_PAIR_AXIS) for cls in (tosa.ReduceMin, tosa.ReduceMax)]
+    return b.concat(ends, _PAIR_AXIS)
+
+
+def by_first_field(b: Builder, pairs: Value) -> Value:
+    """For i32 that is not negative. On a CPU, this arithmetic is far faster than a select."""
+    _, blocks, _, rest = dims(pairs)
+    change = b.sub(swapped(b, pairs), pairs)
+    is_reversed = b.greater(0, b.slice(change, (0, 0, 0, 0), (1, blocks, 1, rest)))
+    return b.add(pairs, b.mul(change, b.cast(is_reversed, I32)))

@@ -6,7 +6,6 @@ those entries are written. Axes along which the indices repeat are moved as rows
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from math import prod
 
@@ -49,9 +48,14 @@ class Layout:
         return sorting.power_of_two_from(self.count)
 
     @property
+    def packed_run(self) -> int:
+        """How many positions fit one i32 beside an index, or beside the filler's."""
+        room = max(I32.highest // (self.size + 1), 1)
+        return min(self.length, 1 << (room.bit_length() - 1))
+
+    @property
     def packs(self) -> bool:
-        """Whether an index, or the filler's, and a position fit one i32 together."""
-        return (self.size + 1) * self.length <= I32.highest
+        return self.packed_run == self.length
 
     @property
     def largest_tensor(self) -> int:
@@ -104,25 +108,15 @@ def _sorted(b: Builder, layout: Layout, indices: SSAValue) -> tuple[SSAValue, SS
     lanes, length = layout.lanes, layout.length
     indices = b.transpose(b.reshape(indices, (1, lanes, layout.count)), (0, 2, 1))
     indices = b.pad(indices, (0, 0, 0, length - layout.count, 0, 0), layout.size)
-    positions = _counting(b, 0, length)
-
-    def by_value(tensors: Sequence[SSAValue]) -> Sequence[SSAValue]:
-        first, second = sorting.halves(b, *tensors)
-        return [sorting.paired(b, b.minimum(first, second), b.maximum(first, second))]
-
-    def by_first_field(tensors: Sequence[SSAValue]) -> Sequence[SSAValue]:
-        _, blocks, _, rest = dims(*tensors)
-        keys = (b.slice(tensors[0], (0, 0, n, 0), (1, blocks, 1, rest)) for n in range(2))
-        return [sorting.swapped_where(b, b.greater(*keys), *tensors)]
-
-    if layout.packs:
-        packed = b.add(b.mul(indices, length), positions)
-        (packed,) = sorting.bitonic_sort(b, [packed], by_value, length)
-        indices = b.intdiv(packed, length)
-        positions = b.sub(packed, b.mul(indices, length))
-    else:
-        fields = b.concat([indices, b.tile(positions, (1, 1, lanes))], 0)
-        (fields,) = sorting.bitonic_sort(b, [fields], by_first_field, length)
+    indices, positions = _sorted_runs(b, indices, layout.packed_run)
+    if not layout.packs:
+        (fields,) = sorting.bitonic_sort(
+            b,
+            [b.concat([indices, positions], 0)],
+            lambda tensors: [sorting.by_first_field(b, *tensors)],
+            length,
+            layout.packed_run,
+        )
         indices, positions = (b.slice_axis(fields, 0, n, 1) for n in range(_FIELDS))
 
     def column(x: SSAValue, rows_in_a_lane: int) -> SSAValue:
@@ -132,6 +126,20 @@ def _sorted(b: Builder, layout: Layout, indices: SSAValue) -> tuple[SSAValue, SS
         return b.reshape(b.transpose(x, (0, 2, 1)), (1, lanes * layout.count, 1))
 
     return column(indices, layout.size), column(positions, layout.count)
+
+
+def _sorted_runs(b: Builder, indices: SSAValue, run: int) -> tuple[SSAValue, SSAValue]:
+    """The indices and their positions, sorted within runs, as one number that holds both."""
+    _, length, lanes = dims(indices)
+    runs = length // run
+    packed = b.add(b.mul(b.reshape(indices, (1, run, runs * lanes)), run), _counting(b, 0, run))
+    (packed,) = sorting.bitonic_sort(b, [packed], lambda xs: [sorting.by_value(b, *xs)], run)
+    indices = b.intdiv(packed, run)
+    positions = b.sub(packed, b.mul(indices, run))
+    if runs > 1:
+        starts = np.arange(runs).repeat(lanes).reshape(1, 1, -1)
+        positions = b.add(b.mul(positions, runs), b.const(starts, I32))
+    return b.reshape(indices, (1, length, lanes)), b.reshape(positions, (1, length, lanes))
 
 
 def _scanned(b: Builder, cells: SSAValue, values: SSAValue, fold: Fold, longest: int) -> SSAValue:

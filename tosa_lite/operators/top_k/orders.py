@@ -52,6 +52,7 @@ class Order(NamedTuple):
     def by_repeated_maxima(self, entries: Entries) -> Value:
         """An entry that has been picked becomes the filler, which follows even a real -inf."""
         b, (keys, labels), found = self.b, entries, list[Value]()
+        b.budget.steps("repeated maxima", self.k)
         worst, last = self._filler(keys)
         for _ in range(self.k):
             if found:
@@ -81,7 +82,7 @@ class Order(NamedTuple):
         def exchange(pairs: Sequence[Value]) -> Sequence[Value]:
             first, second = map(Entries._make, zip(*(sorting.halves(b, x) for x in pairs)))
             is_reversed = self._precedes(second, first)
-            return [sorting.swapped_where(b, is_reversed, x) for x in pairs]
+            return [b.select(is_reversed, sorting.swapped(b, x), x) for x in pairs]
 
         tensors = [b.reshape(x, (1, length, lanes)) for x in entries]
         _, labels = sorting.bitonic_sort(b, tensors, exchange, keep)
