@@ -174,6 +174,6 @@ class Lockstep(Evaluator):
         latest = [self._latest[holder]] if holder in self._latest else []
         found, edge = [*own], [*own, *latest]
         for _ in range(_LOOKAHEAD):
-            edge = self._original.successors(edge)[:_MAX_NEIGHBOURS]
+            edge = self._original.successors(edge, _MAX_NEIGHBOURS)
             found += edge
         return list(dict.fromkeys([*found, *latest]))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Container, Hashable, Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
@@ -22,7 +23,7 @@ from tosa_lite.ir.domains import Domain, NonZero, Positive
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.locations import Origin, origin_of
 from tosa_lite.ir.op import defining_op, is_constant, is_pure
-from tosa_lite.ir.xdsl_internals import operands_of, ops_of, users_of, walk
+from tosa_lite.ir.xdsl_internals import operands_of, ops_of, uses_of, walk
 
 
 def position_of(origin: Origin | None) -> Hashable:
@@ -71,6 +72,7 @@ class Original:
         for op in self.ops:
             varying = [result for result in op.results if result not in self.constants]
             self.results_at[position_of(origin_of(op.location))] += varying
+        self.results_at.pop(None, None)  # ops without a location are found by their neighbours
         self.folded: dict[Operation, list[Any]] = {}  # the constants' values, once computed
         self._seen: set[Operation] = set()
         self._effects: dict[Operation, Effect] = {}
@@ -142,9 +144,11 @@ class Original:
                 found.update(op.results)
         return found
 
-    def successors(self, values: Iterable[SSAValue]) -> list[SSAValue]:
-        users = dict.fromkeys(user for value in values for user in users_of(value))
-        return [result for user in users if user in self.order for result in user.results]
+    def successors(self, values: Iterable[SSAValue], limit: int) -> list[SSAValue]:
+        """At most `limit` results of the ops that use them."""
+        users = (use.operation for value in values for use in uses_of(value))
+        results = (result for user in users if user in self.order for result in user.results)
+        return list(dict.fromkeys(islice(results, limit)))
 
     @cached_property
     def by_name(self) -> dict[str, SSAValue]:

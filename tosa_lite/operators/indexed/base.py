@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tosa_lite.ir.domains import Range
+from tosa_lite.ir.domains import Domain, Range
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.operands import Operand, Result
 from tosa_lite.ir.types import Shape
@@ -25,7 +25,7 @@ class Indexed(StaticOp):
         """The size of each axis that the indices address."""
         raise NotImplementedError
 
-    def domain(self, index: int, shapes: Sequence[Shape]) -> Range | None:
+    def domain(self, index: int, shapes: Sequence[Shape]) -> Domain | None:
         size = min(self.bounds())
         return Range(-size, size - 1) if index == 1 else None
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from math import prod
 
 from tosa_lite.dialects import tosa
 from tosa_lite.dialects.onnx.verified_nodes import SCATTER_REDUCTIONS
 from tosa_lite.ir.diagnostics import Invalid
+from tosa_lite.ir.domains import Domain, Finite
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import Enum, Int
 from tosa_lite.ir.operands import Operand
@@ -95,6 +97,10 @@ class ScatterNd(ByCoordinates):
     @property
     def effect(self) -> Effect:
         return effect_of(self.reduction)
+
+    def domain(self, index: int, shapes: Sequence[Shape]) -> Domain | None:
+        is_compared = index in self.DATA and self.reduction in ("MAX", "MIN")
+        return Finite() if is_compared else super().domain(index, shapes)
 
     def infer(self, x: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
         if updates.shape != (shape := self.addressed_shape(x, indices)):
