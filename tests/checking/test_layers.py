@@ -225,3 +225,25 @@ def test_the_reference_for_a_pool_is_onnx_runtime_s():
     assert not np.allclose(numpy_runner.run(module, x), right)
     with pytest.raises(tosa_lite.CheckError, match="AveragePool node"):
         tosa_lite.optimize(module, "target=tosa", check=True)
+
+
+def test_a_program_that_only_the_backend_can_run_is_compared_there():
+    def block_scaled(last):
+        data, scales = "tensor<1x32xf8E4M3FN>", "tensor<1x1xf8E8M0FNU>"
+        return f"""func.func @main(%x: tensor<1x32xf32>) -> tensor<1x32xf32> {{
+          %d, %s = tosa.cast_to_block_scaled %x {{block_size = BLOCK_SIZE_32}}
+            : (tensor<1x32xf32>) -> ({data}, {scales})
+          %r = tosa.cast_from_block_scaled %d, %s {{block_size = BLOCK_SIZE_32}}
+            : ({data}, {scales}) -> tensor<1x32xf32>
+          %y = tosa.{last} %r : (tensor<1x32xf32>) -> tensor<1x32xf32>
+          return %y : tensor<1x32xf32>
+        }}"""
+
+    assert check_as(block_scaled("abs"), block_scaled("abs"), check="arm") == []
+    with pytest.raises(tosa_lite.CheckError, match="on the 'arm' backend, output 0"):
+        check_as(block_scaled("abs"), block_scaled("identity"), check="arm")
+
+
+def test_each_layer_is_compared_on_a_backend():
+    rows = check_as(chain(), chain(), "target=tosa", check="arm", check_report=True)
+    assert sum("Conv node" in row and " on arm: " in row for row in messages(rows, "remark")) == 12

@@ -60,6 +60,10 @@ RIGHT = {
     "int64 remainder by a difference": model(
         "(int64[4] a, int64[4] b) => (int64[4] y) { s = Sub(a, b) y = Mod(a, s) }"
     ),
+    "folded constants": model(
+        "(float[60] x) => (float[120] y) { s = Softplus(c) y = Concat<axis = 0>(x, s) }",
+        c=normal(60),
+    ),
     "u16 conv": u16_conv(),
 }
 

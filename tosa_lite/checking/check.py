@@ -10,8 +10,9 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.passes import ModulePass
 
-from tosa_lite.checking.function_check import FunctionCheck, NothingRan
+from tosa_lite.checking.function_check import FunctionCheck
 from tosa_lite.checking.runners import DEFAULT
+from tosa_lite.checking.schedule import NothingRan
 from tosa_lite.evaluation.signature import entry_function, functions_of, is_public
 from tosa_lite.ir import onnx_form
 from tosa_lite.ir.approximations import StatedErrors

@@ -12,8 +12,10 @@ from tosa_lite.checking.codings import Match
 from tosa_lite.checking.compiled import Compiled
 from tosa_lite.checking.lockstep import Lockstep, Suspect
 from tosa_lite.checking.reference import Reference, is_numeric
+from tosa_lite.checking.runners.numpy_runner import run_node_independently
 from tosa_lite.checking.stretches import Stretch, Verdict
 from tosa_lite.checking.tolerances import Tolerances
+from tosa_lite.evaluation import Evaluator
 from tosa_lite.ir.effects import Effect
 
 _MAX_SUSPECTS_TESTED = 4  # each costs a run
@@ -32,14 +34,10 @@ class Findings(NamedTuple):
     verdicts: Mapping[SSAValue, Verdict]  # by the original's
 
 
-def compare(
-    compiled: Compiled,
-    reference: Reference,
-    rules: Tolerances,
-    pinned: Mapping[SSAValue, Match] | None = None,
-) -> Findings:
+def compare(compiled: Compiled, reference: Reference, rules: Tolerances) -> Findings:
     """Raises `EvaluationError` if the compiled function does not run."""
-    pinned = pinned or {}
+    earlier = compiled.earlier_matches.items()
+    pinned = {holder: match for holder, match in earlier if match.value in reference.overrides}
     run = Lockstep(compiled, reference, rules, pinned)
     original, verdicts = reference.original, dict(run.verdicts)
 
@@ -53,9 +51,10 @@ def compare(
     for suspect in _leading_suspects(run)[:_MAX_SUSPECTS_TESTED]:
         if _is_guilty(suspect, run, compiled, reference, rules, pinned):
             return fault_at(suspect.match.value, suspect.verdict)
-    for index, verdict in enumerate(
-        judge_outputs(compiled, run.outputs, reference, rules, run.matched)
-    ):
+    at_outputs = list(judge_outputs(compiled, run.outputs, reference, rules, run.matched))
+    if any(verdict.difference for verdict in at_outputs) and run.matches and not pinned:
+        at_outputs = _unless_matching_misled(at_outputs, compiled, reference, rules)
+    for index, verdict in enumerate(at_outputs):
         target = compiled.targets[index]
         if verdict.difference is None:
             verdicts.setdefault(target, verdict)
@@ -66,6 +65,17 @@ def compare(
         sentence += f"; {original.label(first)} is the first that differs"
         return Findings(Fault(first, sentence), run.matches, verdicts | {target: verdict})
     return Findings(None, run.matches, verdicts)
+
+
+def _unless_matching_misled(
+    verdicts: list[Verdict], compiled: Compiled, reference: Reference, rules: Tolerances
+) -> list[Verdict]:
+    """A tensor may have been replaced by a near one that it does not stand for. So the function
+    also runs on its own, and is right if its outputs are as near as their last op alone allows."""
+    evaluator = Evaluator(compiled.module, run_node_independently)
+    outputs = evaluator.call(compiled.function, compiled.inputs_for(reference))
+    alone = list(judge_outputs(compiled, outputs, reference, rules, (), thoroughly=False))
+    return verdicts if any(verdict.difference for verdict in alone) else alone
 
 
 def _leading_suspects(run: Lockstep) -> list[Suspect]:

@@ -102,7 +102,8 @@ _INTEGER_RANGES = {
     Ordinary.NEGATIVE: (-9, -1),
     Ordinary.COUNTING: (1, 3),
 }
-_THRESHOLD_SHARE = 0.25
+_AROUND_A_THRESHOLD = -1, 0, 0, 1
+_THRESHOLD_SHARE = 0.3
 _MASK_SHARE = 0.75  # of ones
 _ROI_COLUMNS = 5
 
@@ -199,7 +200,8 @@ def _free(tensor: Tensor, style: Style, demands: Demands, random: np.random.Gene
     if demands.is_mask and style.ordinary is not Ordinary.LARGE and not demands.is_divisor:
         return _mask(shape, random)
     if style.ordinary is not Ordinary.SPREAD or element.is_integer:
-        reachable = [t for t in demands.thresholds if _holds(element, t)]
+        near = (t + offset for t in demands.thresholds for offset in _AROUND_A_THRESHOLD)
+        reachable = [t for t in near if _holds(element, t)]
         values = _sprinkled(values, reachable, _THRESHOLD_SHARE, element, random)
     if element.is_float and style.fits_fp16:
         values = values.astype(np.float16)
@@ -212,7 +214,12 @@ def _free(tensor: Tensor, style: Style, demands: Demands, random: np.random.Gene
 
 def _holds(element: Element, threshold: float) -> bool:
     """A bound near the type's limit stands for none, and is left to the special values."""
-    return element.lowest <= threshold and abs(threshold) < min(element.largest_finite, 1 << 31) / 2
+    is_near_limit = element.is_float and abs(threshold) >= element.largest_finite / 2
+    return (
+        element.lowest <= threshold <= element.highest
+        and abs(threshold) < 1 << 31
+        and not is_near_limit
+    )
 
 
 def _mask(shape: Shape, random: np.random.Generator) -> Array:

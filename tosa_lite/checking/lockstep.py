@@ -20,6 +20,7 @@ from tosa_lite.checking.reference import Reference, is_numeric
 from tosa_lite.checking.runners.numpy_runner import run_node_independently
 from tosa_lite.checking.stretches import Stretch, Verdict
 from tosa_lite.checking.tolerances import Tolerances
+from tosa_lite.checking.traits import holds_ops
 from tosa_lite.evaluation import Evaluator, conform_inputs
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import operands_of
@@ -60,7 +61,7 @@ class Lockstep(Evaluator):
         self.suspects: dict[SSAValue, Suspect] = {}  # likewise, of those that were not
         self.matched = set(compiled.sources)
         # For each tensor, the last one of the original that it follows from.
-        self._latest = dict(zip(compiled.function.args, compiled.sources))
+        self._latest = dict[SSAValue, SSAValue](zip(compiled.function.args, compiled.sources))
         inputs = conform_inputs(compiled.function, compiled.inputs_for(reference))
         self.outputs = self.call(compiled.function, inputs)
 
@@ -108,7 +109,9 @@ class Lockstep(Evaluator):
         before = (result for each in stretch.ops[:-1] for result in each.results)
         behind = [value for value in before if value in self.suspects]
         is_close = distance < _UNRELATED and len(behind) <= _MAX_SUSPECTS_BEFORE
-        verdict = self._judge(match, array, stretch, thoroughly=is_close)
+        # A loop's inner values lie near its results, and the closer look would take them for those.
+        is_inner = any(map(holds_ops, stretch.ops)) and match.value not in self._own_values(op)
+        verdict = self._judge(match, array, stretch, thoroughly=is_close and not is_inner)
         if verdict.difference is None:
             return self._accept(holder, match, verdict)
         known = self.suspects.get(match.value)
@@ -168,9 +171,12 @@ class Lockstep(Evaluator):
         )
         return is_telling and not is_judged_later
 
+    def _own_values(self, op: Operation) -> list[SSAValue]:
+        return self._original.results_at.get(self._compiled.positions[op], [])[:_MAX_NEIGHBOURS]
+
     def _neighbours(self, op: Operation, holder: SSAValue) -> list[SSAValue]:
         """The original's values at the op's location, then those shortly after and just before."""
-        own = self._original.results_at.get(self._compiled.positions[op], [])[:_MAX_NEIGHBOURS]
+        own = self._own_values(op)
         latest = [self._latest[holder]] if holder in self._latest else []
         found, edge = [*own], [*own, *latest]
         for _ in range(_LOOKAHEAD):

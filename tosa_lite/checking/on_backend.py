@@ -31,7 +31,6 @@ from tosa_lite.ir.op import defining_op
 from tosa_lite.numerics import Array
 
 _SHARED_ERROR_MARGIN = 2  # two forms of one node round otherwise
-_GROSS = 0.1  # of a tensor's range: no rounding does that, and it fails whoever is to blame
 
 Verdicts = dict[SSAValue, Verdict]  # by the original's tensor
 
@@ -63,6 +62,17 @@ def run_each_on(backend: str) -> RunEach:
     return profile_of(backend).run_each or one_by_one
 
 
+def defined_runs(backend: str, original: Original, runs: Sequence[Run]) -> list[Run]:
+    """Those on which the backend runs the original. It may know more preconditions than we do."""
+    run_each, name = run_each_on(backend), original.function.sym_name.data
+    defined = []
+    for run in runs:
+        with suppress(EvaluationError):
+            run_each(original.module, [run.inputs], name)
+            defined.append(run)
+    return defined
+
+
 def compare_on(
     backend: str,
     original: Original,
@@ -84,10 +94,10 @@ def compare_on(
         theirs = _Layers(original, Compiled(original.function, original), unchanged, rules)
         with suppress(EvaluationError):  # the backend need not take the original
             alone = theirs.judged(profile.run_original or run_each, runs, fuses=profile.fuses)
-    return [_outcome(original, *pair) for pair in zip(verdicts, alone)]
+    return [_outcome(original, *pair, profile.gross_error) for pair in zip(verdicts, alone)]
 
 
-def _outcome(original: Original, verdicts: Verdicts, alone: Verdicts) -> Outcome:
+def _outcome(original: Original, verdicts: Verdicts, alone: Verdicts, gross: float) -> Outcome:
     outcome = Outcome(verdicts, [], [])
     alone = {  # the original may have been judged in longer stretches
         value: verdict
@@ -100,7 +110,7 @@ def _outcome(original: Original, verdicts: Verdicts, alone: Verdicts) -> Outcome
         if verdict.difference is not None:
             own = alone.get(value, Verdict())
             is_shared = own.difference and verdict.largest <= min(
-                _SHARED_ERROR_MARGIN * own.largest, _GROSS
+                _SHARED_ERROR_MARGIN * own.largest, gross
             )
             fault = Fault(value, f"{original.label(value)} {verdict.difference}")
             (outcome.shared if is_shared else outcome.faults).append(fault)

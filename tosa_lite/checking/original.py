@@ -84,9 +84,27 @@ class Original:
 
     def effect(self, op: Operation) -> Effect:
         if op not in self._effects:
-            is_folded = bool(op.results) and self.constants.issuperset(op.results)
-            self._effects[op] = Effect.MOVES if is_folded else effect_of(op)
+            is_weight = self.is_folded(op) and op in self.weight_ops
+            self._effects[op] = Effect.MOVES if is_weight else effect_of(op)
         return self._effects[op]
+
+    def is_folded(self, op: Operation) -> bool:
+        return bool(op.results) and self.constants.issuperset(op.results)
+
+    @cached_property
+    def weight_ops(self) -> set[Operation]:
+        """Those that prepare constants for ops that round, whose allowance covers them too."""
+        found: set[Operation] = set()
+        for op in filter(self.is_folded, reversed(self.ops)):
+            users = (use.operation for result in op.results for use in uses_of(result))
+            if all(user in found or self._rounds_at_run_time(user) for user in users):
+                found.add(op)
+        return found
+
+    def _rounds_at_run_time(self, op: Operation) -> bool:
+        if op not in self.order or self.is_folded(op) or op.regions:
+            return False
+        return self.effect(op) >= Effect.ROUNDS
 
     def learn(self, op: Operation, operands: Examples) -> None:
         """From the first values that an op ran on."""
@@ -165,9 +183,9 @@ class Original:
         """A value as its user knows it."""
         op = defining_op(value)
         if op is None:
-            return f"input {self.function.args.index(value)}"  # type: ignore[arg-type]
+            return f"input {self.function.args.index(value)}"
         origin = origin_of(op.location)
-        result = "the result" if len(op.results) == 1 else f"result {op.results.index(value)}"  # type: ignore[arg-type]
+        result = "the result" if len(op.results) == 1 else f"result {op.results.index(value)}"
         if origin is not None and origin.node is not None:
             kind = op.op_type if isinstance(op, OnnxOp) else name_of(op)
             return f"{result} of {kind} node '{origin.node}'"

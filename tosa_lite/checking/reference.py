@@ -89,7 +89,7 @@ class Reference:
         self.passed: dict[SSAValue, Any] = {}
         self.open: dict[SSAValue, Array] = {}
         self.byte_size = 0
-        self._overrides = overrides or {}
+        self.overrides = overrides or {}
         self._stepper = Stepper(original.module, limits.max_iterations)
         self.regions_run = self._stepper.regions_run
         function = original.function
@@ -107,7 +107,7 @@ class Reference:
         return [self.passed[argument] for argument in self.original.function.args]
 
     def _keep(self, value: SSAValue, array: Any) -> None:
-        override = self._overrides.get(value)
+        override = self.overrides.get(value)
         self.computed[value] = array
         self.passed[value] = array if override is None else override(array)
         if is_numeric(array):
@@ -116,7 +116,7 @@ class Reference:
                 self._mark_open(value, beyond)
 
     def _run(self, op: Operation) -> None:
-        if op.results and self.original.constants.issuperset(op.results):
+        if self.original.is_folded(op):
             if op not in self.original.folded:
                 self.original.folded[op] = self._stepper.results_of(op, self.passed)
             for result, array in zip(op.results, self.original.folded[op]):
@@ -167,7 +167,7 @@ class Reference:
     def _spread_open(self, op: Operation) -> None:
         """An element is open if it changes when the open elements of the operands do."""
         values = {value: self.passed[value] for value in values_read_by(op) if value in self.passed}
-        unknown = [value for value in values if value in self.open and value not in self._overrides]
+        unknown = [value for value in values if value in self.open and value not in self.overrides]
         if not unknown:
             return
         if op.regions or any(self.open[value].all() for value in unknown):

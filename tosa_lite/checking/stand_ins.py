@@ -34,10 +34,12 @@ def understood_on(
 
     if node.regions:
         raise Decline("it has subgraphs")
-    b, inputs, stand_ins = NodeBuilder(node), node.inputs, {}
+    b, inputs = NodeBuilder(node), node.inputs
+    stand_ins: dict[int, SSAValue] = {}
+    would_fold = all(value is None or constant_of(value) is not None for value in inputs)
     try:
         for index, value in enumerate(node.inputs):
-            if value is None or constant_of(value) is not None:
+            if value is None or (constant_of(value) is not None and (index or not would_fold)):
                 continue
             tensor = type_of(value)
             if not tensor.is_tensor or tensor.element.kind == "opaque":

@@ -203,7 +203,7 @@ class _NoisyRun(Stepper):
         for op in self._stretch.ops:
             is_unchanged = changed.keys().isdisjoint(values_read_by(op))
             has_noisy_operands = self._push is _Push.RANDOM and self._rules.operand_noise(op)
-            if self._original.constants.issuperset(op.results):
+            if op in self._original.weight_ops:
                 continue
             if is_unchanged and not has_noisy_operands and not holds_ops(op):
                 results = self._pushed(op, [reference.computed[each] for each in op.results])

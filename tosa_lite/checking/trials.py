@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from time import process_time
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from xdsl.dialects.func import FuncOp
 
@@ -53,7 +53,7 @@ def first_trial(
 
 
 def trial_like(
-    first: Trial[object],
+    first: Trial[Any],
     function: FuncOp,
     run: Callable[[Sequence[Array]], OutcomeT],
     seed: int,

@@ -52,7 +52,9 @@ def set_ports(function: FuncOp, inputs: Sequence[Port], outputs: Sequence[Port])
 
 
 def _ports(types: Sequence[Attribute], notes: ArrayAttr[DictionaryAttr] | None) -> list[Port]:
-    stated = [{}] * len(types) if notes is None else [entry.data for entry in notes]
+    stated = (
+        [DictionaryAttr({}).data] * len(types) if notes is None else [entry.data for entry in notes]
+    )
     return [_port(value_type, entries) for value_type, entries in zip(types, stated)]
 
 
@@ -74,7 +76,9 @@ def _port(value_type: Attribute, entries: Mapping[str, Attribute]) -> Port:
 def _with_ports(
     notes: ArrayAttr[DictionaryAttr] | None, ports: Sequence[Port]
 ) -> ArrayAttr[DictionaryAttr]:
-    stated = [{}] * len(ports) if notes is None else [entry.data for entry in notes]
+    stated = (
+        [DictionaryAttr({}).data] * len(ports) if notes is None else [entry.data for entry in notes]
+    )
     return ArrayAttr(_with_port(*pair) for pair in zip(stated, ports, strict=True))
 
 

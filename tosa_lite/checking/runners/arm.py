@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from xdsl.dialects.builtin import ModuleOp
 
+from tosa_lite.checking.runners.profile import Profile
 from tosa_lite.evaluation import conform_inputs, entry_function
 from tosa_lite.formats.arm_tools import ToolFailure, package_folder, run_tool
 from tosa_lite.formats.tosa_flatbuffer import serialize
@@ -18,6 +19,8 @@ from tosa_lite.ir.types import Tensor, type_of, view_of
 from tosa_lite.ir.xdsl_internals import walk
 from tosa_lite.numerics import Array, Undefined
 from tosa_lite.numerics.arithmetic import as_signed, as_unsigned
+
+PROFILE = Profile(gross_error=np.inf)  # it is the authority on what a TOSA original means
 
 
 def run(module: ModuleOp, inputs: list[Array], function: str | None = None) -> list[Array]:

@@ -29,7 +29,7 @@ from tosa_lite.numerics import Array, Undefined
 __all__ = ["PROFILE", "run", "run_node"]
 
 # The runtime's own pools have no single rule for NaN and -inf, or for the sign of a zero.
-PROFILE = Profile(Slack(), takes_special_values=False)
+PROFILE = Profile(Slack(), takes_special_values=False, gross_error=np.inf)
 
 
 def run(module: ModuleOp, inputs: Sequence[Array], function: str | None = None) -> list[Array]:

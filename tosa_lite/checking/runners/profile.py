@@ -27,5 +27,7 @@ class Profile(NamedTuple):
     slack: Slack | None = None
     takes_special_values: bool = True
     fuses: bool = False  # so a program may act otherwise once its inner tensors are outputs
+    # Past this share of a tensor's range, an error fails even if the original has it here too.
+    gross_error: float = 0.1
     run_each: RunEach | None = None  # for a backend that is slow to prepare a program
     run_original: RunEach | None = None  # to learn the backend's own error; by default `run_each`
