@@ -155,9 +155,7 @@ class FunctionCheck:
         if any(isinstance(op, OnnxOp) for op in self._original.ops):
             raise nothing  # ONNX Runtime has had its turn, node by node
         try:
-            difference = difference_of_outputs(
-                backend, self._original, self._result, self._rules, tame, seed
-            )
+            difference = difference_of_outputs(backend, self._original, self._result, tame, seed)
         except EvaluationError:
             raise nothing from None
         if difference is not None:

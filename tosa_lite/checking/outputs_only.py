@@ -10,23 +10,21 @@ from tosa_lite.checking import runners
 from tosa_lite.checking.comparison import Tolerance, first_difference
 from tosa_lite.checking.inputs import Style
 from tosa_lite.checking.original import Original
-from tosa_lite.checking.tolerances import Tolerances
 from tosa_lite.checking.trials import first_trial, trial_like
 from tosa_lite.numerics import Array
+
+_TOLERANCE = Tolerance(relative=1e-5, of_scale=1e-6)  # both programs run on the same kernels
 
 
 def difference_of_outputs(
     backend: str,
     original: Original,
     result: ModuleOp,
-    rules: Tolerances,
     styles: Sequence[Style],
     seed: int,
 ) -> str | None:
     """A sentence on the first one. Raises `EvaluationError`."""
     function, name = original.function, original.function.sym_name.data
-    relative = max((rules.allowance(op).relative for op in original.ops), default=0)
-    tolerance = Tolerance(relative, of_scale=relative)
 
     def run(inputs: Sequence[Array]) -> list[Array]:
         return runners.backend(backend).run(original.module, inputs, name)
@@ -36,6 +34,6 @@ def difference_of_outputs(
     for trial in (first, *filter(None, others)):
         outputs = runners.backend(backend).run(result, trial.inputs, name)
         for index, pair in enumerate(zip(trial.outputs, outputs)):
-            if (difference := first_difference(*pair, tolerance)) is not None:
+            if (difference := first_difference(*pair, _TOLERANCE)) is not None:
                 return f"output {index} of @{name} {difference}, on {trial.style.name}"
     return None

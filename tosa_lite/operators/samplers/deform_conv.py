@@ -43,7 +43,7 @@ class DeformConv(Filtering):
     """
 
     name = "tosa_lite.deform_conv"
-    DOMAINS = (None, None, None, Finite())
+    DOMAINS = (Finite(), None, None, Finite())
     bias = Operand(rank=1)
     offsets = Operand()
     mask = Operands(Operand())

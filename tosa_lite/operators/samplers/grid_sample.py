@@ -43,7 +43,7 @@ class GridSample(StaticOp):
     """
 
     name = "tosa_lite.grid_sample"
-    DOMAINS = (None, Finite())
+    DOMAINS = (Finite(), Finite())
     input = Operand()
     grid = Operand()
     nearest = Flag(False)
