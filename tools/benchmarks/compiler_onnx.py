@@ -39,8 +39,9 @@ def _model(nodes: list[onnx.NodeProto]) -> onnx.ModelProto:
 
 
 def plain_chain(count: int) -> onnx.ModelProto:
-    kinds = ("Relu", "Sigmoid", "Tanh")
-    return _model([helper.make_node(kinds[n % 3], [f"v{n}"], [f"v{n + 1}"]) for n in range(count)])
+    """Each node is one TOSA op, which no rule rewrites."""
+    kinds = ("Sigmoid", "Tanh")
+    return _model([helper.make_node(kinds[n % 2], [f"v{n}"], [f"v{n + 1}"]) for n in range(count)])
 
 
 def transposed_chain(count: int, skip: Callable[[], int]) -> onnx.ModelProto:

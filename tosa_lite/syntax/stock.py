@@ -1,7 +1,7 @@
 """Lends our reader and writer to xDSL's, for the custom syntax of other dialects' ops.
 
 Their regions, values, types and attributes still go through ours, so they get the same names and
-none of the faults of xDSL's own. `_resume_from` is the one private member that this needs.
+none of the faults of xDSL's own. This needs three private members of its parser and lexer.
 """
 
 from __future__ import annotations
@@ -16,6 +16,7 @@ from xdsl.parser import Parser, UnresolvedOperand
 from xdsl.printer import Printer
 from xdsl.utils.exceptions import ParseError as StockParseError
 from xdsl.utils.lexer import Input
+from xdsl.utils.mlir_lexer import MLIRLexer
 
 from tosa_lite.ir.diagnostics import Error
 from tosa_lite.ir.limits import MAX_FOREIGN_ELEMENTS, MAX_NESTING
@@ -51,10 +52,15 @@ class _Values(Mapping[str, tuple[SSAValue, ...]]):
         return len(self._reader.values)
 
 
+class _Lexer(MLIRLexer):
+    # xDSL's own pattern, but possessive: that one takes exponential time on an unclosed string.
+    _unescaped_characters_regex = re.compile(r'"(?:[^"\\\n\v\f]++|\\(?:["nt\\]|[0-9A-Fa-f]{2}))*+"')
+
+
 class NestedParser(Parser):
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader.context, "", reader.source.name)
-        self.lexer.input = Input(reader.text, reader.source.name)
+        self._parser_state.lexer = _Lexer(Input(reader.text, reader.source.name))
         self.ssa_values = _Values(reader)  # type: ignore[assignment]
         self.attribute_aliases = reader.aliases
         self._reader = reader

@@ -151,3 +151,11 @@ func.func @f(%n: i32, %s: !tosa.shape<1>) {
   %0 = tosa.apply_scale %n, %n, %s {rounding_mode = SINGLE_ROUND} : (i32, i32, !tosa.shape<1>) -> i32
   return
 }
+
+// -----
+
+func.func @f(%c: i1) {
+  // expected-error@+1 {{before closing string literal}}
+  cf.assert %c, "a message that is long enough to stall a pattern that backtracks, and is never closed
+  return
+}
