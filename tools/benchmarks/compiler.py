@@ -92,10 +92,8 @@ class Table:
         holds = all(measured <= most for measured, most in ratios)
         self.missed |= not holds
         measured, most = (", ".join(f"{value:.3g}x" for value in column) for column in zip(*ratios))
-        print(
-            f"| {work} | {ours} | {other} | {measured} | {most}{'' if holds else ' MISSED'} |",
-            flush=True,
-        )
+        verdict = most if holds else f"{most} MISSED"
+        print(f"| {work} | {ours} | {other} | {measured} | {verdict} |", flush=True)
 
     def versus(self, work: str, text: str, peer: Peer, *most: float, runs: int = 3) -> None:
         """`most` bounds the ratio of the times, and then that of the memory."""
@@ -115,8 +113,9 @@ def main() -> int:
     table.versus("A million decimal literals", inputs.decimal_literals(), native, 1, runs=7)
     table.versus("50 ops", inputs.varied(50, for_xdsl=True), xdsl, 0.9, runs=15)
 
-    (small,), (large,) = (measure(inputs.splat(side), OURS, runs=7) for side in (4, 1 << 20))
-    ratios = [(a / b, 1.2) for a, b in zip(large, small)]
+    (small,) = measure(inputs.splat(4), OURS, runs=7)
+    (large,) = measure(inputs.splat(1 << 20), OURS, runs=7)
+    ratios = [(mine / other, 1.2) for mine, other in zip(large, small)]
     table.row("Folding splats of 2^40 elements", large, f"of 16: {small}", *ratios)
 
     for work, make in (

@@ -7,6 +7,10 @@ from collections.abc import Callable, Sequence
 from math import prod
 
 Shape = tuple[int, ...]
+Value = tuple[str, str]  # its name and its type
+
+_MAX_CHAIN_STEPS = 25
+_UNIT_STRIDE = "stride = array<i64: 1, 1>"
 
 
 def tensor(shape: Sequence[int], element: str = "f32") -> str:
@@ -14,103 +18,133 @@ def tensor(shape: Sequence[int], element: str = "f32") -> str:
 
 
 class Function:
-    """Writes one function. A value is its name and its type."""
+    """Writes one function."""
 
     def __init__(self, seed: int = 0) -> None:
         self.random = random.Random(seed)
         self.arguments: list[str] = []
         self.lines: list[str] = []
 
-    def argument(self, type_: str) -> tuple[str, str]:
+    def argument(self, type_: str) -> Value:
         self.arguments.append(f"%arg{len(self.arguments)}: {type_}")
         return f"%arg{len(self.arguments) - 1}", type_
 
-    def line(self, text: str, type_: str) -> tuple[str, str]:
+    def line(self, text: str, type_: str) -> Value:
         self.lines.append(f"  %{len(self.lines)} = {text}\n")
         return f"%{len(self.lines) - 1}", type_
 
-    def op(
-        self, name: str, operands: Sequence[tuple[str, str]], type_: str, attributes: str = ""
-    ) -> tuple[str, str]:
+    def op(self, name: str, operands: Sequence[Value], type_: str, attributes: str = "") -> Value:
         names, types = (", ".join(part) for part in zip(*operands))
         return self.line(
             f"tosa.{name} {names}{attributes and f' {{{attributes}}}'} : ({types}) -> {type_}",
             type_,
         )
 
-    def const(self, body: str, type_: str) -> tuple[str, str]:
+    def const(self, body: str, type_: str) -> Value:
         return self.line(f'"tosa.const"() <{{values = {body} : {type_}}}> : () -> {type_}', type_)
 
-    def floats(self, shape: Shape) -> tuple[str, str]:
+    def floats(self, shape: Shape) -> Value:
         """`shape` has one size above 1."""
         values = ", ".join(f"{self.random.uniform(-2, 2):.4f}" for _ in range(prod(shape)))
         return self.const(f"dense<{'[' * len(shape)}{values}{']' * len(shape)}>", tensor(shape))
 
-    def shape(self, sizes: Sequence[int]) -> tuple[str, str]:
+    def shape(self, sizes: Sequence[int]) -> Value:
         type_ = f"!tosa.shape<{len(sizes)}>"
         values = f"dense<{list(sizes)}> : {tensor([len(sizes)], 'index')}"
         return self.line(f"tosa.const_shape {{values = {values}}} : () -> {type_}", type_)
 
-    def text(self, results: Sequence[tuple[str, str]], name: str = "main") -> str:
+    def text(self, results: Sequence[Value], name: str = "main") -> str:
         names, types = (", ".join(part) for part in zip(*results))
         head = f"func.func @{name}({', '.join(self.arguments)}) -> ({types}) {{\n"
         return f"{head}{''.join(self.lines)}  return {names} : {types}\n}}\n"
 
 
+class _Chain:
+    """Each public method puts one op on the end, if the shape allows it. The layout is NHWC."""
+
+    def __init__(self, f: Function) -> None:
+        self._f, self._between = f, f.random.randint
+        self._shape: Shape = (1, self._between(4, 99), self._between(4, 99), self._between(2, 6))
+        self.end = f.argument(tensor(self._shape))
+
+    def _put(self, name: str, *others: Value, shape: Shape = (), attributes: str = "") -> None:
+        self._shape = shape or self._shape
+        self.end = self._f.op(name, [self.end, *others], tensor(self._shape), attributes)
+
+    def _per_channel(self) -> Value:
+        return self._f.floats((1, 1, 1, self._shape[-1]))
+
+    def add(self) -> None:
+        self._put("add", self._per_channel())
+
+    def sub(self) -> None:
+        self._put("sub", self._per_channel())
+
+    def mul(self) -> None:
+        shift = self._f.const("dense<0>", "tensor<1xi8>")
+        self._put("mul", self._per_channel(), shift)
+
+    def clamp(self) -> None:
+        high, low = self._between(1, 999), self._between(1, 999)
+        self._put("clamp", attributes=f"max_val = {high}.5 : f32, min_val = -{low}.25 : f32")
+
+    def unary(self) -> None:
+        self._put(self._f.random.choice(["sin", "cos", "reciprocal"]))
+
+    def concat(self) -> None:
+        n, h, w, c = self._shape
+        self._put("concat", self.end, shape=(n, 2 * h, w, c), attributes="axis = 1 : i32")
+
+    def pool(self) -> None:
+        n, h, w, c = self._shape
+        if min(h, w) > 3:
+            rows, columns = self._between(2, 3), self._between(1, 3)
+            window = f"kernel = array<i64: {rows}, {columns}>, pad = array<i64: 0, 0, 0, 0>"
+            shape = (n, h - rows + 1, w - columns + 1, c)
+            self._put("max_pool2d", shape=shape, attributes=f"{window}, {_UNIT_STRIDE}")
+
+    def conv(self) -> None:
+        f, (n, h, w, c), outputs = self._f, self._shape, self._between(2, 6)
+        zero = f.const("dense<0.0>", "tensor<1xf32>")
+        weights = f.const(f"dense<{f.random.random():.4f}>", tensor((outputs, 3, 3, c)))
+        operands = weights, f.floats((outputs,)), zero, zero
+        window = f"dilation = array<i64: 1, 1>, pad = array<i64: 1, 1, 1, 1>, {_UNIT_STRIDE}"
+        self._put(
+            "conv2d", *operands, shape=(n, h, w, outputs), attributes=f"acc_type = f32, {window}"
+        )
+
+    def reshape(self) -> None:
+        n, h, w, c = self._shape
+        self._put("reshape", self._f.shape((n, w, h, c)), shape=(n, w, h, c))
+
+    def slice(self) -> None:
+        n, h, w, c = self._shape
+        if h > 3:
+            size = (n, self._between(2, h - 1), w, c)
+            self._put("slice", self._f.shape((0, 1, 0, 0)), self._f.shape(size), shape=size)
+
+    def pad(self) -> None:
+        (n, h, w, c), left, right = self._shape, self._between(1, 9), self._between(0, 9)
+        padding = self._f.shape((0, 0, 0, 0, left, right, 0, 0))
+        self._put("pad", padding, self._f.floats((1,)), shape=(n, h, left + w + right, c))
+
+    def transpose(self) -> None:
+        n, h, w, c = self._shape
+        self._put("transpose", shape=(n, w, h, c), attributes="perms = array<i32: 0, 2, 1, 3>")
+
+
 def varied(ops: int, *, for_xdsl: bool = False, seed: int = 0, name: str = "main") -> str:
     """Chains of mixed ops on ever new shapes and constants. xDSL's dialect has no layout ops."""
     f, results = Function(seed), []
-    pick, between = f.random.choice, f.random.randint
-    kinds = ["add", "sub", "mul", "clamp", "unary", "concat", "pool"]
-    kinds += [] if for_xdsl else ["conv", "reshape", "slice", "pad", "transpose"]
+    steps = [_Chain.add, _Chain.sub, _Chain.mul, _Chain.clamp, _Chain.unary]
+    steps += [_Chain.concat, _Chain.pool]
+    if not for_xdsl:
+        steps += [_Chain.conv, _Chain.reshape, _Chain.slice, _Chain.pad, _Chain.transpose]
     while len(f.lines) < ops:
-        shape: Shape = (1, between(4, 99), between(4, 99), between(2, 6))
-        x = f.argument(tensor(shape))
-        for _ in range(min(25, ops // 4)):
-            kind, (n, h, w, c) = pick(kinds), shape
-            if kind in ("add", "sub", "mul"):
-                shift = [f.const("dense<0>", "tensor<1xi8>")] if kind == "mul" else []
-                x = f.op(kind, [x, f.floats((1, 1, 1, c)), *shift], x[1])
-            elif kind == "clamp":
-                bounds = (
-                    f"max_val = {between(1, 999)}.5 : f32, min_val = -{between(1, 999)}.25 : f32"
-                )
-                x = f.op("clamp", [x], x[1], bounds)
-            elif kind == "unary":
-                x = f.op(pick(["sin", "cos", "reciprocal"]), [x], x[1])
-            elif kind == "concat":
-                shape = (n, 2 * h, w, c)
-                x = f.op("concat", [x, x], tensor(shape), "axis = 1 : i32")
-            elif kind == "pool" and min(h, w) > 3:
-                rows, columns = between(2, 3), between(1, 3)
-                shape = (n, h - rows + 1, w - columns + 1, c)
-                window = f"kernel = array<i64: {rows}, {columns}>, pad = array<i64: 0, 0, 0, 0>"
-                x = f.op("max_pool2d", [x], tensor(shape), f"{window}, stride = array<i64: 1, 1>")
-            elif kind == "conv":
-                shape, zero = (n, h, w, between(2, 6)), f.const("dense<0.0>", "tensor<1xf32>")
-                weights = f.const(f"dense<{f.random.random():.4f}>", tensor((shape[3], 3, 3, c)))
-                window = "dilation = array<i64: 1, 1>, pad = array<i64: 1, 1, 1, 1>"
-                attributes = f"acc_type = f32, {window}, stride = array<i64: 1, 1>"
-                x = f.op(
-                    "conv2d",
-                    [x, weights, f.floats(shape[3:]), zero, zero],
-                    tensor(shape),
-                    attributes,
-                )
-            elif kind == "reshape":
-                shape = (n, w, h, c)
-                x = f.op("reshape", [x, f.shape(shape)], tensor(shape))
-            elif kind == "slice" and h > 3:
-                shape = (n, between(2, h - 1), w, c)
-                x = f.op("slice", [x, f.shape((0, 1, 0, 0)), f.shape(shape)], tensor(shape))
-            elif kind == "pad":
-                padding = (0, 0, 0, 0, between(1, 9), between(0, 9), 0, 0)
-                shape = (n, h, w + sum(padding), c)
-                x = f.op("pad", [x, f.shape(padding), f.floats((1,))], tensor(shape))
-            elif kind == "transpose":
-                shape = (n, w, h, c)
-                x = f.op("transpose", [x], tensor(shape), "perms = array<i32: 0, 2, 1, 3>")
-        results.append(x)
+        chain = _Chain(f)
+        for _ in range(min(_MAX_CHAIN_STEPS, ops // 4)):
+            f.random.choice(steps)(chain)
+        results.append(chain.end)
     return f.text(results, name)
 
 
