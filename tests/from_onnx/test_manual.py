@@ -10,4 +10,5 @@ def test_the_manual_lists_exactly_the_operators_that_are_converted():
     section = PAGE.read_text().partition("## Operators")[2].partition("\n## ")[0]
     rows = re.findall(r"^\|.*?\| (.*?) \|", section, re.MULTILINE)[1:]
     listed = [name for row in rows for name in row.split(", ")]
-    assert sorted(listed) == sorted(CONVERTERS)
+    assert set(listed) == set(CONVERTERS), f"the table of operators in {PAGE.name} is out of date"
+    assert len(listed) == len(CONVERTERS), "an operator is listed twice"

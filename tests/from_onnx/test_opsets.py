@@ -45,7 +45,9 @@ def test_the_table_of_versions_agrees_with_the_installed_onnx():
 
 
 def test_every_converter_is_for_the_newest_version():
-    assert [n for n, each in CONVERTERS.items() if revisions(n, each.opset, NEWEST_OPSET)] == []
+    for name, converter in CONVERTERS.items():
+        later = revisions(name, converter.opset, NEWEST_OPSET)
+        assert not later, f"read what changed in {name}, then give its converter opset={later[-1]}"
 
 
 def test_a_converter_for_an_older_version_declines():

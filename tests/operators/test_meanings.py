@@ -27,4 +27,5 @@ def test_understood_nodes_agree_with_onnx_runtime(family):
 
 def test_every_operator_has_a_filecheck_example():
     text = "".join(path.read_text() for path in (ROOT / "tests/filecheck").rglob("*.mlir"))
-    assert [op.name for op in TOSA_LITE.operations if f"= {op.name} " not in text] == []
+    missing = [op.name for op in TOSA_LITE.operations if f"= {op.name} " not in text]
+    assert not missing, "add a function for each to tests/filecheck/operators"
