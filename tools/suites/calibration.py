@@ -1,4 +1,8 @@
-"""Holds `--calibrate` against ONNX Runtime's quantizer, on the zoo's trained ResNet-18."""
+"""Holds `--calibrate` against ONNX Runtime's quantizer, on the zoo's trained ResNet-18.
+
+Both calibrate on 32 photographs, and run on 32 others. Ours is integer TOSA for the Ethos-U85, and
+theirs is from `quantize_static(per_channel=True)`. The logits are compared with the float model's.
+"""
 
 from __future__ import annotations
 
