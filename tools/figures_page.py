@@ -23,7 +23,7 @@ _INTRODUCTION = """# Figures
 `tools/figures NAME` runs a section's command and writes what it prints here. Times are CPU times on a
 shared machine, so trust their ratios and not their last digits. Cycles are Vela's estimates, and QNN's
 results are from the emulator: nothing ran on an NPU.
-"""
+"""  # noqa: E501
 
 
 class Figure(NamedTuple):

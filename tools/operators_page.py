@@ -32,7 +32,7 @@ otherwise: see the limits for [TOSA](onnx-to-tosa.md#operators), [Ethos-U](ethos
 | `--decompose` | Whether that lowers some of its forms without being asked |
 | Ethos-U55, Ethos-U85 | Whether it compiles to integers that the NPU takes, once `--calibrate` has quantized it. "-" means that no test converts to TOSA |
 | QNN | What the provider does with the node: it takes it, or lacks it so that it is lowered or left on the CPU, or that is not known |
-"""
+"""  # noqa: E501
 
 Example = tuple[onnx.ModelProto, list[Array]]
 
