@@ -193,3 +193,4 @@ def test_indices_that_repeat_along_an_axis_are_sorted_once(nodes):
     for pipeline in ("target=tosa", "decompose{ops=ScatterND}"):
         sorts = [op for op in walk(to_tosa(model, pipeline)) if op.name == "tosa.reverse"]
         assert {type_of(op.results[0]).size for op in sorts} == {512}
+    assert "scatter" not in op_names(to_tosa(model, "decompose{ops=ScatterND}"))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from tools.benchmarks import ordering_cases
 from tools.benchmarks.roi_pool import timed
 from tools.suites.onnx_random import model_of
 from tools.suites.onnx_random_nodes import Fixed, Node, Rng
@@ -69,6 +70,7 @@ CASES: dict[str, Callable[[Rng], Node]] = {
     **{name: _function(name) for name in ("Asin", "Acos", "Atanh")},
     **{name: _function(name, 5) for name in ("Atan", "Sinh", "Cosh", "Asinh")},
     "Acosh": _function("Acosh", 5, 6),
+    **ordering_cases.CASES,
 }
 
 

@@ -66,5 +66,9 @@ class DecomposePass(LoweringPass):
             from tosa_lite.from_onnx.single_nodes import lower_nodes, npus_lack
 
             among_nodes = all_rules(**self.options() | _AMONG_NODES)
+            if "ScatterND" in self.ops:  # which is how `tosa.scatter` is written
+                from tosa_lite.operators.scatter_elements import lower_scatter_elements as unwanted
+
+                among_nodes = [each for each in among_nodes if each.name != unwanted.name]
             lower_nodes(op, lambda node: node.op_type in self.ops or npus_lack(node), among_nodes)
         apply_rules(op, all_rules(**self.options()))

@@ -84,7 +84,8 @@ class Search(NamedTuple):
         exchanges = sorting.stage_lengths(length, keep)
         start = cost(_OPS_FOR_ENTRIES, count)
         for_maxima = start + self.k * cost(_OPS_FOR_A_MAXIMUM, count)
-        for_ranks = start + cost(_OPS_FOR_RANKS, count * (2 * count + self.k) // 3)
+        pairs = count * (2 * count + self.k) // 3  # a third of the ops see only k of each row
+        for_ranks = start + cost(_OPS_FOR_RANKS, pairs // 2)  # and most see only booleans
         for_sort = start + sum(cost(_OPS_FOR_AN_EXCHANGE, entries) for entries in exchanges)
         return [
             Plan(for_maxima, count * self.lanes, Order.by_repeated_maxima),
