@@ -35,7 +35,7 @@ def awkward_rows(rows, length):
     [
         (30, 3, "reduce_min", 1),
         (14, 14, "reduce_sum", 1),
-        (128, 100, "reverse", 1),
+        (256, 200, "reverse", 1),
         (701, 4, "mul", 2),
     ],
     ids=["maxima", "ranks", "sort", "groups"],

@@ -3,9 +3,11 @@
 import pytest
 
 import tosa_lite
+from tests.formats.onnx.helpers import op_types
 from tests.from_onnx.models import assert_agrees, model_of
 from tests.operators.lowered import noise, op_names
-from tools.suites.onnx_targets import to_tosa
+from tools.suites.onnx_targets import difference, run_on_onnx_runtime, to_tosa
+from tosa_lite.formats.onnx import to_model
 
 WINDOW = "kernel_shape = [2, 2], strides = [2, 2]"
 
@@ -14,11 +16,15 @@ WINDOW = "kernel_shape = [2, 2], strides = [2, 2]"
 def test_a_pool_s_own_indices_need_no_scatter(size):
     text = f"""g (float[2,3,{size},{size}] x) => (float[] y) {{
       pooled, indices = MaxPool<{WINDOW}>(x)
-      shape = Shape(x) changed = Neg(pooled)
+      changed = Neg(pooled)
       y = MaxUnpool<{WINDOW}>(changed, indices, shape)
     }}"""
-    assert not {"scatter", "gather"} & set(op_names(to_tosa(model_of(text))))
-    assert_agrees(model_of(text), [noise((2, 3, size, size))])
+    model, inputs = model_of(text, shape=[2, 3, size, size]), [noise((2, 3, size, size))]
+    assert not {"scatter", "gather"} & set(op_names(to_tosa(model)))
+    assert_agrees(model, inputs)
+    decomposed = to_model(to_tosa(model, "decompose{ops=MaxUnpool}"))
+    assert not {"MaxUnpool", "ScatterND", "Gather"} & set(op_types(decomposed))
+    assert difference(*(run_on_onnx_runtime(each, inputs) for each in (model, decomposed))) is None
 
 
 def test_a_shape_under_which_indices_have_two_readings_is_declined():

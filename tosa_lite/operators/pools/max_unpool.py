@@ -10,9 +10,22 @@ from tosa_lite.dialects.onnx.windows import per_axis, stated_window
 from tosa_lite.ir.op import defining_op
 from tosa_lite.ir.types import Shape, type_of
 from tosa_lite.lowering.converters import NodeBuilder, converts
-from tosa_lite.lowering.operands import Value, dims, element, ints, need, rank
+from tosa_lite.lowering.operands import (
+    Value,
+    channels_first,
+    channels_last,
+    dims,
+    element,
+    ints,
+    need,
+    rank,
+)
+from tosa_lite.numerics import np
+from tosa_lite.numerics.elements import I32
+from tosa_lite.numerics.windows import Slide
 from tosa_lite.operators.indexed.coordinates import ScatterNd
 from tosa_lite.operators.pools.max_pool import MaxPool
+from tosa_lite.operators.pools.unpooling import has_own_blocks, spread
 
 _NUMBERING = tosa.Add, tosa.Cast, tosa.Reshape, tosa.Transpose  # what makes a pool's indices ONNX's
 
@@ -47,9 +60,24 @@ def max_unpool(
             "differently",
         )
     need(min(shape) > 0, f"its pads leave the shape {list(shape)}")
+    pool = defining_op(b.node.operands[1])
+    if isinstance(pool, onnx.MaxPool) and type_of(pool.operands[0]).shape == shape:
+        pool_window = pool.window(shape[2:])  # it stays a node, which no recognizer looks into
+        if has_own_blocks(pool_window) and not pool.column_major:
+            return _within_blocks(b, x, indices, pool_window, shape)
     zeros = b.splat(0, element(x), (prod(shape),))
     flat = b.op(ScatterNd, zeros, b.reshape(indices, (-1, 1)), b.reshape(x, (-1,)))
     return b.reshape(flat, shape)
+
+
+def _within_blocks(
+    b: NodeBuilder, x: Value, indices: Value, window: Sequence[Slide], shape: Shape
+) -> Value:
+    sizes = shape[2:]
+    planes = np.arange(prod(shape[:2])).reshape(*shape[:2], *[1] * len(sizes))
+    in_plane = b.sub(b.cast(indices, I32), b.tensor(planes * prod(sizes), I32))
+    image = spread(b, channels_last(b, x), channels_last(b, in_plane), window, sizes, 0)
+    return channels_first(b, image)
 
 
 def _pooled_shape(indices: Value) -> Shape | None:

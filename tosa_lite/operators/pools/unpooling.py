@@ -5,6 +5,7 @@ If the pool's windows do not overlap, each index lies in a block of its own: no 
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from math import prod
 from typing import NamedTuple
 
@@ -49,18 +50,30 @@ def recognize_max_unpool(op: ScatterNd, b: Builder) -> Rewrite:
         return None
     if not np.array_equal(offsets, planes * prod(sizes)):
         return None
-    if len(sizes) > 2 or any(slide.span > slide.stride for slide in pool.window):
+    if not has_own_blocks(pool.window):
         return Decline("it unpools windows that overlap, or of three axes, so it stays a scatter")
     tensors = TensorBuilder(b, op)
     updates = channels_last(tensors, tensors.reshape(op.updates, (batch, channels, *pooled[1:-1])))
-    spread = _spread(tensors, updates, pool, fill[0].item())
-    return tensors.reshape(channels_first(tensors, spread), (-1,))
+    image = spread(tensors, updates, pool.indices[0], pool.window, sizes, fill[0].item())
+    return tensors.reshape(channels_first(tensors, image), (-1,))
 
 
-def _spread(b: TensorBuilder, updates: Value, pool: MaxPool, fill: float) -> Value:
+def has_own_blocks(window: Sequence[Slide]) -> bool:
+    """Whether `spread` takes such a pool."""
+    return len(window) <= 2 and all(slide.span <= slide.stride for slide in window)
+
+
+def spread(
+    b: TensorBuilder,
+    updates: Value,
+    indices: Value,
+    window: Sequence[Slide],
+    sizes: Sequence[int],
+    fill: float,
+) -> Value:
     """Each update, at its index within the block of pixels that starts where its window does."""
-    batch, *sizes, channels = dims(pool.input)
-    (height, width), (down, across) = [1, *sizes][-2:], [Slide(1), *pool.window][-2:]
+    batch, *_, channels = dims(updates)
+    (height, width), (down, across) = [1, *sizes][-2:], [Slide(1), *window][-2:]
     rows, columns = [1, *dims(updates)[1:-1]][-2:]
 
     def widened_rows(x: Value) -> Value:
@@ -72,14 +85,14 @@ def _spread(b: TensorBuilder, updates: Value, pool: MaxPool, fill: float) -> Val
     y = np.arange(rows * down.stride)[:, None] - down.before
     x = np.arange(columns * across.stride) - across.before
     places = np.tile(y * width + x, (batch, 1)).reshape(batch * rows, down.stride, -1, 1)
-    is_chosen = b.equal(widened_rows(pool.indices[0]), b.tensor(places, I32))
+    is_chosen = b.equal(widened_rows(indices), b.tensor(places, I32))
     blocks = b.select(is_chosen, widened_rows(updates), fill)
     blocks = b.reshape(blocks, (batch, len(y), len(x), channels))
 
     below, beside = max(height + down.before - len(y), 0), max(width + across.before - len(x), 0)
     covered = b.pad(blocks, (0, 0, 0, below, 0, beside, 0, 0), fill)
     image = b.slice(covered, (0, down.before, across.before, 0), (batch, height, width, channels))
-    return b.reshape(image, dims(pool.input))
+    return b.reshape(image, (batch, *sizes, channels))
 
 
 def _traced(value: Value, steps: int) -> _Indices | None:
