@@ -116,3 +116,10 @@ def test_it_is_only_for_float_onnx_models_of_static_sizes():
         calibrated(network(batch="N"))
     with pytest.raises(tosa_lite.UsageError, match="is not one"):
         tosa_lite.calibrate(tosa_lite.parse("func.func @main() { return }"), [])
+
+
+def test_an_error_names_the_users_node_and_not_one_that_was_added():
+    module = from_model(model("(float[1,3,8,8] x) => (float[1,3] y) { r = Abs(x) y = Det(r) }"))
+    tosa_lite.calibrate(module, [SAMPLES])
+    with pytest.raises(tosa_lite.VerifyError, match=r"make_y: error: 'onnx\.Det' op"):
+        tosa_lite.optimize(module, "target=tosa")

@@ -71,7 +71,7 @@ def _check_is_a_float_model(function: FuncOp) -> None:
         raise UsageError("--calibrate quantizes an ONNX model, and this program is not one")
     if any(as_linear(op, QUANTIZE) for op in ops):
         raise UsageError("--calibrate is for a float model, and this one is quantized already")
-    if not any(type_of(result).element is F32 for op in ops for result in op.results):
+    if not any(type_of(x).element is F32 for op in ops for x in op.operands):
         raise UsageError("--calibrate is for a model that computes in float32")
     for name, argument in zip(input_names(function), function.args):
         if not type_of(argument).is_static:

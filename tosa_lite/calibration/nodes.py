@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation, SSAValue
 
@@ -10,6 +12,7 @@ from tosa_lite.dialects import onnx
 from tosa_lite.dialects.onnx.base import OPSETS, OUTPUT_NAMES
 from tosa_lite.dialects.onnx.quantization import DEQUANTIZE, QUANTIZE
 from tosa_lite.ir.constants import Constant
+from tosa_lite.ir.locations import location_at, origin_of
 from tosa_lite.ir.op import defining_op
 from tosa_lite.ir.xdsl_internals import erase, insert, operands_of, set_operands, users_of
 from tosa_lite.numerics import Array
@@ -24,8 +27,6 @@ _RUNTIME_DOMAIN = "com.microsoft"  # has the two nodes, with an axis, beside any
 
 
 class LinearNodes:
-    """A new node has the location of the one that it serves, so that reports name the user's."""
-
     def __init__(self, module: ModuleOp) -> None:
         opsets, self._domain = onnx.opsets_of(module), ""
         if opsets.get("", onnx.DEFAULT_OPSET) < _FIRST_OPSET_WITH_AXIS:
@@ -37,8 +38,11 @@ class LinearNodes:
         source, users = defining_op(value), dict.fromkeys(users_of(value))
         block = value.owner if isinstance(value.owner, Block) else value.owner.parent
         assert block is not None
-        b = Builder((source or next(iter(users))).location)
+        served, siblings = source or next(iter(users)), source.results if source else block.args
+        role = f"{'output' if source else 'input'}{list(siblings).index(value)}"
+        b = Builder(_beside(served, f"quantize_{role}"))
         stored = linear_node(b, QUANTIZE, value, quantized, self._domain)
+        b.location = _beside(served, f"dequantize_{role}")
         rounded = linear_node(b, DEQUANTIZE, stored, quantized, self._domain)
         _pass_name_on(value, rounded)
         _insert(b, block.first_op if source is None else source.next_op)
@@ -46,7 +50,7 @@ class LinearNodes:
             set_operands(user, [rounded if x is value else x for x in operands_of(user)])
 
     def quantize_weight(self, weight: Weight, quantized: Element) -> None:
-        b = Builder(weight.node.location)
+        b = Builder(_beside(weight.node, "weight"))
         stored = _constant(
             b, Constant.of_array(quantize(weight.values, quantized), quantized.storage)
         )
@@ -55,8 +59,16 @@ class LinearNodes:
 
 
 def set_bias(node: onnx.OnnxOp, bias: Array) -> None:
-    b = Builder(node.location)
+    b = Builder(_beside(node, "bias"))
     _set_input(node, BIAS, _constant(b, Constant.of_array(bias, F32)), b)
+
+
+def _beside(node: Operation, role: str) -> Any:
+    """A location of its own for a new node, which tells the user which of theirs it serves."""
+    origin = origin_of(node.location)
+    if origin is None:
+        return node.location
+    return location_at(origin._replace(node=f"{origin.node or ''}/{role}"))
 
 
 def _constant(b: Builder, value: Constant) -> SSAValue:
