@@ -34,7 +34,8 @@ def test_first_node_test_that_converts_passes(operator):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_random_nodes_agree_with_onnx_runtime(family):
-    assert onnx_random.problems(family, 30) == []
+    count = 3 if family == "large_scatter" else 30  # each of those is some 700 ops
+    assert onnx_random.problems(family, count) == []
 
 
 def test_squeezenet_agrees_with_onnx_runtime():

@@ -28,10 +28,11 @@ def top_k(rng: Rng) -> Node:
 
 
 def large_scatter(rng: Rng) -> Node:
+    """Just large enough to be sorted."""
     dtype, reduction = pick(rng, "float32", "int8", "uint8", "int32"), pick(rng, *_REDUCTIONS)
     dtype = pick(rng, dtype, "float16") if reduction == "none" else dtype
-    size, count = int(rng.integers(400, 900)), int(rng.integers(400, 900))
-    outer, inner = pick(rng, (1, 30), (30, 1), (5, 6))
+    size, count = sizes(rng, 2, 1400, 2048)
+    outer, inner = pick(rng, (1, 3), (3, 1), (2, 2))
     spread, by_rows = pick(rng, 5, size), rng.random() < 0.5
     shape = (size, outer, inner) if by_rows else (outer, size, inner)
     written = (count, outer, inner) if by_rows else (outer, count, inner)

@@ -50,7 +50,7 @@ class Layout:
     @property
     def packed_run(self) -> int:
         """How many positions fit one i32 beside an index, or beside the filler's."""
-        room = max(I32.highest // (self.size + 1), 1)
+        room = max(int(I32.highest) // (self.size + 1), 1)
         return min(self.length, 1 << (room.bit_length() - 1))
 
     @property
