@@ -24,6 +24,11 @@ def test_a_layer_takes_one_product_in_integers():
     model = model_of(LAYER, w=weights, w_zero=np.zeros(7, np.int8), w_scale=np.float32(0.01))
     assert_agrees(model, [RNG.standard_normal((3, 10), np.float32)])
     assert tosa_lite.to_text(to_tosa(model)).count("tosa.matmul") == 1
+
+
+def test_the_check_is_not_misled_where_onnx_runtime_saturates():
+    weights = RNG.choice(np.int8([-128, 127]), (10, 7))
+    model = model_of(LAYER, w=weights, w_zero=np.int8(-3), w_scale=np.float32(0.01))
     tosa_lite.optimize(from_model(model), "target=tosa", check=True)
 
 

@@ -2,7 +2,7 @@
 
 The tests pass shapes, axes and pads as inputs, which a static TOSA graph cannot take. So a test
 that is declined is tried again with those inputs as constants, and counted apart if it then passes.
-Four tests store outputs that the specification contradicts; there ONNX Runtime is the judge.
+A few tests store outputs that we dispute; there ONNX Runtime is the judge.
 """
 
 from __future__ import annotations
@@ -24,8 +24,20 @@ from tosa_lite.numerics import Array
 
 COLUMNS = "passed", "with constants", "declined", "disputed", "wrong"
 PASSED, WITH_CONSTANTS, DECLINED, DISPUTED, WRONG = COLUMNS
-# Their stored outputs wrap around, where QLinearMatMul is specified to saturate.
-_WRAPPED = {f"test_qlinearmatmul_{rank}D_int8_float{bits}" for rank in (2, 3) for bits in (16, 32)}
+_DISPUTED = {
+    # Up to onnx 1.21 they wrap around, where QLinearMatMul is specified to saturate.
+    *(f"test_qlinearmatmul_{rank}D_int8_float{bits}" for rank in (2, 3) for bits in (16, 32)),
+    # In onnx 1.19.0 they give the groups of keys to other heads than later releases do.
+    *(
+        f"test_attention_{rank}d_gqa{variant}"
+        for rank in (3, 4)
+        for variant in ("", "_attn_mask", "_causal", "_scaled", "_softcap")
+    ),
+    # In onnx 1.24 it counts the taps by which ceil_mode overhangs; in 1.21 it does not.
+    "test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True",
+    # It carries the roundings of a softmax in float16, and is farther from exact than we are.
+    "test_attention_4d_causal_fp16_expanded",
+}
 _SETTING = re.compile(
     r"shape|size|axes|axis|starts|ends|steps|pads|split|repeats|roi|scales|sizes|depth|training_mode"
     r"|ratio|start|limit|delta|K|M|cond|output_shape|.*_(zero_point|scale)"
@@ -106,8 +118,10 @@ def run_test(test: NodeTest) -> Outcome:
     problem = difference(expected, outputs, test.case.rtol, test.case.atol)
     if problem is None:
         return Outcome(verdict)
-    if test.name in _WRAPPED and not difference(run_on_onnx_runtime(model, inputs), outputs):
-        return Outcome(DISPUTED, problem)
+    if test.name in _DISPUTED:
+        second_opinion = run_on_onnx_runtime(model, inputs)
+        if not difference(second_opinion, outputs, test.case.rtol, test.case.atol):
+            return Outcome(DISPUTED, problem)
     return Outcome(WRONG, problem)
 
 

@@ -31,7 +31,7 @@ class DynamicQuantize(StaticOp):
 
     name = "tosa_lite.dynamic_quantize"
     DOMAINS = (Finite(),)
-    EFFECT = Effect.EXACT
+    EFFECT = Effect.ROUNDS
     input = Operand()
     output = Result()
     scale = Result()

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from onnx import TypeProto
 
 _DROP_NANS = {"ReduceMax": 1, "ReduceMin": -1, "ArgMax": 1, "ArgMin": -1}
+_INTEGER_PRODUCTS = "onnx.MatMulInteger", "onnx.ConvInteger"
 
 # A node runs once for each set of inputs. An entry goes when its op does.
 _sessions: WeakKeyDictionary[Operation, tuple[object, Session]] = WeakKeyDictionary()
@@ -70,6 +71,8 @@ def run_node(
     if op.name == "onnx.GlobalMaxPool":
         require(0 not in arguments[0].shape[2:], "has no elements to pool")
         return [arguments[0].max(tuple(range(2, arguments[0].ndim)), keepdims=True)]
+    if op.name in _INTEGER_PRODUCTS and len({x.dtype for x in arguments[:2]}) == 2:
+        return [_product_in_halves(op, arguments, machine)]
     refuse_traps(op, arguments)
     results = _in_runtime(op, arguments, machine)
     if op.name.startswith("onnx.Clip") and arguments[0].dtype == np.float16:
@@ -89,6 +92,15 @@ def _within_absent_bounds(clip: onnx.OnnxOp, result: Array) -> Array:
         for index, name in ((1, "min"), (2, "max"))
     )
     return np.clip(result, -np.inf if has_low else -largest, np.inf if has_high else largest)
+
+
+def _product_in_halves(op: onnx.OnnxOp, arguments: Sequence[Any], machine: Machine) -> Array:
+    """On x86 without VNNI, the runtime saturates sums of uint8 times int8, but not of 7 bits."""
+    first, second = list(arguments), list(arguments)
+    for index, x in enumerate(arguments):
+        if x is not None and x.dtype == np.int8:
+            first[index], second[index] = np.asarray(x // 2), np.asarray(x - x // 2)
+    return np.asarray(_in_runtime(op, first, machine)[0] + _in_runtime(op, second, machine)[0])
 
 
 def _with_nans(op: onnx.OnnxOp, arguments: Sequence[Any], machine: Machine, result: Array) -> Array:

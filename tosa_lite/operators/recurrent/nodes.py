@@ -63,7 +63,8 @@ def in_each_direction(
             b.reshape(b.slice_axis(stack, 0, index, 1), dims(stack)[1:]) for stack in stacks
         )
         names, alphas, betas, _ = zip(*(next(activations) for _ in activation_fields))
-        own = dict(zip(activation_fields, names), reverse=reverse, clip=attributes.get("clip", inf))
+        own: dict[str, Any] = dict(zip(activation_fields, names))
+        own |= {"reverse": reverse, "clip": attributes.get("clip", inf)}
         own |= {"alphas": alphas if any(alphas) else (), "betas": betas if any(betas) else ()}
         results.append(b.build(cls, x, weight, recurrence, bias, lengths, *rest, **own, **fields))
 
