@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import ceil, prod
+from math import prod
 
 from tosa_lite.lowering.operands import Value, dims, element, rank
 from tosa_lite.numerics import np
@@ -14,10 +14,11 @@ from tosa_lite.operators.reduce import Reduce
 from tosa_lite.quantization.integer.convolutions import convolved
 from tosa_lite.quantization.integer.fixed_point import grid_between, rescaled, rounded
 from tosa_lite.quantization.integer.forms import Fixed, FormBuilder, Grid, form
-from tosa_lite.quantization.integer.products import as_rectangle, dense
+from tosa_lite.quantization.integer.products import dense
 from tosa_lite.quantization.integer.weights import Weights
 
 _MAX_KERNEL_SIDE = 64
+_DEPTHS = 16, 8
 _FRACTION = 128  # i8 less its zero point, times this, fits i16
 
 
@@ -45,25 +46,36 @@ def total(op: Reduce, b: FormBuilder) -> Value | None:
     kept = [axis for axis in range(len(shape)) if axis not in summed]
     batch = kept[:1] if kept[:1] == [0] and shape[0] == 1 else []
     image = b.transpose(x.value, (*batch, *summed, *kept[len(batch) :]))
-    sides = [shape[axis] for axis in summed] if len(summed) == 2 else as_rectangle(count)
-    x = x.on(b.reshape(image, (1, *sides, -1)))
-    return b.reshape(_of_an_image(b, x, factor), op.result_type.dims)
+    x, height = x.on(image), shape[summed[0]] if summed else 1
+    is_image = len(shape) == 4 and len(summed) == 2 and batch and height <= _MAX_KERNEL_SIDE
+    if is_image and x.bits == 8 and b.settings.has_int16 and not op.input.has_one_use():
+        # Vela would copy a tensor to reshape it for one of its users.
+        grid, count = Grid(I16, x.scale), count // height
+        x = grid.holding(_window_sums(b, x, [Slide(height), Slide(1)], 1, grid))
+    rows = x.on(b.reshape(x.value, (count, prod(op.result_type.dims))))
+    return b.reshape(_column_sums(b, rows, factor), op.result_type.dims)
 
 
-def _of_an_image(b: FormBuilder, x: Fixed, factor: float) -> Value:
-    """One that is larger than a kernel may be is summed in tiles first."""
-    sides = dims(x.value)[1:3]
-    if max(sides) <= _MAX_KERNEL_SIDE:
-        return _window_sums(b, x, [Slide(side) for side in sides], factor)
-    rows, channels = prod(sides), dims(x.value)[-1]
-    tiles = ceil(rows / _MAX_KERNEL_SIDE)
-    length = ceil(rows / tiles)
-    flat = b.pad_axis(b.reshape(x.value, (rows, channels)), 0, 0, tiles * length - rows, x.zero)
-    image = x.on(b.reshape(flat, (1, tiles, length, channels)))
-    grid = grid_between(b, x.largest * length * factor * tiles)
-    sums = _window_sums(b, image, [Slide(1), Slide(length)], factor * tiles, grid)
-    partial = grid.holding(b.reshape(sums, (1, *as_rectangle(tiles), channels)))
-    return _of_an_image(b, partial, 1 / tiles)
+def _column_sums(b: FormBuilder, x: Fixed, factor: float) -> Value:
+    """Of a matrix. More rows than a kernel may have are added up in stages."""
+    count, columns = dims(x.value)
+    height, grid = count, b.grid
+    if count > _MAX_KERNEL_SIDE and b.settings.has_int16:
+        sides = range(_MAX_KERNEL_SIDE, _MAX_KERNEL_SIDE // 4, -1)
+        height = min(sides, key=lambda side: -count % side)
+        x = x.on(b.pad_axis(x.value, 0, 0, -count % height, x.zero))
+    parts = dims(x.value)[0] // height
+    if parts > 1 and x.bits == 8:  # i16 holds these sums exactly
+        grid = Grid(I16, x.scale * factor * parts)
+    elif parts > 1:
+        grid = grid_between(b, x.largest * height * factor * parts)
+    # With few channels there are few weights to fetch, and a wide image keeps an NPU busy.
+    depth = next((n for n in _DEPTHS if parts * columns % n == 0), columns)
+    image = x.on(b.reshape(x.value, (1, height, parts * columns // depth, depth)))
+    sums = _window_sums(b, image, [Slide(height), Slide(1)], factor * parts, grid)
+    if parts == 1:
+        return sums
+    return _column_sums(b, grid.holding(b.reshape(sums, (parts, columns))), 1 / parts)
 
 
 @form

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from tosa_lite.dialects import tosa
-from tosa_lite.lowering.operands import Value, dims, rank
+from tosa_lite.lowering.operands import Value, dims, need, rank
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import I8, I32, I48
 from tosa_lite.numerics.shapes import with_size
@@ -22,6 +22,7 @@ from tosa_lite.quantization.integer.weights import Weights, weights_of
 # Narrower groups are joined, with zeros for the weights between them. An NPU works on about so
 # many channels at once, and a convolution for each small group would leave most of it idle.
 _CHANNELS_AT_ONCE = 32
+_MAX_BIAS = {8: 2.0**30, 16: 2.0**38}  # by the input's bits; an Ethos-U has 40 for a bias
 
 Kernel = Callable[..., Value]  # builds TOSA's op from its five operands, and `acc_type`
 
@@ -33,23 +34,43 @@ def _applied(
     if x.bits > 8:
         b.need_int16()
     wide, input_zero = (I32, x.zero) if x.bits == 8 else (I48, 0)
+    reach, lost = x.reach + abs(x.zero - input_zero), weights.error * x.largest
+    weights, bias, coarsening = _with_room_for(bias, weights, x, grid)
     rows, unit = weights.integers.reshape(len(bias), -1), x.scale * weights.scales
-    b.error += weights.error * x.largest
     bias = bias - unit * (x.zero - input_zero) * rows.sum(axis=1)
     if grid.storage is not I8:
         bias, grid = bias + grid.zero * grid.scale, grid._replace(zero=0)
-    counts, reach, terms = np.rint(bias / unit), x.reach + abs(x.zero - input_zero), []
-    has_room = np.abs(counts).max() < I32.highest / 2
+    counts, terms = np.rint(bias / unit), []
+    b.error += lost + coarsening + float(np.abs(counts * unit - bias).max())
     for integers, weight_zero, factor in weights.bytewise():
-        own = counts if has_room and factor == 1 else np.zeros_like(counts)
+        own = counts if factor == 1 else np.zeros_like(counts)
         zeros = b.zero_point(x.value, input_zero), b.splat(weight_zero, I8)
         sums = kernel(x.value, b.tensor(integers, I8), b.tensor(own, wide), *zeros, acc_type=wide)
         sizes = np.abs(integers.reshape(rows.shape).astype(np.int16) - weight_zero).sum(axis=1)
         terms.append(Fixed(sums, unit * factor, 0, reach * sizes + np.abs(own)))
-    if not has_room:
-        return rounded(b, terms, bias, grid)
-    b.error += float(np.abs(counts * unit - bias).max())
     return rounded(b, terms, 0, grid)
+
+
+def _with_room_for(
+    bias: Array, weights: Weights, x: Fixed, grid: Grid
+) -> tuple[Weights, Array, float]:
+    """A dead channel's weights are so small that its bias would overflow in their units.
+
+    They get a coarser scale. Also returns the bias within what does not saturate, and the error.
+    """
+    need(not np.isnan(bias).any(), "a bias is NaN")
+    limit = _MAX_BIAS[x.bits] * x.scale * weights.scales
+    offset = 0 if grid.storage is I8 else abs(grid.zero) * grid.scale
+    if (np.abs(bias) + offset <= limit).all():
+        return weights, bias, 0
+    rows, (low, high) = weights.integers.reshape(len(bias), -1), grid.limits
+    spread = np.abs(rows).sum(axis=1) * weights.scales * x.largest
+    bias = np.clip(bias, low - spread, high + spread)
+    factors = np.maximum((np.abs(bias) + offset) / limit, 1)
+    coarse = np.rint(rows / factors[:, None])
+    error = (np.abs(coarse * factors[:, None] - rows).sum(axis=1) * weights.scales).max()
+    integers = coarse.astype(np.int32).reshape(weights.integers.shape)
+    return Weights(integers, weights.scales * factors), bias, float(error) * x.largest
 
 
 def convolved(

@@ -1,4 +1,4 @@
-"""1 / x and 1 / sqrt(x) of positive i32, without a division: a table's guess, refined by Newton."""
+"""1 / x and 1 / sqrt(x) of positive i32: by a division, or a table's guess and Newton's steps."""
 
 from __future__ import annotations
 
@@ -13,9 +13,10 @@ from tosa_lite.quantization.integer.tables import BYTES
 POINT = 30  # a mantissa m stands for m / 2**POINT, and is below 1
 INVERSE_POINT = 29  # its inverse is at most 2
 _GUESS_POINT = 7
+_HALF = POINT // 2
 
 
-def shifted_left(b: FormBuilder, x: Value, count: Value) -> Value:
+def shifted_left(b: FormBuilder, x: Value, count: Value | int) -> Value:
     return b.binary(tosa.LogicalLeftShift, x, count)
 
 
@@ -42,6 +43,11 @@ def top_byte(b: FormBuilder, mantissa: Value) -> tuple[Value, Array]:
 
 def inverse(b: FormBuilder, mantissa: Value, root: int) -> tuple[Value, float]:
     """m ** (-1 / root) for a root of 1 or 2, between 1 and 2. Returns its relative error too."""
+    if root == 1 and b.grid.storage is I8:
+        divisor = shifted_right(b, mantissa, _HALF)
+        quotient = b.build(tosa.IntDiv, b.like(1 << POINT, divisor), divisor)
+        if b.settings.takes(quotient):
+            return shifted_left(b, quotient.output, INVERSE_POINT - _HALF), 2.0 ** (2 - _HALF)
     index, points = top_byte(b, mantissa)
     guesses = np.clip(np.rint(points ** (-1 / root) * 2**_GUESS_POINT) + BYTES[0], None, I8.highest)
     guess = b.op(tosa.Table, index, b.tensor(guesses, I8))

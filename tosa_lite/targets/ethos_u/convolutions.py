@@ -7,6 +7,7 @@ from math import ceil, prod
 
 from tosa_lite.dialects import tosa
 from tosa_lite.ir.op import constant_of
+from tosa_lite.ir.xdsl_internals import users_of
 from tosa_lite.lowering.indexing import take
 from tosa_lite.lowering.operands import Value, array, dims, element, need
 from tosa_lite.lowering.rules import lowering
@@ -21,6 +22,8 @@ from tosa_lite.rewriting import Rewrite
 from tosa_lite.targets.ethos_u.layers import Layer
 
 MAX_STRIDE, MAX_DILATION = 3, 2
+_FEW_CHANNELS = 4
+_LARGE_INPUT, _MANY_OUTPUTS = 1 << 15, 128
 
 LayerEnd = tosa.Rescale | tosa.Convolution
 
@@ -63,27 +66,93 @@ def convolve_blocks(op: LayerEnd, b: TensorBuilder, *_: Value) -> Rewrite:
     layer = Layer.ending_in(op)
     need(type(layer.conv) is tosa.Conv2d, "only a dense convolution can take blocks of pixels")
     blocks = [slide.stride if slide.stride > MAX_STRIDE else 1 for slide in layer.window]
-    return in_blocks_of_pixels(b, layer, blocks)
+    return _in_blocks_of_pixels(b, layer, blocks)
 
 
-def in_blocks_of_pixels(b: TensorBuilder, layer: Layer, blocks: Sequence[int]) -> Value:
+def _in_blocks_of_pixels(b: TensorBuilder, layer: Layer, blocks: Sequence[int]) -> Value:
     """Each block of pixels becomes one, with their channels. It must divide the stride."""
     x, weights, window = layer.conv.input, _spelt_out(layer), []
     for axis in (2, 1):
         slide, block = layer.window[axis - 1], blocks[axis - 1]
         x = b.pad_axis(x, axis, 0, -dims(x)[axis] % block, layer.input_zero)
         weights = _in_blocks(layer, weights, axis, block, -slide.before % block)
-        kernel, stride = weights.shape[axis], slide.stride // block
-        before = ceil(slide.before / block)
-        reach = (dims(layer.conv.output)[axis] - 1) * stride + kernel
-        window.insert(0, Slide(kernel, stride, 1, before, reach - before - dims(x)[axis] // block))
+        narrow = Slide(weights.shape[axis], slide.stride // block, 1, ceil(slide.before / block))
+        window.insert(0, _ending(narrow, dims(x)[axis] // block, dims(layer.conv.output)[axis]))
     (batch, height, width, channels), (down, across) = dims(x), blocks
     if down > 1:
         x = b.reshape(x, (batch * height // down, down, width // across, across * channels))
         x = b.transpose(x, (0, 2, 1, 3))
-    x = b.reshape(x, (batch, height // down, width // across, -1))
+    x = b.reshape(x, (batch, height // down, width // across, down * across * channels))
     weights = weights.swapaxes(2, 3)
     return _with_window(b, layer, x, weights.reshape(*weights.shape[:3], -1), window)
+
+
+def _ending(slide: Slide, size: int, outputs: int) -> Slide:
+    """With the padding at the end that gives so many outputs."""
+    return slide._replace(after=(outputs - 1) * slide.stride + slide.span - slide.before - size)
+
+
+def pairs_of_columns_pay(op: tosa.Conv2d) -> bool:
+    """The Ethos-U55 works on 8 input channels at once, however few there are."""
+    (*_, width, channels), columns = dims(op.input), Layer(op, None).window[1]
+    if channels > _FEW_CHANNELS or width % 2 or max(op.dilation) > 1 or columns.stride > 2:
+        return False
+    if columns.stride == 1 and op.result_type.dims[2] % 2:
+        return False
+    taps = columns.before % 2 + columns.kernel + 2 - columns.stride
+    return ceil(taps / 2) < columns.kernel
+
+
+@lowering()
+def convolve_pairs_of_columns(op: LayerEnd, b: TensorBuilder, *_: Value) -> Rewrite:
+    """conv(x) = conv(x with each two columns as one), which gives two columns for a stride of 1"""
+    layer = Layer.ending_in(op)
+    rows, columns = layer.window
+    if columns.stride == 2:
+        return _in_blocks_of_pixels(b, layer, (1, 2))
+    (batch, height, width, channels), shape = dims(layer.conv.input), dims(layer.conv.output)
+    shifted = [
+        np.pad(layer.weights, [(0, 0), (0, 0), ends, (0, 0)], constant_values=layer.weight_zero)
+        for ends in ((0, 1), (1, 0))
+    ]
+    weights = _in_blocks(layer, np.concatenate(shifted), 2, 2, columns.before % 2)
+    narrow = Slide(weights.shape[2], before=ceil(columns.before / 2))
+    window = [rows, _ending(narrow, width // 2, shape[2] // 2)]
+    pairs = b.reshape(layer.conv.input, (batch, height, width // 2, 2 * channels))
+    result = _with_window(b, layer, pairs, weights.reshape(*weights.shape[:3], -1), window)
+    return b.reshape(result, shape)
+
+
+def rereads_a_shared_input(op: tosa.Conv2d) -> bool:
+    """Vela leaves a tensor that has several users in DRAM, and a strided window reads it over and
+    over: once for each block of output channels."""
+    return _is_large_and_strided(op) and any(op.pad) and len(users_of(op.input)) > 1
+
+
+def skips_pixels_of_a_large_input(op: tosa.Conv2d) -> bool:
+    return _is_large_and_strided(op) and dims(op.weight)[1:3] == (1, 1) and not any(op.pad)
+
+
+def _is_large_and_strided(op: tosa.Conv2d) -> bool:
+    is_large = prod(dims(op.input)) >= _LARGE_INPUT and op.result_type.dims[-1] >= _MANY_OUTPUTS
+    return is_large and 1 < min(op.stride) <= max(op.stride) <= MAX_STRIDE
+
+
+@lowering()
+def subsample_and_convolve(op: LayerEnd, b: TensorBuilder, *_: Value) -> Rewrite:
+    """conv(x), of 1x1 with a stride = conv(max_pool2d(x), of 1x1 with that stride)"""
+    layer = Layer.ending_in(op)
+    x = b.max_pool2d(layer.conv.input, layer.window)
+    return layer.rebuilt(b, x, layer.weights, [Slide(1), Slide(1)])
+
+
+@lowering()
+def convolve_a_padded_copy(op: LayerEnd, b: TensorBuilder, *_: Value) -> Rewrite:
+    """conv(x), with padding = conv(pad(x)), whose input is its own and so can stay in SRAM"""
+    layer = Layer.ending_in(op)
+    x = b.pad(layer.conv.input, (0, 0, *fields_of(layer.window)["pad"], 0, 0), layer.input_zero)
+    window = [slide._replace(before=0, after=0) for slide in layer.window]
+    return layer.rebuilt(b, x, layer.weights, window)
 
 
 def narrow_stride(slide: Slide, outputs: int) -> tuple[Slide, int]:

@@ -55,15 +55,22 @@ class Layer(NamedTuple):
     def weight_zero(self) -> int:
         return int(splat_of(self.conv.weight_zp) or 0)
 
-    def rebuilt(self, b: Builder, x: Value, weights: Array, window: Sequence[Slide]) -> Value:
-        """In two dimensions. With more output channels than before, they repeat in turn."""
+    def rebuilt(
+        self,
+        b: Builder,
+        x: Value,
+        weights: Array,
+        window: Sequence[Slide],
+        channels: Array | None = None,
+    ) -> Value:
+        """In two dimensions. `channels` names the old one behind each; by default they repeat."""
         conv, rescale = self
-        copies = len(weights) // dims(conv.output)[-1]
+        sources = np.arange(len(weights)) % dims(conv.output)[-1] if channels is None else channels
 
-        def repeated(vector: Value) -> Value:
-            if copies == 1 or dims(vector) == (1,):
+        def by_channel(vector: Value) -> Value:
+            if dims(vector) == (1,) or np.array_equal(sources, np.arange(dims(vector)[0])):
                 return vector
-            return b.const(np.tile(array(vector, "bias"), copies), element(vector))
+            return b.const(array(vector, "bias")[sources], element(vector))
 
         cls: type[tosa.Convolution] = tosa.Conv2d
         if self.is_depthwise and weights.shape[-1] == 1:
@@ -71,11 +78,11 @@ class Layer(NamedTuple):
             weights = weights.reshape(dims(x)[-1], -1, *weights.shape[1:3]).transpose(2, 3, 0, 1)
         weight, zeros = b.const(weights, element(conv.weight)), (conv.input_zp, conv.weight_zp)
         fields = fields_of(window) | {"acc_type": conv.acc_type}
-        sums = b.op(cls, x, weight, repeated(conv.bias), *zeros, **fields)
+        sums = b.op(cls, x, weight, by_channel(conv.bias), *zeros, **fields)
         b.ops[-1].location = conv.location
         if rescale is None:
             return sums
-        scales = repeated(rescale.multiplier), repeated(rescale.shift)
+        scales = by_channel(rescale.multiplier), by_channel(rescale.shift)
         return b.clone(rescale, [sums, *scales, rescale.input_zp, rescale.output_zp])
 
 

@@ -15,8 +15,8 @@ from tosa_lite.ir.diagnostics import Diagnostic, Severity, UsageError, VerifyErr
 from tosa_lite.ir.xdsl_internals import walk
 from tosa_lite.lowering.operands import element
 from tosa_lite.lowering.options import LoweringOptions, LoweringPass, PoolType
-from tosa_lite.passes.canonicalize import CanonicalizePass
-from tosa_lite.passes.infer_shapes import InferShapesPass
+from tosa_lite.passes.canonicalize.layout import reshape_of_reshape, reshape_to_its_own_shape
+from tosa_lite.passes.legalize.leftovers import spell_out_sizes
 from tosa_lite.passes.validation import ValidatePass
 from tosa_lite.quantization.integer import signature
 from tosa_lite.quantization.integer.tables import table_of_table
@@ -35,6 +35,7 @@ _TOSA: dict[str, Any] = {
     "extensions": ("int16", "int4", "doubleround"),
     "level": "8k",
 }
+_TIDYING = table_of_table, spell_out_sizes, reshape_of_reshape, reshape_to_its_own_shape
 _REPORTS: dict[Support, tuple[Severity, str]] = {
     Support.COSTLY: ("remark", "is slow on"),
     Support.UNKNOWN: ("warning", "may not run right on"),
@@ -76,10 +77,8 @@ class EthosTarget(LoweringPass):
         canonicalize, cse, validate = closing_steps(lowering, _TOSA)
         rest = [
             *legalizing_steps(lowering, _TOSA),
-            CanonicalizePass(**lowering),
+            canonicalize,  # which would undo some remedies
             _Step("fit-to-npu", self._fit),
-            InferShapesPass(),  # it spells out the sizes that a reshape leaves open
-            canonicalize,
             cse,
             _Step("report-on-npu", partial(self._report, sources)),
             validate,
@@ -119,7 +118,7 @@ class EthosTarget(LoweringPass):
             signature.quantize_outputs(function, integers_too=True)
 
     def _fit(self, module: ModuleOp) -> None:
-        Fitting(partial(judge, self.NPU), []).run(module, [table_of_table])
+        Fitting(partial(judge, self.NPU), []).run(module, _TIDYING)
 
     def _report(self, sources: Sources, module: ModuleOp) -> None:
         """Once for each of the user's nodes, with the worst that is to be said of it."""

@@ -103,14 +103,6 @@ def reverse_columns(op: tosa.Reverse, b: TensorBuilder, x: Value) -> Rewrite:
     return b.reshape(b.reverse(image, 2), shape)
 
 
-@lowering()
-def transpose_halves(op: tosa.Transpose, b: TensorBuilder, x: Value) -> Rewrite:
-    """transpose(x) = concat(transpose(each half of x))"""
-    size, axis = max((size, axis) for axis, size in enumerate(dims(x)))
-    halves = b.slice_axis(x, axis, 0, size // 2), b.slice_axis(x, axis, size // 2, size - size // 2)
-    return b.concat([b.transpose(half, op.perms) for half in halves], op.perms.index(axis))
-
-
 def _along_channels(b: TensorBuilder, op: tosa.ArgMax) -> Value:
     """The input as an image whose channels are the axis."""
     order = [*(axis for axis in range(rank(op.input)) if axis != op.axis), op.axis]

@@ -21,7 +21,7 @@ from tosa_lite.ir.xdsl_internals import operands_of
 from tosa_lite.lowering.operands import dims, element, rank
 from tosa_lite.numerics.elements import BOOL, I8, I16, I32, I48
 from tosa_lite.rewriting import Rule
-from tosa_lite.targets.ethos_u import convolutions, remedies
+from tosa_lite.targets.ethos_u import convolutions, remedies, transposes
 from tosa_lite.targets.ethos_u.convolutions import MAX_DILATION, MAX_STRIDE
 from tosa_lite.targets.ethos_u.layers import Layer, fused_rescale
 from tosa_lite.targets.ethos_u.remedies import Pool
@@ -108,6 +108,13 @@ def _is_no_plain_argmax(op: tosa.ArgMax) -> bool:
     return not (is_image and is_small and op.axis == len(shape) - 1)
 
 
+def _reorders_channels_dearly(op: tosa.Transpose) -> bool:
+    """Vela takes one of five axes apart into many, and a convolution before it can do the work."""
+    if not transposes.reorders_channels(op):
+        return False
+    return len(transposes.movement_of(op).shape) > 4 or transposes.layer_behind(op) is not None
+
+
 def _is_too_large_to_transpose(op: tosa.Transpose) -> bool:
     sizes = sorted(size for size in dims(op.input1) if size > 1)
     return prod(sizes[2:] or sizes[-1:]) > _MAX_AXIS
@@ -160,6 +167,30 @@ ROWS = {
         COSTLY,
         "it has several filters for each channel",
         (convolutions.convolve_densely,),
+    ),
+    "few channels": Row(
+        Npu.U55,
+        tosa.Conv2d,
+        convolutions.pairs_of_columns_pay,
+        COSTLY,
+        "it has few input channels",
+        (convolutions.convolve_pairs_of_columns,),
+    ),
+    "shared input": Row(
+        Npu.U85,
+        tosa.Conv2d,
+        convolutions.rereads_a_shared_input,
+        COSTLY,
+        "it reads a large input many times that others read too",
+        (convolutions.convolve_a_padded_copy,),
+    ),
+    "skipped pixels": Row(
+        Npu.U85,
+        tosa.Conv2d,
+        convolutions.skips_pixels_of_a_large_input,
+        COSTLY,
+        "it reads a large input many times, and skips most of it",
+        (convolutions.subsample_and_convolve,),
     ),
     "transposed stride": Row(
         Npu.U55,
@@ -245,13 +276,45 @@ ROWS = {
         "it reverses neither rows nor columns",
         (remedies.reverse_columns,),
     ),
+    "channel order": Row(
+        Npu.ALL,
+        tosa.Transpose,
+        _reorders_channels_dearly,
+        COSTLY,
+        "it reorders channels",
+        (transposes.reorder_channels_by_weights,),
+    ),
+    "channel shuffle": Row(
+        Npu.U85,
+        tosa.Transpose,
+        transposes.reorders_channels,
+        COSTLY,
+        "it reorders channels",
+        (transposes.reorder_channels_by_weights,),
+    ),
+    "short runs": Row(
+        Npu.ALL,
+        tosa.Transpose,
+        lambda op: transposes.movement_of(op).interleaves_short_runs,
+        COSTLY,
+        "it interleaves a few channels at a time",
+        (transposes.interleave_by_slices,),
+    ),
+    "many axes": Row(
+        Npu.ALL,
+        tosa.Transpose,
+        transposes.has_many_axes,
+        COSTLY,
+        "it transposes more than three axes",
+        (transposes.transpose_in_steps,),
+    ),
     "large transpose": Row(
         Npu.U55,
         tosa.Transpose,
         _is_too_large_to_transpose,
         REFUSED,
         "it transposes too large a tensor",
-        (remedies.transpose_halves,),
+        (transposes.transpose_halves,),
     ),
     "wide extreme": Row(
         Npu.U55,
