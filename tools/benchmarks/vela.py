@@ -5,14 +5,17 @@ The cycles are Vela's estimates, so they do not depend on the machine that runs 
 
 from __future__ import annotations
 
+import os
 import re
-import subprocess
-import sys
 from collections.abc import Iterator
+from contextlib import redirect_stderr, redirect_stdout
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from ethosu.vela import vela
+from xdsl.dialects.builtin import ModuleOp
 
 import tosa_lite
 from tools.suites.lowering_cases import REDUCTIONS, Case
@@ -20,6 +23,12 @@ from tools.suites.lowering_oracles import by_loop
 from tosa_lite.ir.xdsl_internals import walk
 
 ACCELERATORS = ("ethos-u85-256", "ethos-u55-256")
+# The configuration with which each Ethos-U target is tested and measured.
+DEFAULTS = {
+    "ethos-u55": "ethos-u55-128",
+    "ethos-u65": "ethos-u65-256",
+    "ethos-u85": "ethos-u85-256",
+}
 _SECONDS = 300
 
 
@@ -65,15 +74,40 @@ def lowered(case: Case, file: Path) -> int:
     return sum(op.name.startswith("tosa.") and "const" not in op.name for op in walk(module))
 
 
+def _run_vela(arguments: list[str], log: Path) -> None:
+    with log.open("w") as stream:  # its compiled core writes to the descriptors
+        os.dup2(stream.fileno(), 1)
+        os.dup2(stream.fileno(), 2)
+        with redirect_stdout(stream), redirect_stderr(stream):
+            vela.main(arguments)
+
+
+def cycles(file: Path, accelerator: str, *flags: str) -> int | None:
+    """Vela's estimate, or None if it does not compile the file. TOSA has no CPU fallback."""
+    with TemporaryDirectory() as scratch:
+        arguments = [str(file), "--accelerator-config", accelerator, "--output-format", "raw"]
+        arguments += ["--output-dir", scratch, "--verbose-cycle-estimate", *flags]
+        log = Path(scratch, "log")
+        # A fork spares Vela's start-up, which takes ten times as long as a small program does.
+        child = get_context("fork").Process(target=_run_vela, args=(arguments, log))
+        child.start()
+        child.join(_SECONDS)
+        child.kill()
+        found = re.search(r"Total cycles\s+(\d+)", log.read_text())
+    return int(found[1]) if found else None
+
+
+def estimate(module: ModuleOp, accelerator: str, *flags: str) -> int | None:
+    """As `cycles`, of a program."""
+    with TemporaryDirectory() as scratch:
+        tosa_lite.save(module, Path(scratch, "program.tosa"))
+        return cycles(Path(scratch, "program.tosa"), accelerator, *flags)
+
+
 def verdict(file: Path, accelerator: str) -> str:
     """The estimated cycles, or "no" if Vela does not compile the file."""
-    command = [sys.executable, "-m", "ethosu.vela", file, "--accelerator-config", accelerator]
-    command += ["--output-format", "raw", "--output-dir", file.parent, "--verbose-cycle-estimate"]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=_SECONDS, check=False)
-    cycles = re.search(r"Total cycles\s+(\d+)", done.stdout)
-    if "No module named" in done.stderr:
-        raise SystemExit("this benchmark needs Vela, which the 'dev' extra installs")
-    return f"{int(cycles[1]):,}" if cycles and not done.returncode else "no"
+    found = cycles(file, accelerator)
+    return "no" if found is None else f"{found:,}"
 
 
 def main() -> None:

@@ -23,6 +23,7 @@ from tosa_lite.from_onnx import (  # noqa: F401  (they register their converters
     layout,
     loops,
     normalization,
+    qlinear,
     quantization,
     reduction,
 )

@@ -128,7 +128,7 @@ def matmul_integer(
     return matrix_product(b, x, y, (x_offset, y_offset))
 
 
-def _requantized(
+def requantized(
     b: NodeBuilder, sums: Value, axis: int, scales: list[Value], zero_point: Value
 ) -> Value:
     x_scale, weight_scale, scale = scales
@@ -141,43 +141,3 @@ def _requantized(
     if factor is None:
         raise Decline("the scales must be constant")
     return saturated(b, b.mul(b.cast(sums, F32), factor), zero_point)
-
-
-@converts("QLinearConv", opset=10, in_float32=True)
-def quantized_conv(
-    b: NodeBuilder,
-    x: Value,
-    x_scale: Value,
-    x_zero_point: Value,
-    weight: Value,
-    weight_scale: Value,
-    weight_zero_point: Value,
-    scale: Value,
-    zero_point: Value,
-    bias: Value | None = None,
-    *,
-    group: int = 1,
-    **attributes: Unpack[WindowAttributes],
-) -> Value:
-    """ConvInteger, times x_scale * weight_scale / scale in f32, rounded and saturated."""
-    sums = conv_integer(
-        b, x, weight, x_zero_point, weight_zero_point, bias, group=group, **attributes
-    )
-    return _requantized(b, sums, 1, [x_scale, weight_scale, scale], zero_point)
-
-
-@converts("QLinearMatMul", opset=21, in_float32=True)
-def quantized_matmul(
-    b: NodeBuilder,
-    x: Value,
-    x_scale: Value,
-    x_zero_point: Value,
-    y: Value,
-    y_scale: Value,
-    y_zero_point: Value,
-    scale: Value,
-    zero_point: Value,
-) -> Value:
-    """MatMulInteger, times x_scale * y_scale / scale in f32, rounded and saturated."""
-    sums = matmul_integer(b, x, y, x_zero_point, y_zero_point)
-    return _requantized(b, sums, -1, [x_scale, y_scale, scale], zero_point)

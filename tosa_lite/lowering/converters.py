@@ -108,7 +108,8 @@ class Converter:
         places += [p for p in parameters if p.kind is Parameter.VAR_POSITIONAL] * len(inputs)
         need(len(inputs) <= len(places), f"it takes at most {len(places)} inputs")
         for place, x in zip(places, inputs):
-            need(x is not None or place.default is None, f"its input '{place.name}' is left out")
+            is_optional = _is_of_type(None, self.attribute_types[place.name])
+            need(x is not None or is_optional, f"its input '{place.name}' is left out")
         try:
             self._signature.bind(None, *inputs, **attributes)
         except TypeError as error:

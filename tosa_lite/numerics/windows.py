@@ -59,6 +59,10 @@ class Slide(NamedTuple):
         count = -(-self.travel(size) // self.stride) + 1
         return count - ((count - 1) * self.stride >= size + self.before)
 
+    def giving(self, outputs: int, size: int) -> Slide:
+        """With the padding at the end, perhaps negative, that leaves just so many windows."""
+        return self._replace(after=(outputs - 1) * self.stride + self.span - self.before - size)
+
     def starts(self, outputs: int) -> Array:
         """Where each window's first tap lies; negative in the padding."""
         return np.arange(outputs) * self.stride - self.before

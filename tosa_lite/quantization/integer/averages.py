@@ -4,20 +4,22 @@ from __future__ import annotations
 
 from math import prod
 
-from tosa_lite.lowering.operands import Value, dims, element, rank
+from tosa_lite.dialects import tosa
+from tosa_lite.lowering.operands import Value, dims, element, need, rank
 from tosa_lite.numerics import np
-from tosa_lite.numerics.elements import I16
-from tosa_lite.numerics.windows import Slide, fields_of
+from tosa_lite.numerics.elements import I16, I32
+from tosa_lite.numerics.windows import Slide, fields_of, outer_product
 from tosa_lite.operators.pools.adaptive_pools import AdaptiveAvgPool2d
 from tosa_lite.operators.pools.avg_pool import AvgPool
 from tosa_lite.operators.reduce import Reduce
 from tosa_lite.quantization.integer.convolutions import convolved
-from tosa_lite.quantization.integer.fixed_point import grid_between, rescaled, rounded
+from tosa_lite.quantization.integer.fixed_point import centred, rescaled, rounded, scaled_by
 from tosa_lite.quantization.integer.forms import Fixed, FormBuilder, Grid, form
 from tosa_lite.quantization.integer.products import dense
 from tosa_lite.quantization.integer.weights import Weights
 
 _MAX_KERNEL_SIDE = 64
+MAX_PADDED_AVERAGE = 8  # the largest window in which every NPU leaves out padding itself
 _DEPTHS = 16, 8
 _FRACTION = 128  # i8 less its zero point, times this, fits i16
 
@@ -60,31 +62,35 @@ def _column_sums(b: FormBuilder, x: Fixed, factor: float) -> Value:
     """Of a matrix. More rows than a kernel may have are added up in stages."""
     count, columns = dims(x.value)
     height, grid = count, b.grid
+    if count > _MAX_KERNEL_SIDE and x.bits > 8:
+        need(count * x.reach <= I32.highest, f"a sum of {count} could overflow i32")
+        sums = b.reduce(tosa.ReduceSum, b.transpose(centred(b, x).value, (1, 0)), 1)
+        return rounded(b, [Fixed(sums, x.scale * factor, 0, count * x.reach)])
     if count > _MAX_KERNEL_SIDE and b.settings.has_int16:
         sides = range(_MAX_KERNEL_SIDE, _MAX_KERNEL_SIDE // 4, -1)
         height = min(sides, key=lambda side: -count % side)
         x = x.on(b.pad_axis(x.value, 0, 0, -count % height, x.zero))
+        grid = Grid(I16, x.scale * factor)  # which holds these sums exactly
     parts = dims(x.value)[0] // height
-    if parts > 1 and x.bits == 8:  # i16 holds these sums exactly
-        grid = Grid(I16, x.scale * factor * parts)
-    elif parts > 1:
-        grid = grid_between(b, x.largest * height * factor * parts)
     # With few channels there are few weights to fetch, and a wide image keeps an NPU busy.
     depth = next((n for n in _DEPTHS if parts * columns % n == 0), columns)
     image = x.on(b.reshape(x.value, (1, height, parts * columns // depth, depth)))
-    sums = _window_sums(b, image, [Slide(height), Slide(1)], factor * parts, grid)
+    sums = _window_sums(b, image, [Slide(height), Slide(1)], factor, grid)
     if parts == 1:
         return sums
-    return _column_sums(b, grid.holding(b.reshape(sums, (parts, columns))), 1 / parts)
+    partial = Fixed(b.reshape(sums, (parts, columns)), grid.scale, 0, height * x.reach)
+    return _column_sums(b, partial, 1)
 
 
 @form
 def average_pool(op: AvgPool | AdaptiveAvgPool2d, b: FormBuilder) -> Value:
-    """qcast(pool(x)) = pool(x) for one grid, and else rescale(pool(x with more bits))"""
+    """qcast(pool(x)) = pool(x) for one grid, and else rescale(each window's sum / its size)"""
     x = b.fixed(op.input)
     keeps_grid = (element(x.value), x.scale, x.zero) == b.grid
-    if not keeps_grid and isinstance(op, AvgPool) and _has_one_divisor(op):
-        return _window_sums(b, x, op.window, 1 / prod(op.kernel))
+    if isinstance(op, AvgPool) and len(op.kernel) <= 2 and max(op.kernel) <= _MAX_KERNEL_SIDE:
+        leaves_out_padding = any(op.pad) and not op.count_include_pad
+        if not keeps_grid or (leaves_out_padding and max(op.kernel) > MAX_PADDED_AVERAGE):
+            return _by_sums(b, op, x)
     if x.bits > 8 or not keeps_grid:
         b.need_int16()
     if x.bits == 8 and not keeps_grid:
@@ -101,16 +107,16 @@ def average_pool(op: AvgPool | AdaptiveAvgPool2d, b: FormBuilder) -> Value:
     return rounded(b, [x.on(pooled)])
 
 
-def _has_one_divisor(op: AvgPool) -> bool:
-    """And a window that suits a convolution."""
+def _by_sums(b: FormBuilder, op: AvgPool, x: Fixed) -> Value:
     shape = dims(op.input)
-    axes = zip(op.window, shape[1:-1], op.output_sizes(shape))
-    return len(op.window) <= 2 and all(
-        slide.outputs(size) == outputs
-        and slide.kernel <= _MAX_KERNEL_SIDE
-        and (slide.counts(size, outputs, op.count_include_pad) == slide.kernel).all()
-        for slide, size, outputs in axes
-    )
+    axes = list(zip(op.window, shape[1:-1], op.output_sizes(shape)))
+    window = [slide.giving(outputs, size) for slide, size, outputs in axes]
+    counts = outer_product([s.counts(size, n, op.count_include_pad) for s, size, n in axes])
+    need(counts.min() > 0, "a window holds only padding")
+    if np.ptp(counts) == 0:
+        return _window_sums(b, x, window, 1 / counts.max())
+    sums = _window_sums(b, x, window, 1, Grid(I32, x.scale))
+    return rounded(b, [scaled_by(b, Fixed(sums, x.scale, 0, counts.max() * x.reach), 1 / counts)])
 
 
 def _averaged(b: FormBuilder, op: AvgPool, x: Fixed) -> Value:

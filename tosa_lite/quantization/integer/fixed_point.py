@@ -152,7 +152,7 @@ def _in_32_bits(b: FormBuilder, x: Fixed) -> Fixed:
 
 def _rounded_once(b: FormBuilder, x: Fixed, grid: Grid) -> Value:
     factor = x.scale / grid.scale
-    if x.bits > 32:
+    if x.bits > 32 and np.any(factor != 1):
         b.error += 2.0**grid.storage.bits * grid.scale / 2**I16.bits  # its multiplier is an i16
     if np.max(x.reach * factor) > 2**SAFE_BITS:
         need(x.bits <= 32, "its scales are too far apart")

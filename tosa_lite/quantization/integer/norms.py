@@ -27,6 +27,7 @@ from tosa_lite.quantization.integer.inverses import (
     POINT,
     inverse,
     shifted_left,
+    shifted_right,
     spare_bit_pairs,
     spare_bits,
     top_byte,
@@ -68,7 +69,10 @@ def _exponentials(b: FormBuilder, x: Fixed) -> tuple[list[Fixed], Fixed, float]:
     powers, error = wide_look_up(b, index, exact, bits)
     if x.bits > 8:
         error += float(exact[0]) if step < x.scale else 0
-        need(count * powers.reach < 2**POINT, f"a row of {count} is too long for 16 bits")
+        if (excess := int(powers.reach).bit_length() - most) > 0:  # so that the sum fits
+            fewer = shifted_right(b, powers.value, excess)
+            powers = Fixed(fewer, powers.scale * 2**excess, 0, powers.reach / 2**excess)
+            error += powers.scale / 2
     return below, powers, error * count + (step if step < x.scale else 0)
 
 

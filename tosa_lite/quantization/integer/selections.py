@@ -124,5 +124,6 @@ def index_of_stored_integers(op: tosa.ArgMax | tosa.ArgMin, b: Builder) -> Rewri
 
 
 def is_float_work(op: Operation) -> bool:
-    values = (*operands_of(op), *op.results)
+    """Not that of an op on integers with some constant floats, such as a pool's ROIs."""
+    values = (*(x for x in operands_of(op) if not constant_behind(x)), *op.results)
     return isinstance(op, Op) and not op.IS_CONSTANT and any(element(x).is_float for x in values)

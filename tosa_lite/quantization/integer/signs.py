@@ -11,6 +11,7 @@ from tosa_lite.lowering.operands import Value, element
 from tosa_lite.numerics import np
 from tosa_lite.numerics.elements import I8, I16, I32, U8, U16, Element
 from tosa_lite.operators.base import LiteOp
+from tosa_lite.operators.max_roi_pool import MaxRoiPool
 from tosa_lite.quantization.folding import TosaMove
 from tosa_lite.rewriting import Builder, Rewrite, rule
 from tosa_lite.rewriting.draft import rebuilt
@@ -72,8 +73,8 @@ def pick_signed(op: LiteOp | TosaMove | tosa.Pad, b: Builder) -> Rewrite:
     unsigned, operands = op.result_type.element, operands_of(op)
     if op.effect > Effect.SELECTS or unsigned not in SIGNED or not any(map(before_flip, operands)):
         return None
-    if isinstance(op, LiteOp) and op.may_give_the_lowest_float:
-        return None
+    offset = offset_to_signed(unsigned)
+    fields = {"zero_point": op.zero_point + offset} if isinstance(op, MaxRoiPool) else {}
     places = op.DATA if isinstance(op, LiteOp) else range(len(operands))
     signed = [
         flipped(b, x) if place in places and element(x) == unsigned else x
@@ -83,7 +84,7 @@ def pick_signed(op: LiteOp | TosaMove | tosa.Pad, b: Builder) -> Rewrite:
     types = [t._replace(element=SIGNED[unsigned]) if t.element == unsigned else t for t in declared]
     return [
         flipped(b, value) if tensor.element == unsigned else value
-        for value, tensor in zip(rebuilt(b, op, signed, types), declared)
+        for value, tensor in zip(rebuilt(b, op, signed, types, **fields), declared)
     ]
 
 

@@ -77,7 +77,7 @@ def _in_blocks_of_pixels(b: TensorBuilder, layer: Layer, blocks: Sequence[int]) 
         x = b.pad_axis(x, axis, 0, -dims(x)[axis] % block, layer.input_zero)
         weights = _in_blocks(layer, weights, axis, block, -slide.before % block)
         narrow = Slide(weights.shape[axis], slide.stride // block, 1, ceil(slide.before / block))
-        window.insert(0, _ending(narrow, dims(x)[axis] // block, dims(layer.conv.output)[axis]))
+        window.insert(0, narrow.giving(dims(layer.conv.output)[axis], dims(x)[axis] // block))
     (batch, height, width, channels), (down, across) = dims(x), blocks
     if down > 1:
         x = b.reshape(x, (batch * height // down, down, width // across, across * channels))
@@ -85,11 +85,6 @@ def _in_blocks_of_pixels(b: TensorBuilder, layer: Layer, blocks: Sequence[int]) 
     x = b.reshape(x, (batch, height // down, width // across, down * across * channels))
     weights = weights.swapaxes(2, 3)
     return _with_window(b, layer, x, weights.reshape(*weights.shape[:3], -1), window)
-
-
-def _ending(slide: Slide, size: int, outputs: int) -> Slide:
-    """With the padding at the end that gives so many outputs."""
-    return slide._replace(after=(outputs - 1) * slide.stride + slide.span - slide.before - size)
 
 
 def pairs_of_columns_pay(op: tosa.Conv2d) -> bool:
@@ -117,7 +112,7 @@ def convolve_pairs_of_columns(op: LayerEnd, b: TensorBuilder, *_: Value) -> Rewr
     ]
     weights = _in_blocks(layer, np.concatenate(shifted), 2, 2, columns.before % 2)
     narrow = Slide(weights.shape[2], before=ceil(columns.before / 2))
-    window = [rows, _ending(narrow, width // 2, shape[2] // 2)]
+    window = [rows, narrow.giving(shape[2] // 2, width // 2)]
     pairs = b.reshape(layer.conv.input, (batch, height, width // 2, 2 * channels))
     result = _with_window(b, layer, pairs, weights.reshape(*weights.shape[:3], -1), window)
     return b.reshape(result, shape)

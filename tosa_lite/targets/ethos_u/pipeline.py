@@ -21,6 +21,7 @@ from tosa_lite.passes.validation import ValidatePass
 from tosa_lite.quantization.integer import signature
 from tosa_lite.quantization.integer.tables import table_of_table
 from tosa_lite.targets.driver import Fitting
+from tosa_lite.targets.ethos_u.remedies import concat_in_32_bits
 from tosa_lite.targets.ethos_u.table import Npu, judge, row_for
 from tosa_lite.targets.sources import Sources
 from tosa_lite.targets.tosa import steps as tosa_steps
@@ -35,7 +36,13 @@ _TOSA: dict[str, Any] = {
     "extensions": ("int16", "int4", "doubleround"),
     "level": "8k",
 }
-_TIDYING = table_of_table, spell_out_sizes, reshape_of_reshape, reshape_to_its_own_shape
+_TIDYING = (
+    table_of_table,
+    spell_out_sizes,
+    reshape_of_reshape,
+    reshape_to_its_own_shape,
+    concat_in_32_bits,
+)
 _REPORTS: dict[Support, tuple[Severity, str]] = {
     Support.COSTLY: ("remark", "is slow on"),
     Support.UNKNOWN: ("warning", "may not run right on"),
@@ -65,6 +72,7 @@ class EthosTarget(LoweringPass):
 
     io_layout: Literal["keep", "nhwc"] = "keep"
     roi_strategy: Literal["auto", "slice", "gather"] = "slice"
+    keep_types: bool = True
     pool_i16: PoolType = "i16"
 
     def __post_init__(self) -> None:

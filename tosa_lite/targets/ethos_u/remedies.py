@@ -70,6 +70,18 @@ def gather_by_slices(op: tosa.Gather, b: TensorBuilder, x: Value, indices: Value
     return b.concat([sliced_out(b, image, 1, own) for image, own in zip(images, positions)], 0)
 
 
+@lowering()
+def scatter_by_gather(
+    op: tosa.Scatter, b: TensorBuilder, x: Value, indices: Value, updates: Value
+) -> Rewrite:
+    """scatter(x, constant, updates) = gather(concat(x, updates), constant)"""
+    places, (batch, rows, _) = array(indices, "indices"), dims(x)
+    need(0 <= places.min() <= places.max() < rows, "an index is out of range")
+    sources = np.tile(np.arange(rows), (batch, 1))
+    np.put_along_axis(sources, places, rows + np.arange(places.shape[1]), axis=1)
+    return b.gather(b.concat([x, updates], 1), b.tensor(sources, I32))
+
+
 def half_pixel(factor: int) -> Sampling:
     return Sampling(2 * factor, 2, 1 - factor, factor - 1)
 
@@ -168,3 +180,11 @@ def narrow_by_rescale(op: tosa.Cast, b: TensorBuilder, x: Value) -> Rewrite:
         pending += fresh
         seen.update(fresh)
     return rescaled(b, x, 1, narrow)
+
+
+@lowering()
+def concat_in_32_bits(op: tosa.Concat, b: TensorBuilder, *parts: Value) -> Rewrite:
+    """concat(x: i16, y) = rescale(concat(rescale(x), rescale(y))), as Arm's validator demands"""
+    if op.result_type.element is not I16:
+        return None
+    return rescaled(b, b.concat([rescaled(b, x, 1, I32) for x in parts], op.axis), 1, I16)

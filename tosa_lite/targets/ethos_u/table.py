@@ -20,6 +20,7 @@ from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import operands_of
 from tosa_lite.lowering.operands import dims, element, rank
 from tosa_lite.numerics.elements import BOOL, I8, I16, I32, I48
+from tosa_lite.quantization.integer.averages import MAX_PADDED_AVERAGE
 from tosa_lite.rewriting import Rule
 from tosa_lite.targets.ethos_u import convolutions, remedies, transposes
 from tosa_lite.targets.ethos_u.convolutions import MAX_DILATION, MAX_STRIDE
@@ -28,7 +29,6 @@ from tosa_lite.targets.ethos_u.remedies import Pool
 from tosa_lite.targets.verdict import TAKEN, Support, Verdict
 
 _MAX_AXIS = 1 << 16
-_MAX_PADDED_AVERAGE = 8
 _MAX_ARGMAX_CHANNELS = 127
 _FEW_WINDOWS = 16  # which Vela may as well run one by one
 _FEW_CHANNELS = 64
@@ -225,7 +225,7 @@ ROWS = {
     "large padded average": Row(
         Npu.U55,
         tosa.AvgPool2d,
-        lambda op: any(op.pad) and max(op.kernel) > _MAX_PADDED_AVERAGE,
+        lambda op: any(op.pad) and max(op.kernel) > MAX_PADDED_AVERAGE,
         REFUSED,
         "it averages over a padded window of more than 8",
     ),
@@ -267,7 +267,9 @@ ROWS = {
     "gather": Row(
         Npu.U55, tosa.Gather, _always, REFUSED, "it gathers", (remedies.gather_by_slices,)
     ),
-    "scatter": Row(Npu.U55, tosa.Scatter, _always, REFUSED, "it scatters"),
+    "scatter": Row(
+        Npu.U55, tosa.Scatter, _always, REFUSED, "it scatters", (remedies.scatter_by_gather,)
+    ),
     "reverse": Row(
         Npu.U55,
         tosa.Reverse,

@@ -52,7 +52,7 @@ class IntegerConversion:
         for function in entry_points(self._module):
             signature.quantize_outputs(function)
 
-    def lower(self, takes: Callable[[Operation], bool]) -> None:
+    def lower(self, takes: Callable[[Operation], bool] = lambda op: True) -> None:
         """Without floats, raises `VerifyError` for the nodes that have no integer form."""
         reasons = lower_to_integers(self._module, replace(self._settings, takes=takes))
         if self._settings.has_floats:

@@ -17,7 +17,7 @@ from tosa_lite.ir.xdsl_internals import walk
 from tosa_lite.lowering.options import LoweringOptions, LoweringPass
 from tosa_lite.passes.infer_shapes import InferShapesPass
 from tosa_lite.passes.legalize import LegalizePass
-from tosa_lite.passes.validation.target import TargetedPass
+from tosa_lite.passes.validation.target import PROFILES, TargetedPass
 
 if TYPE_CHECKING:
     from tosa_lite.targets.tosa.conversion import Conversion
@@ -154,11 +154,14 @@ class OnnxToTosaPass(LoweringPass):
         if not has_nodes(op):
             return
         from tosa_lite.targets.tosa.conversion import Conversion
+        from tosa_lite.targets.tosa.integers import IntegerConversion
 
         conversion = Conversion(op)
         conversion.understand(self)
         conversion.recognize()
         conversion.fold_quantization()
+        if integers := IntegerConversion.of(op, conversion, PROFILES):
+            integers.lower()
         conversion.lower(self)
         conversion.lower_the_rest(self)
         if conversion.problems:
