@@ -131,7 +131,7 @@ REFUSED, UNKNOWN, COSTLY = Support.REFUSED, Support.UNKNOWN, Support.COSTLY
 # The first row that applies to an op decides.
 ROWS = {
     "float": Row(Npu.ALL, tosa.TosaOp, _has_floats, REFUSED, "it computes in float"),
-    "state": Row(Npu.ALL, _Unknown, _always, REFUSED, "it has control flow, state or custom code"),
+    "custom": Row(Npu.ALL, _Unknown, _always, REFUSED, "it has control flow, state or custom code"),
     "boolean": Row(Npu.U55, tosa.TosaOp, _has_booleans, REFUSED, "it needs booleans"),
     "run-time weights": Row(
         Npu.U55, tosa.Convolution, _has_run_time_weights, REFUSED, "its weights are not constant"
@@ -220,7 +220,7 @@ ROWS = {
         Npu.U55, Pool, _cannot_be_unrolled, REFUSED, "its stride is above 3", _FOR_POOLS
     ),
     "wide pool stride": Row(
-        Npu.ALL, Pool, _has_many_wide_strides, COSTLY, "its stride is above 3", _FOR_POOLS
+        Npu.U85, Pool, _has_many_wide_strides, COSTLY, "its stride is above 3", _FOR_POOLS
     ),
     "large padded average": Row(
         Npu.U55,
@@ -341,7 +341,6 @@ ROWS = {
         lambda op: not op.round,
         UNKNOWN,
         f"it shifts without rounding: {_UNLISTED}",
-        (remedies.look_up_bytes,),
     ),
     "narrowing cast": Row(
         Npu.U55,
