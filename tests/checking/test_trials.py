@@ -103,6 +103,24 @@ def test_ids_roots_and_divisors_are_valid(style):
     assert (root > 0).all() and divisor.all()
 
 
+@pytest.mark.parametrize(
+    ("inputs", "node", "highest"),
+    [
+        ("float[3,40] x, int64[3,50] i", "GatherElements<axis = 1>(x, i)", 39),
+        ("float[40,n] x, int64[99,1] i", "GatherND(x, i)", 39),
+        ("float[40] x, int64[99,1] i, float[99] u", "ScatterND(x, i, u)", 39),
+        (
+            "float[1,1,8,8] x, int64[1,1,8,8] i",
+            "MaxUnpool<kernel_shape = [2, 2], strides = [2, 2]>(x, i)",
+            255,
+        ),
+    ],
+)
+def test_a_node_s_indices_span_the_range_of_the_op_that_it_means(inputs, node, highest):
+    indices = inputs_of(model(f"({inputs}) => (float[] y) {{ y = {node} }}"))[1]
+    assert highest / 2 < indices.max() <= highest and indices.min() >= -highest - 1
+
+
 def test_each_column_of_a_table_gets_its_own_domain():
     text = """(float[2,1,16,16] x, float[40,5] rois) => (float[40,1,1,1] y) {
         first = Gather<axis = 1>(rois, zero) images = Cast<to = 7>(first)

@@ -185,6 +185,7 @@ def _stored(values: Array, argument: SSAValue) -> Array:
     element = type_of(argument).element
     nodes = filter(None, (as_linear(user, DEQUANTIZE) for user in users_of(argument)))
     if (stored := next(filter(None, map(stored_element, nodes)), None)) is not None:
+        values[..., 0] = 0  # the scale may hold no other image's index
         return quantize(values.astype(np.float32), stored)
     return np.clip(values, element.lowest, element.highest)
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from xdsl.ir import Attribute, Dialect, SSAValue
 
-from tosa_lite.dialects.onnx import indexing  # noqa: F401  (its classes are found below)
 from tosa_lite.dialects.onnx.attributes import to_attribute, to_python
 from tosa_lite.dialects.onnx.base import (
     DEFAULT_OPSET,
