@@ -99,6 +99,9 @@ NODE_PROBES: dict[str, Probe] = {
     "convolution-3d-dilation": one_node(
         "Conv <dilations = [2, 2, 2]> (x, w)", "1,2,4,4,4", "1,2,2,2,2", w=(2, 2, 2, 2, 2)
     ),
+    "transposed-3d": one_node(
+        "ConvTranspose <strides = [1, 3, 1]> (x, w)", "1,2,5,3,3", "1,2,6,7,4", w=(2, 2, 2, 1, 2)
+    ),
     "transposed-dilation": one_node(
         "ConvTranspose <dilations = [2, 2]> (x, w)", "1,2,4,4", "1,2,8,8", w=(2, 2, 3, 3)
     ),

@@ -10,7 +10,7 @@ import numpy as np
 from tools.suites.qnn_programs import ELEMENTS, Program
 from tosa_lite.dialects import qnn
 from tosa_lite.ir.types import Tensor
-from tosa_lite.numerics.elements import F32, F64, I8, I32, I64, U8
+from tosa_lite.numerics.elements import F32, F64, I8, I32, I64, U8, U16
 from tosa_lite.targets.qnn.elements import quantized
 
 Probe = tuple[str, Callable[[Program], Any]]  # the type of its data, and what builds it
@@ -85,6 +85,12 @@ def _select_of_a_column(p: Program) -> Any:
     return p.g.op(qnn.PoolMax2d, image, filter_size=(2, 2))
 
 
+def _sum_with_zeros(p: Program) -> Any:
+    x, zero = p.g.op(qnn.Neg, p.x(1, 8, 8, 8)), p.g.real(np.zeros(8), p.element)
+    rectified = p.g.op(qnn.Add, x, zero, element=quantized(U16, 3 / 65535, 0))
+    return p.g.op(qnn.Neg, rectified, element=p.element)
+
+
 def _stored(p: Program) -> Any:
     return p.g.cast(p.g.op(qnn.Abs, p.x(4, 5)), U8)
 
@@ -134,6 +140,27 @@ PROBES: dict[str, Probe] = {
     ),
     "average-narrow": _on("float", qnn.PoolAvg2d, 1, 20, 8, 2, filter_size=(1, 4)),
     "convolution-padding": _convolution(qnn.Conv2d, 3, 2, 4, 4, pad_amount=(3, 3, 2, 2)),
+    "convolution-of-a-pixel": (
+        "float",
+        lambda p: p.g.op(
+            qnn.Conv2d,
+            p.x(2, 1, 3, 3),
+            p.weights(1, 3, 3, 2),
+            stride=(1, 2),
+            dilation=(1, 2),
+            pad_amount=(0, 0, 1, 1),
+        ),
+    ),
+    "sum-with-zeros": ("u16", _sum_with_zeros),
+    "constant-times-matrix": (
+        "u16",
+        lambda p: p.g.op(
+            qnn.MatMul,
+            p.g.const(p.values((1, 8, 20, 8), p.element), p.element),
+            p.x(1, 8, 8, 16),
+            element=quantized(U16, 1e-3, 30000),
+        ),
+    ),
     "depthwise-stride": _convolution(
         qnn.DepthWiseConv2d, 3, 2, 1, 4, stride=(2, 2), dilation=(2, 2)
     ),

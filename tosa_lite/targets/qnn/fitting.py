@@ -25,6 +25,7 @@ _OWN_LOWERINGS = [
     pools.max_pool_by_gather,
     pools.average_pool_by_gather,
     pools.adaptive_pool_by_gather,
+    windows.conv3d_as_an_operator,
     windows.convolve_plane_by_plane,
     rois.pool_exact_rois,
     scatter.scatter_minima,
@@ -37,8 +38,10 @@ class HtpFitting:
 
     def __init__(self, options: LoweringOptions) -> None:
         strategy = "gather" if options.roi_strategy == "auto" else options.roi_strategy
-        changes = {"keep_types": True, "roi_strategy": strategy}  # slices take many more nodes
-        self._options = LoweringOptions(**options.options() | changes)
+        # Slices take many more nodes than gathers.
+        self._options = LoweringOptions.named(
+            options.options() | {"keep_types": True, "roi_strategy": strategy}
+        )
         own = [each.under(self._options) for each in _OWN_LOWERINGS]
         self._lowerings = [*translation.OF_OPERATORS, *own, *lowerings(self._options)]
         self.rewritten: list[tuple[Operation, Verdict]] = []

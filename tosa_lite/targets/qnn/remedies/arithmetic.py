@@ -7,7 +7,7 @@ from functools import reduce
 from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import qnn, tosa
-from tosa_lite.ir.op import splat_of
+from tosa_lite.ir.op import constant_of, splat_of
 from tosa_lite.ir.types import type_of
 from tosa_lite.lowering.operands import dims
 from tosa_lite.numerics import np
@@ -74,3 +74,10 @@ def power_by_products(op: qnn.Power, g: QnnBuilder) -> Rewrite:
         return g.op(qnn.Multiply, square, x) if exponent % 2 else square
 
     return g.tile_to(raised(op.input0, int(splat_of(op.input1))), op.result_type.dims)
+
+
+@qnn_rule
+def rescale_by_maximum(op: qnn.Add, g: QnnBuilder) -> Rewrite:
+    x = op.input0 if constant_of(op.input0) is None else op.input1
+    rescaled = g.op(qnn.Maximum, x, x, element=op.result_type.element)
+    return g.tile_to(rescaled, op.result_type.dims)

@@ -46,7 +46,8 @@ def _elementwise(op: qnn.Elementwise, g: QnnBuilder) -> list[SSAValue]:
     axes = [axis for axis, size in enumerate(shape) if size > 1]
     runs = [list(run) for _, run in groupby(axes, lambda axis: [s[axis] > 1 for s in shapes])]
     if len(runs) > SAFE_RANK:
-        raise Decline("its operands broadcast along too many axes")
+        whole = [g.reshape(g.tile_to(value, shape), (-1,)) for value in op.operands]
+        return g.clone(op, whole, Tensor((prod(shape),), op.result_type.element))
     *merged, result = (tuple(prod(s[a] for a in run) for run in runs) for s in (*shapes, shape))
     operands = list(map(g.reshape, op.operands, merged))
     return g.clone(op, operands, Tensor(result, op.result_type.element))

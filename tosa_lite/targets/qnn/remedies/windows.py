@@ -7,7 +7,7 @@ from math import prod
 
 from xdsl.ir import SSAValue
 
-from tosa_lite.dialects import qnn
+from tosa_lite.dialects import qnn, tosa
 from tosa_lite.dialects.qnn.base import rows_of
 from tosa_lite.ir.op import constant_of
 from tosa_lite.lowering.indexing import take
@@ -108,6 +108,16 @@ def slice_rows(op: qnn.StridedSlice, g: QnnBuilder) -> Rewrite:
     rows = g.reshape(op.input, (-1, prod(shape[axis + 1 :])))
     first = g.slice_axis(rows, 0, range(0, dims(rows)[0], 4))
     return g.as_result(op, g.slice(g.reshape(first, with_size(shape, axis, 1)), taken))
+
+
+@lowering()
+def conv3d_as_an_operator(
+    op: tosa.Conv3d, b: TensorBuilder, x: Value, weight: Value, bias: Value, *_: Value
+) -> Rewrite:
+    """conv3d = conv, for the rule below"""
+    need(element(x).is_float, "it computes on stored integers, where QNN computes on real numbers")
+    fields = {"stride": op.stride, "dilation": op.dilation, "pad": op.pad}
+    return b.op(Conv, x, weight, b.expand(bias, dims(weight)[:1]), **fields)
 
 
 @lowering()

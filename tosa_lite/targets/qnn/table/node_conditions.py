@@ -26,6 +26,7 @@ from tosa_lite.operators.resize import Resize
 from tosa_lite.operators.samplers.roi_align import RoiAlign
 from tosa_lite.targets.qnn.table import patterns
 from tosa_lite.targets.qnn.table.row import DataType
+from tosa_lite.targets.qnn.table.signs import may_be_negative
 from tosa_lite.targets.qnn.table.subject import Subject
 from tosa_lite.targets.qnn.translation.images import resize_reads, resize_sources
 from tosa_lite.targets.qnn.units import dequantizer_of, quantizers_of
@@ -50,6 +51,10 @@ def has_three_axes(op: WindowPool | Convolution) -> bool:
 
 def is_dilated_in_3d(op: Conv) -> bool:
     return has_three_axes(op) and is_dilated(op)
+
+
+def strides_far_in_3d(op: Convolution) -> bool:
+    return has_three_axes(op) and any(slide.stride > min(slide.kernel, 2) for slide in op.window)
 
 
 def has_wide_pads(op: WindowPool) -> bool:
@@ -166,8 +171,10 @@ def reduces_with_min(op: lite.ScatterElements | ScatterNd) -> bool:
     return op.reduction == "MIN"
 
 
-def has_run_time_indices(subject: Subject) -> bool:
-    return not subject.is_known(subject.node.operands[1])
+def may_have_negative_indices(subject: Subject) -> bool:
+    """Those that are constant, the provider wraps itself."""
+    indices = subject.node.operands[1]
+    return not subject.is_known(indices) and may_be_negative(indices, subject.load_time)
 
 
 def has_run_time_parameters(subject: Subject) -> bool:

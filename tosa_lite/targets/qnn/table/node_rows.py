@@ -139,6 +139,11 @@ NODE_CASES = (
         [_means(Convolution, when.is_dilated)],
     ),
     NodeCase(
+        miscomputed("transposed-3d", "a transposed convolution over three axes at some strides"),
+        ["ConvTranspose"],
+        [_means(Convolution, when.strides_far_in_3d)],
+    ),
+    NodeCase(
         _taken("convolution-3d"),
         ["Conv", "ConvTranspose"],
         [_means(Convolution, when.has_three_axes)],
@@ -257,6 +262,6 @@ NODE_CASES = (
     NodeCase(
         miscomputed("negative-indices", "negative indices that arrive at run time"),
         [*_SCATTERS, "Gather", "GatherElements", "GatherND"],
-        [when.has_run_time_indices, _not(when.gathers_floats_by_i64)],
+        [when.may_have_negative_indices, _not(when.gathers_floats_by_i64)],
     ),
 )

@@ -107,7 +107,7 @@ def _by_translation(subject: Subject, load_time: LoadTime) -> Row:
     if any(row_for(op) is WIDE for op in ops) and not any(map(_exceeds_i32, unit.draft.ops)):
         unit.draft.apply([_as_the_provider_narrows, merge_casts])
         ops = [op for op in unit.draft.ops if not is_constant(op)]
-    return worst(row_for(op) for op in ops if not _is_only_ours(op, subject.node))
+    return worst(row_for(op, subject.node) for op in ops if not _is_only_ours(op, subject.node))
 
 
 @qnn_rule

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import permutations
 from math import ceil
 
 from xdsl.ir import BlockArgument, Operation
@@ -15,6 +16,7 @@ from tosa_lite.ir.xdsl_internals import users_of
 from tosa_lite.lowering.operands import dims, element
 from tosa_lite.numerics.elements import BOOL, F16, F32, I8, I16, I32, I64, U8, U16, U64
 from tosa_lite.numerics.windows import Slide
+from tosa_lite.targets.qnn.qnn_builder import real_constant
 from tosa_lite.targets.qnn.remedies.gathers import MAX_GATHERED_ROWS, SPARE_ROW
 from tosa_lite.targets.qnn.remedies.retyping import first_scale, own_scale
 
@@ -54,15 +56,17 @@ def is_tall_and_narrow(op: qnn.PoolAvg2d) -> bool:
     return op.stride == (1, 1) and height > 12 and 1 < width <= 8
 
 
+def has_the_usual_window(op: qnn.PoolAvg2d) -> bool:
+    return op.filter_size == (3, 3) and set(op.pad_amount) == {1} and op.stride in ((1, 1), (2, 2))
+
+
 def has_unusual_padding(op: qnn.PoolAvg2d) -> bool:
     """Only a 3 by 3 window, padded by 1 on a larger image, was right in every trial.
 
     In float it must also count the padding.
     """
     _, height, width, channels = dims(op.input)
-    is_usual = (
-        op.filter_size == (3, 3) and set(op.pad_amount) == {1} and op.stride in ((1, 1), (2, 2))
-    )
+    is_usual = has_the_usual_window(op)
     is_usual &= op.count_pad_for_edges or not op.result_type.element.is_float
     return any(op.pad_amount) and not (is_usual and min(height, width) > 3 and channels > 1)
 
@@ -72,6 +76,10 @@ def has_unusual_padding(op: qnn.PoolAvg2d) -> bool:
 
 def pads_a_whole_window(op: qnn.Convolution) -> bool:
     return any(max(slide.before, slide.after) >= slide.span for slide in op.window)
+
+
+def pads_for_one_pixel(op: qnn.Convolution) -> bool:
+    return op.result_type.dims[1:3] == (1, 1) and any(op.pad_amount)
 
 
 def strides_and_dilates(op: qnn.DepthWiseConv2d) -> bool:
@@ -158,6 +166,19 @@ def feeds_a_normalization(op: qnn.Dequantize) -> bool:
     users = [user for user in users_of(op.output) if user.operands[0] is op.output]
     nodes = [user for user in users if isinstance(user, onnx.OnnxOp)]
     return any(node.op_type in ("BatchNormalization", "LRN") for node in nodes)
+
+
+def only_rescales(op: qnn.Add) -> bool:
+    """The HTP drops a sum with zeros, and with it the clipping to the result's range."""
+    for x, other in permutations(op.operands):
+        zeros = real_constant(other)
+        if zeros is not None and not zeros.any() and element(x) != op.result_type.element:
+            return True
+    return False
+
+
+def multiplies_a_constant(op: qnn.MatMul) -> bool:
+    return constant_of(op.input0) is not None
 
 
 def may_lose_a_small_base(op: qnn.Power) -> bool:

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 from xdsl.ir import Operation
 
-from tosa_lite.dialects import qnn, tosa
+from tosa_lite.dialects import onnx, qnn, tosa
 from tosa_lite.targets.qnn.remedies import arithmetic, gathers, pools, retyping, scatter, windows
 from tosa_lite.targets.qnn.remedies.ranks import merge_axes
 from tosa_lite.targets.qnn.table import op_conditions as when
+from tosa_lite.targets.qnn.table import spared
 from tosa_lite.targets.qnn.table.row import DataType as T
 from tosa_lite.targets.qnn.table.row import Row, data_type, miscomputed, refused
 
@@ -23,12 +24,15 @@ class Case(NamedTuple):
     ops: type[Operation] | UnionType
     condition: Callable[[Any], object] | None = None
     types: Sequence[T] = ()  # by default all
+    spares: Callable[[Any, onnx.OnnxOp], bool] | None = None
 
-    def covers(self, op: Operation) -> bool:
+    def covers(self, op: Operation, node: onnx.OnnxOp | None) -> bool:
+        """`node` is the one that the op stands for, if that is to stay as it came."""
         return (
             isinstance(op, self.ops)
             and (not self.types or data_type(op) in self.types)
             and (self.condition is None or bool(self.condition(op)))
+            and not (node and self.spares and self.spares(op, node))
         )
 
 
@@ -74,6 +78,7 @@ OP_CASES = (
         miscomputed("average-padding", "many averages with padding", pools.pool_by_gather),
         qnn.PoolAvg2d,
         when.has_unusual_padding,
+        spares=spared.has_many_channels,
     ),
     Case(
         miscomputed(
@@ -91,6 +96,13 @@ OP_CASES = (
         ),
         qnn.Conv2d | qnn.DepthWiseConv2d,
         when.pads_a_whole_window,
+    ),
+    Case(
+        miscomputed(
+            "convolution-of-a-pixel", "a padded convolution that gives one pixel", windows.pad_first
+        ),
+        qnn.Conv2d | qnn.DepthWiseConv2d,
+        when.pads_for_one_pixel,
     ),
     Case(
         refused(
@@ -124,6 +136,7 @@ OP_CASES = (
         ),
         qnn.Concat,
         when.mixes_scales,
+        spares=spared.joins_no_transposed_input,
     ),
     Case(
         miscomputed("single-padding", "constants after an axis of size 1", windows.select_in_place),
@@ -177,6 +190,7 @@ OP_CASES = (
         ),
         qnn.Sigmoid | qnn.Tanh | qnn.Neuron | qnn.Softmax,
         when.has_a_foreign_scale,
+        spares=spared.is_read_by_arithmetic,
     ),
     Case(
         miscomputed(
@@ -187,6 +201,20 @@ OP_CASES = (
         qnn.Power,
         when.may_lose_a_small_base,
         types=[T.FLOAT],
+    ),
+    Case(
+        miscomputed(
+            "sum-with-zeros", "the clipping after a sum with zeros", arithmetic.rescale_by_maximum
+        ),
+        qnn.Add,
+        when.only_rescales,
+        types=[T.U8, T.I8, T.U16, T.I16],
+    ),
+    Case(
+        refused("constant-times-matrix", "a constant times a matrix in 16 bits", retyping.in_float),
+        qnn.MatMul,
+        when.multiplies_a_constant,
+        types=[T.U16],
     ),
     Case(
         refused("signed-weights", "signed weights in a norm", retyping.unsigned),
@@ -255,6 +283,7 @@ OP_CASES = (
         ),
         qnn.Gather,
         when.gathers_other_than_rows,
+        spares=spared.has_plain_indices,
     ),
     Case(
         miscomputed("gather-i8", "a gather of signed bytes", retyping.unsigned),

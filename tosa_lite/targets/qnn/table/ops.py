@@ -23,6 +23,7 @@ from tosa_lite.targets.qnn.table.row import (
     refused,
 )
 from tosa_lite.targets.qnn.table.row import DataType as T
+from tosa_lite.targets.qnn.table.spared import is_safe_at_rank_5
 
 WIDE = miscomputed("i64", "i64 beyond 32 bits, so it is narrowed to i32", retyping.narrow)
 DOUBLE = miscomputed("f64", "f64 beyond fp16, so it is narrowed", retyping.narrow)
@@ -61,17 +62,17 @@ def _for_its_type(op: qnn.QnnOp) -> Row | None:
     return OTHER_TYPE._replace(reason=reason, remedy=_remedy_for_type(op))
 
 
-def _for_its_rank(op: qnn.QnnOp) -> Row | None:
+def _for_its_rank(op: qnn.QnnOp, node: onnx.OnnxOp | None) -> Row | None:
     highest = max(map(rank, (*op.operands, *op.results)))
     own, accepted = data_type(op), ACCEPTED[type(op)]
-    if highest <= accepted[own]:
+    if highest <= accepted[own] or (node and is_safe_at_rank_5(op)):
         return None
     suits_unsigned = own in _UNSIGNED and highest <= accepted.get(_UNSIGNED[own], 0)
     return SIGNED_RANK if suits_unsigned else HIGH_RANK
 
 
-def _special_case(op: Operation) -> Row | None:
-    return next((case.row for case in OP_CASES if case.covers(op)), None)
+def _special_case(op: Operation, node: onnx.OnnxOp | None) -> Row | None:
+    return next((case.row for case in OP_CASES if case.covers(op, node)), None)
 
 
 def is_static(op: Operation) -> bool:
@@ -79,14 +80,14 @@ def is_static(op: Operation) -> bool:
     return all(type_of(value).is_static for value in values)
 
 
-def row_for(op: Operation) -> Row:
-    """What the HTP does with an op that is no ONNX node."""
+def row_for(op: Operation, node: onnx.OnnxOp | None = None) -> Row:
+    """What the HTP does with an op that is no ONNX node, or with the `node` that it stands for."""
     if not (op.operands and op.results):
         return TAKEN_ROW
     if not is_static(op):
         return DYNAMIC_SHAPE
     if not isinstance(op, qnn.QnnOp):
-        return _special_case(op) or NO_OPERATOR
+        return _special_case(op, node) or NO_OPERATOR
     if isinstance(op, qnn.Cast):  # what counts is its pair of types
-        return _special_case(op) or TAKEN_ROW
-    return _for_its_type(op) or _special_case(op) or _for_its_rank(op) or TAKEN_ROW
+        return _special_case(op, node) or TAKEN_ROW
+    return _for_its_type(op) or _special_case(op, node) or _for_its_rank(op, node) or TAKEN_ROW

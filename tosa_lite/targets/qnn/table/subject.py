@@ -23,13 +23,13 @@ class Subject:
 
     def __init__(self, node: onnx.OnnxOp, load_time: LoadTime) -> None:
         self.node = node
-        self._load_time = load_time
+        self.load_time = load_time
         self.obstacle = ""  # why it could not be understood
 
     @cached_property
     def unit(self) -> Unit | None:
         try:
-            return Unit([self.node], self._load_time)
+            return Unit([self.node], self.load_time)
         except Decline as reason:
             self.obstacle = str(reason)
             return None
@@ -41,7 +41,7 @@ class Subject:
     def is_known(self, value: SSAValue) -> bool:
         """Whether a value is the same in every run."""
         source = dequantizer_of(value)
-        return (value if source is None else source.operands[0]) in self._load_time
+        return (value if source is None else source.operands[0]) in self.load_time
 
     @cached_property
     def data_type(self) -> DataType:

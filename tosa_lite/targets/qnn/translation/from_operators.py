@@ -26,7 +26,7 @@ from tosa_lite.lowering.operands import (
 from tosa_lite.lowering.rules import lowering
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
-from tosa_lite.numerics.elements import U8, Element
+from tosa_lite.numerics.elements import I8, U8, Element
 from tosa_lite.operators.base import LiteOp
 from tosa_lite.operators.cast import TruncatingCast
 from tosa_lite.operators.divide import Divide
@@ -116,7 +116,7 @@ def leaky_relu_to_qnn(op: LeakyRelu, g: QnnBuilder) -> Rewrite:
     slope, real = np.array([op.alpha]), element(op.input)
     if (stored := stored_behind(op.input)) is None:
         return g.op(qnn.Prelu, op.input, g.real(slope, real))
-    storage = element(stored).storage
+    storage = I8 if element(stored).storage is I8 else U8
     middle = (int(storage.lowest + storage.highest) + 1) // 2
     kind = quantized(storage, abs(op.alpha) / _STEPS_OF_A_SLOPE or 1, middle, real)
     return g.op(qnn.Prelu, op.input, _dequantized_constant(g, slope, kind))
@@ -248,7 +248,7 @@ def gather_nd_to_qnn(op: GatherNd, g: QnnBuilder) -> Rewrite:
 @qnn_rule
 def scatter_nd_to_qnn(op: ScatterNd, g: QnnBuilder) -> Rewrite:
     """scatter_nd = ScatterNd"""
-    has_it = op.reduction in qnn.ScatterNd.reduction.cases
+    has_it = op.reduction in ("NONE", "ADD", "MUL")
     need(has_it, f"QNN's ScatterNd has no reduction {op.reduction}")
     indices = g.wrapped(op.indices, op.bounds())
     return g.op(qnn.ScatterNd, op.input, indices, op.updates, reduction=op.reduction)
@@ -257,8 +257,7 @@ def scatter_nd_to_qnn(op: ScatterNd, g: QnnBuilder) -> Rewrite:
 @qnn_rule
 def scatter_elements_to_qnn(op: ScatterElements, g: QnnBuilder) -> Rewrite:
     """scatter_elements = ScatterElements"""
-    has_it = op.reduction in qnn.ScatterElements.reduction.cases
-    need(has_it, f"QNN's ScatterElements has no reduction {op.reduction}")
+    need(op.reduction != "MIN", "QNN's ScatterElements has no reduction MIN")
     axis = op.axis % rank(op.data)
     indices = g.wrapped(op.indices, dims(op.data)[axis])
     fields = {"axis": axis, "reduction": op.reduction}

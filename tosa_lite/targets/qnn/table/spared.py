@@ -1,0 +1,69 @@
+"""Where a node, left as it came, cannot meet the fault of its `qnn` op's row.
+
+A row covers whatever our own rewrites may build. The user's node is left alone wherever trials
+show it to be safe.
+"""
+
+from __future__ import annotations
+
+from xdsl.dialects.func import ReturnOp
+from xdsl.ir import BlockArgument, Operation, SSAValue
+
+from tosa_lite.dialects import onnx, qnn
+from tosa_lite.dialects.onnx.quantization import DEQUANTIZE, as_linear
+from tosa_lite.ir.xdsl_internals import users_of
+from tosa_lite.lowering.operands import dims, element, rank
+from tosa_lite.targets.qnn.table import patterns
+from tosa_lite.targets.qnn.table.op_conditions import has_the_usual_window
+from tosa_lite.targets.qnn.table.row import DataType as T
+from tosa_lite.targets.qnn.table.row import data_type
+from tosa_lite.targets.qnn.units import quantizers_of
+
+_CHANNELS_OF_A_SAFE_AVERAGE = 32
+_READING_REAL_VALUES = "Add", "Conv", "Div", "Gemm", "MatMul", "Mul", "Sub"
+
+
+def has_many_channels(op: qnn.PoolAvg2d, node: onnx.OnnxOp) -> bool:
+    is_wide = dims(op.input)[3] >= _CHANNELS_OF_A_SAFE_AVERAGE
+    return is_wide and has_the_usual_window(op) and min(dims(op.input)[1:3]) > 3
+
+
+def has_plain_indices(op: qnn.Gather, node: onnx.OnnxOp) -> bool:
+    """Only bytes went wrong with a matrix of indices, and on an inner axis."""
+    if data_type(op) not in (T.FLOAT, T.U8, T.U16) or max(rank(op.input), rank(op.output)) > 4:
+        return False
+    is_risky = data_type(op) is T.U8 and op.axis > 0 and rank(op.indices) > 0
+    return rank(op.indices) <= 2 and not is_risky
+
+
+def joins_no_transposed_input(op: qnn.Concat, node: onnx.OnnxOp) -> bool:
+    """The integers keep their old scale only if a Transpose brings them from the graph's input."""
+    return not any(map(_is_moved_from_stored_input, node.operands))
+
+
+def _is_moved_from_stored_input(value: SSAValue) -> bool:
+    steps = "DequantizeLinear", "QuantizeLinear", "Transpose", "Reshape"
+    while (node := patterns.made_by(value, *steps)) is not None:
+        value = node.operands[0]
+    return isinstance(value, BlockArgument) and element(value).is_integer
+
+
+def is_read_by_arithmetic(op: qnn.QnnOp, node: onnx.OnnxOp) -> bool:
+    """The provider swaps in the op's own scale, which only a move or an output then ignores."""
+    stored = quantizers_of(node.results[0])[-1].results[0]
+    for user in users_of(stored):
+        dequantizer = as_linear(user, DEQUANTIZE)
+        if dequantizer is None or not all(map(_reads_real_values, users_of(user.results[0]))):
+            return False
+    return True
+
+
+def _reads_real_values(op: Operation) -> bool:
+    is_arithmetic = isinstance(op, onnx.OnnxOp) and op.op_type in _READING_REAL_VALUES
+    return is_arithmetic or isinstance(op, ReturnOp)
+
+
+def is_safe_at_rank_5(op: qnn.QnnOp) -> bool:
+    is_common = isinstance(op, qnn.Add | qnn.Subtract | qnn.Multiply | qnn.MatMul | qnn.Transpose)
+    highest = max(map(rank, (*op.operands, *op.results)))
+    return is_common and highest == 5 and data_type(op) in (T.FLOAT, T.U8, T.U16)
