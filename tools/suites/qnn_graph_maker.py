@@ -14,6 +14,7 @@ from tosa_lite.ir.diagnostics import Error
 from tosa_lite.numerics import Array, Undefined
 
 _OPSET = 21
+_OTHER_SEEDS = 1 << 32
 _MAX_ELEMENTS = 20_000
 _LEAST_SPREAD, _LARGEST_VALUE = 0.05, 100  # outside these, fp16 itself would be to blame
 _SIZES = (1, 1, 2, 3, 4, 4, 5, 7, 8, 8, 12, 16)
@@ -278,6 +279,8 @@ def random_graph(seed: int) -> Graph:
                 m.x = m.pick(*_KINDS)(m)
             except _Unfit:
                 continue
+    if not m.graph.nodes:  # its input was a single number
+        return random_graph(seed + _OTHER_SEEDS)
     if m.pick(*[False] * 9, True):
         try:
             m.node("ArgMax", m.x, axis=m.axis(), keepdims=m.pick(0, 1))

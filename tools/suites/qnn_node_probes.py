@@ -43,6 +43,11 @@ def einsum(equation: str, x: str, z: str, y: str, type_name: str | None = None) 
     return probe(f"(float[{x}] x, float[{z}] z) => (float[{y}] y) {{ y = {node} }}", type_name)
 
 
+def lstm(attributes: str = "", more: str = "", type_name: str | None = None, **given: Any) -> Probe:
+    node = f"LSTM <hidden_size = 4{attributes}> (x, w, r{more})"
+    return one_node(node, "5,2,3", "5,1,2,4", type_name, w=(1, 16, 3), r=(1, 16, 4), **given)
+
+
 _CHANNELS = [1.0, 2.0, 0.5, 1.5]
 
 NODE_PROBES: dict[str, Probe] = {
@@ -155,7 +160,29 @@ NODE_PROBES: dict[str, Probe] = {
         opset=23,
         mask=np.tri(5),
     ),
+    "recurrence-options": lstm(", clip = 1.0"),
+    "recurrence-lengths": lstm(more=', "", lengths', lengths=np.int32([5, 3])),
+    "coupled-gates": lstm(", input_forget = 1"),
+    "if": probe(
+        """(bool c, float[3,4] x) => (float[3,4] y) {
+          y = If (c) <then_branch = yes () => (float[3,4] p) { p = Relu(x) },
+                      else_branch = no () => (float[3,4] q) { q = Neg(x) }>
+        }"""
+    ),
+    "if-outputs": probe(
+        """(bool c, float[3] x) => (float[3] y, float[3] z) {
+          y, z = If (c) <
+            then_branch = yes () => (float[3] p, float[3] r) { p = Relu(x) r = Abs(x) },
+            else_branch = no () => (float[3] q, float[3] s) { q = Neg(x) s = Exp(x) }>
+        }"""
+    ),
     "pad-wrap": one_node('Pad <mode = "wrap"> (x, pads)', "3,4", "5,6", pads=[1, 1, 1, 1]),
+    "pad-crops": one_node('Pad <mode = "reflect"> (x, pads)', "3,4", "5,3", pads=[0, 0, 2, -1]),
+    "run-time-slice": probe(
+        "(float[5,4] x, int64[1] a, int64[1] b) => (float[2,4] y) { y = Slice(x, a, b) }",
+        a=[1],
+        b=[3],
+    ),
     "run-time-fill": probe(
         "(float[3,4] x, float fill) => (float[5,6] y) { y = Pad(x, pads, fill) }", pads=[1, 1, 1, 1]
     ),

@@ -48,7 +48,7 @@ class FunctionCheck:
         self._check, self._name = check, function.sym_name.data
         self._original = Original(function)
         self._result, self._rest = result, rest
-        self._profile = on_backend.profile_of(check.backend)
+        self._profile = on_backend.profile_of(check.backend, check.passes)
         self._rules = Tolerances(self._original, check.stated_errors, None)
         self._report = Report(self._original)
         self._backend_runs: list[Run] = []
@@ -108,6 +108,9 @@ class FunctionCheck:
                 part.earlier_matches |= findings.matches
         if reference.limits.narrows_integers and self._check.wants_report:
             self._report.note_integers(reference)
+        precision = self._profile.slack and self._profile.slack.precision
+        if is_first and precision and (warning := on_backend.out_of_range(reference, precision)):
+            report(warning)
         if is_first or (style is not None and self._suits_backend(style)):
             self._backend_runs.append(Run(name, reference.inputs, reference.limits))
         return True
@@ -124,7 +127,12 @@ class FunctionCheck:
         head = self._parts.each[0]
         rules = Tolerances(self._original, self._check.stated_errors, slack)
         compare_on = partial(
-            on_backend.compare_on, backend, self._original, head, head.earlier_matches
+            on_backend.compare_on,
+            backend,
+            self._profile,
+            self._original,
+            head,
+            head.earlier_matches,
         )
         try:
             outcomes = compare_on(runs, rules)
@@ -137,6 +145,9 @@ class FunctionCheck:
                 raise
             runs = defined
             outcomes = compare_on(runs, rules)
+        if self._profile.remarks is not None:
+            for remark in self._profile.remarks(self._original.module, head.module, self._name):
+                report(remark)
         for run, outcome in zip(runs, outcomes):
             self._report.note_verdicts(backend, outcome.verdicts)
             for fault in outcome.faults[:1]:

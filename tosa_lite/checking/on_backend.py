@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType, ModuleOp
 from xdsl.ir import SSAValue
+from xdsl.passes import ModulePass
 
 from tosa_lite.checking import runners
 from tosa_lite.checking.codings import Coding, Match
@@ -21,14 +22,15 @@ from tosa_lite.checking.compiled import Compiled
 from tosa_lite.checking.faults import Fault, judge_outputs
 from tosa_lite.checking.lockstep import MAX_STRETCH
 from tosa_lite.checking.original import Original
-from tosa_lite.checking.reference import Limits, Reference
+from tosa_lite.checking.reference import Limits, Reference, is_numeric
 from tosa_lite.checking.runners.profile import Profile, RunEach
 from tosa_lite.checking.stretches import Stretch, Verdict
 from tosa_lite.checking.tolerances import Tolerances
 from tosa_lite.evaluation import entry_function
-from tosa_lite.ir.diagnostics import EvaluationError
+from tosa_lite.ir.diagnostics import Diagnostic, EvaluationError
 from tosa_lite.ir.op import defining_op
 from tosa_lite.numerics import Array
+from tosa_lite.numerics.elements import Element, is_float_array
 
 _SHARED_ERROR_MARGIN = 2  # two forms of one node round otherwise
 
@@ -49,8 +51,9 @@ class Outcome(NamedTuple):
     shared: list[Fault]  # differences that the backend has on the original too
 
 
-def profile_of(backend: str) -> Profile:
-    return getattr(runners.backend(backend), "PROFILE", Profile())
+def profile_of(backend: str, passes: Sequence[ModulePass] = ()) -> Profile:
+    profile: Profile = getattr(runners.backend(backend), "PROFILE", Profile())
+    return profile if profile.for_passes is None else profile.for_passes(passes)
 
 
 def run_each_on(backend: str) -> RunEach:
@@ -73,8 +76,24 @@ def defined_runs(backend: str, original: Original, runs: Sequence[Run]) -> list[
     return defined
 
 
+def out_of_range(reference: Reference, precision: Element) -> Diagnostic | None:
+    """A warning of the first computed tensor that a backend's floats cannot hold."""
+    original, limit = reference.original, precision.largest_finite
+    for op in original.ops:
+        for value in () if original.is_folded(op) else op.results:
+            array = reference.computed.get(value)
+            if is_numeric(array) and is_float_array(array):
+                largest = float(np.abs(array[np.isfinite(array)]).max(initial=0))
+                if largest > limit:
+                    beyond = f"beyond the {limit:g} that {precision} holds"
+                    message = f"{original.label(value)} reaches {largest:.3g}, {beyond}"
+                    return Diagnostic("warning", message, original.origin(value))
+    return None
+
+
 def compare_on(
     backend: str,
+    profile: Profile,
     original: Original,
     compiled: Compiled,
     matches: Mapping[SSAValue, Match],
@@ -82,7 +101,7 @@ def compare_on(
     rules: Tolerances,
 ) -> list[Outcome]:
     """One for each run. Raises `EvaluationError` if the backend cannot run the function."""
-    profile, run_each = profile_of(backend), run_each_on(backend)
+    run_each = profile.run_each or run_each_on(backend)
     layers = {match.value: holder for holder, match in matches.items() if defining_op(match.value)}
     ours = _Layers(
         original, compiled, {holder: matches[holder] for holder in layers.values()}, rules

@@ -20,7 +20,8 @@ def dequantize(stored: Array, element: Element) -> Array:
     scale, zero_point = parameters_for(element, stored.ndim)
     if zero_point.any():
         stored = stored.astype(np.int64) - zero_point
-    return stored.astype(np.float32) * scale
+    with np.errstate(over="ignore"):  # a mask's scale may reach the end of f32
+        return stored.astype(np.float32) * scale
 
 
 def quantize(real: Array, element: Element) -> Array:

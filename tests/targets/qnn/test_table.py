@@ -30,8 +30,9 @@ BEYOND_MENDING = {
     "i64-ports",
     "cast-other",
     "dynamic-shape",
-    "float-modulo",
     "grid-cubic",
+    "float-modulo",
+    "run-time-slice",
 }
 
 

@@ -6,7 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.passes import ModulePass
 
+from tosa_lite.ir.diagnostics import Diagnostic
 from tosa_lite.numerics import Array
 from tosa_lite.numerics.elements import Element
 
@@ -31,3 +33,7 @@ class Profile(NamedTuple):
     gross_error: float = 0.1
     run_each: RunEach | None = None  # for a backend that is slow to prepare a program
     run_original: RunEach | None = None  # to learn the backend's own error; by default `run_each`
+    # What the backend made of the original and of the result, given the function's name.
+    remarks: Callable[[ModuleOp, ModuleOp, str], Sequence[Diagnostic]] | None = None
+    # For a backend that follows the passes' options, or remembers its runs: the profile to use.
+    for_passes: Callable[[Sequence[ModulePass]], Profile] | None = None

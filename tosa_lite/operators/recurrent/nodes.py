@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from math import inf
 from typing import Any, NamedTuple, TypedDict
 
+from tosa_lite.dialects.onnx import OnnxOp
 from tosa_lite.lowering.converters import NodeBuilder
 from tosa_lite.lowering.operands import Value, dims, element, need, need_float, need_one_of, rank
 from tosa_lite.numerics.elements import I32
@@ -36,6 +37,11 @@ class Inputs(NamedTuple):
     lengths: Value | None
     states: Sequence[Value | None]
     more: Sequence[Value] = ()
+
+
+def is_usual(node: OnnxOp) -> bool:
+    """Whether a node states no activations, clip or layout of its own."""
+    return not any(node.attrs.get(name) for name in ("activations", "clip", "layout"))
 
 
 def in_each_direction(

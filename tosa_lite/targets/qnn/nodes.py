@@ -12,16 +12,19 @@ from tosa_lite.dialects import onnx, qnn
 from tosa_lite.dialects.onnx.quantization import QUANTIZE, as_linear
 from tosa_lite.from_onnx.driver import is_node
 from tosa_lite.ir.diagnostics import about, report
+from tosa_lite.ir.op import splat_of
 from tosa_lite.ir.types import type_of
-from tosa_lite.ir.xdsl_internals import users_of, walk
+from tosa_lite.ir.xdsl_internals import ops_of, users_of, walk
 from tosa_lite.lowering.operands import element, need
 from tosa_lite.lowering.options import LoweringOptions
+from tosa_lite.numerics.elements import F16
 from tosa_lite.rewriting import Decline
 from tosa_lite.rewriting.draft import is_unused
 from tosa_lite.targets.qnn.fitting import HtpFitting
 from tosa_lite.targets.qnn.load_time import LoadTime
 from tosa_lite.targets.qnn.report import Fate, Report
 from tosa_lite.targets.qnn.table import patterns
+from tosa_lite.targets.qnn.table.chips import row_on_chip
 from tosa_lite.targets.qnn.table.nodes import row_for_node
 from tosa_lite.targets.qnn.table.ops import row_for
 from tosa_lite.targets.qnn.table.provider import OWN_FORMS, operator_of
@@ -30,13 +33,27 @@ from tosa_lite.targets.qnn.translation import translate
 from tosa_lite.targets.qnn.units import Unit, is_linear
 from tosa_lite.targets.verdict import Support
 
+_LEAST_FP16 = 2.0**-24
 
-def _nodes_of(module: ModuleOp, load_time: LoadTime) -> Iterator[onnx.OnnxOp]:
-    """Those that the provider gets to see, in program order."""
-    for op in walk(module):
-        is_live = op.parent is not None and op.results and not is_unused(op)
-        if isinstance(op, onnx.OnnxOp) and is_node(op) and is_live and not load_time.folds(op):
-            yield op
+
+def _nodes_of(holder: Operation, load_time: LoadTime) -> Iterator[onnx.OnnxOp]:
+    """Those that the provider gets to see, in program order. Subgraphs are left out."""
+    for region in holder.regions:
+        for op in (op for block in region.blocks for op in ops_of(block)):
+            if not isinstance(op, onnx.OnnxOp):
+                yield from _nodes_of(op, load_time)
+            elif is_node(op) and op.results and not is_unused(op) and not load_time.folds(op):
+                yield op
+
+
+def _rows_of(holder: Operation, load_time: LoadTime, soc: int) -> dict[onnx.OnnxOp, Row]:
+    """The subgraphs of a node count only if the provider takes that."""
+    rows = {}
+    for node in _nodes_of(holder, load_time):
+        rows[node] = row_on_chip(node, soc, load_time) or row_for_node(node, load_time)
+        if node.regions and rows[node].support is Support.TAKEN:
+            rows |= _rows_of(node, load_time, soc)
+    return rows
 
 
 class _Standing(NamedTuple):
@@ -51,19 +68,20 @@ class _Standing(NamedTuple):
         return _Standing(max(faulty, default=Support.TAKEN), len(faulty))
 
 
-def fit_nodes(module: ModuleOp, options: LoweringOptions, findings: Report) -> None:
+def fit_nodes(module: ModuleOp, options: LoweringOptions, soc: int, findings: Report) -> None:
     """A node that the provider takes stays as it is, and so does one that nothing improves."""
     load_time = LoadTime()
-    rows = {node: row_for_node(node, load_time) for node in _nodes_of(module, load_time)}
+    rows = _rows_of(module, load_time, soc)
     obstacles: dict[onnx.OnnxOp, str] = {}
     for node, row in rows.items():
         if row.support < Support.REFUSED or node.parent is None or node in obstacles:
             continue
-        if row is DYNAMIC_SHAPE:
+        if row is DYNAMIC_SHAPE or row_on_chip(node, soc, load_time):
             continue
         members = patterns.companions(node, load_time)
         try:
-            _rewrite(Unit(members, load_time), [rows.get(n, TAKEN_ROW) for n in members], options)
+            before = [rows.get(member, TAKEN_ROW) for member in members]
+            _rewrite(Unit(members, load_time, options), before, options, soc)
         except Decline as obstacle:
             obstacles.update(dict.fromkeys(members, str(obstacle)))
     for node, row in rows.items():
@@ -74,19 +92,28 @@ def fit_nodes(module: ModuleOp, options: LoweringOptions, findings: Report) -> N
     _translate_quantized_inputs(module, load_time)
 
 
-def _rewrite(unit: Unit, before: Sequence[Row], options: LoweringOptions) -> None:
+def _rewrite(unit: Unit, before: Sequence[Row], options: LoweringOptions, soc: int) -> None:
     """Raises `Decline` if the unit would be no better."""
     fitting = HtpFitting(options)
     fitting.translate(unit.draft.root)
+    if fitting.rewritten:  # by lowerings that were written for f32
+        need(not any(map(_scales_beyond_fp16, unit.draft.ops)), "its lowering needs more than fp16")
     fitting.mend(unit.draft.root)
     ops = [op for op in unit.draft.ops if op.operands]
     inner = [op for op in ops if not _is_a_cast_at_the_edge(op)] or ops
-    after = {op: row_for(op) for op in inner}
+    after = {op: row_on_chip(op, soc) or row_for(op) for op in inner}
     if _Standing.of(r.support for r in after.values()) < _Standing.of(r.support for r in before):
         unit.commit()
         return
     culprit = max(after, key=lambda op: after[op].support)
     raise Decline(fitting.obstacles.get(culprit) or after[culprit].sentence)
+
+
+def _scales_beyond_fp16(op: Operation) -> bool:
+    if not isinstance(op, qnn.Multiply | qnn.Divide) or not op.result_type.element.is_float:
+        return False
+    factors = [abs(factor) for factor in map(splat_of, op.operands) if factor]
+    return any(not _LEAST_FP16 <= factor <= F16.largest_finite for factor in factors)
 
 
 def _is_a_cast_at_the_edge(op: Operation) -> bool:
@@ -128,5 +155,9 @@ def translate_nodes(module: ModuleOp) -> None:
         _translate(node, load_time, patterns.companions(node, load_time))
     for node in sorted(nodes, key=is_linear):
         is_weight = is_linear(node) and node.parent is not None and node.operands[0] in load_time
-        if node.parent is not None and not is_weight and operator_of(node) not in OWN_FORMS:
+        if (
+            node.parent is not None
+            and not is_weight
+            and not (node.regions or operator_of(node) in OWN_FORMS)
+        ):
             _translate(node, load_time)

@@ -12,6 +12,7 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from tosa_lite.dialects import onnx
+from tosa_lite.dialects.qnn.chips import DEFAULT_SOC
 from tosa_lite.from_onnx import has_nodes
 from tosa_lite.ir import onnx_form
 from tosa_lite.ir.diagnostics import UsageError, about, report, reporting_to
@@ -26,6 +27,7 @@ from tosa_lite.targets.qnn.nodes import fit_nodes, translate_nodes
 from tosa_lite.targets.qnn.outputs import COPIED_OUTPUT, copy_outputs
 from tosa_lite.targets.qnn.remedies import retyping
 from tosa_lite.targets.qnn.report import Report
+from tosa_lite.targets.qnn.table.chips import remark_on_chip, row_on_chip
 from tosa_lite.targets.qnn.table.ops import row_for
 from tosa_lite.targets.qnn.translation import recognize, translate
 
@@ -105,7 +107,7 @@ class _FitNodes(_Step):
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         self.findings.start(op)
         _prepare(op)
-        fit_nodes(op, self.target, self.findings)
+        fit_nodes(op, self.target, self.target.soc, self.findings)
         _declare_results(op)
 
 
@@ -124,7 +126,10 @@ class _FitOps(_Step):
         for each in copied:
             findings.note_rewritten(each, COPIED_OUTPUT)
         for each in _at_run_time(op):
-            findings.note_left(each, row_for(each), fitting.obstacles.get(each))
+            row = row_on_chip(each, self.target.soc) or row_for(each)
+            findings.note_left(each, row, fitting.obstacles.get(each))
+        if (remark := remark_on_chip(self.target.soc)) is not None:
+            report(remark)
         findings.conclude(allows_fallback=self.target.fallback == "warn")
 
 
@@ -146,17 +151,21 @@ class _TranslateTakenNodes(_Step):
 class QnnHtpTarget(LoweringPass):
     """Rewrites what the HTP refuses or miscomputes, reports on both, and translates to `qnn`.
 
-    With `fallback=error`, any op that would run on the CPU is an error.
+    With `fallback=error`, any op that would run on the CPU is an error. `soc` is the chip, by
+    QNN's `soc_model`.
     """
 
     name = "target-qnn-htp"
 
     fallback: Literal["warn", "error"] = "warn"
+    soc: int = DEFAULT_SOC
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.fallback not in ("warn", "error"):
             raise UsageError(f"fallback is warn or error, not '{self.fallback}'")
+        if self.soc < 1:
+            raise UsageError(f"soc is a chip's number, such as {DEFAULT_SOC}, not {self.soc}")
 
     def steps(self) -> list[ModulePass]:
         findings = Report()

@@ -27,6 +27,7 @@ from tosa_lite.ir.xdsl_internals import (
     walk,
 )
 from tosa_lite.lowering.converters import NodeBuilder, Scope
+from tosa_lite.lowering.options import LoweringOptions
 from tosa_lite.rewriting.draft import Draft, is_unused
 from tosa_lite.targets.qnn.load_time import LoadTime
 from tosa_lite.targets.qnn.translation import recognize
@@ -62,11 +63,17 @@ def quantizers_of(value: SSAValue) -> list[onnx.OnnxOp]:
 class Unit:
     """The program changes only in `commit`. The constructor raises `Decline`."""
 
-    def __init__(self, nodes: Sequence[onnx.OnnxOp], load_time: LoadTime) -> None:
+    def __init__(
+        self,
+        nodes: Sequence[onnx.OnnxOp],
+        load_time: LoadTime,
+        options: LoweringOptions | None = None,
+    ) -> None:
         """`nodes` are in program order."""
         self.draft = Draft()
         self.warnings: list[Diagnostic] = []
         self._load_time = load_time
+        self._options = options or LoweringOptions()
         self._last = nodes[-1]
         self._is_scattered = len(nodes) > 1
         self._values: dict[SSAValue, SSAValue] = {}  # the program's, and the draft's for each
@@ -106,7 +113,7 @@ class Unit:
         self._convert(node, inputs)
 
     def _convert(self, node: onnx.OnnxOp, inputs: Sequence[SSAValue | None]) -> None:
-        b = NodeBuilder(node, Scope(value_of=self._input))
+        b = NodeBuilder(node, Scope(self._options, value_of=self._input))
         values = converted(node, b, inputs)
         self.draft.append(b.ops)
         self._values.update((old, new) for old, new in zip(node.results, values) if new is not None)

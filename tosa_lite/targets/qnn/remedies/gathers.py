@@ -68,4 +68,6 @@ def spare_row(op: qnn.Gather, g: QnnBuilder) -> Rewrite:
 def gather_in_parts(op: qnn.Gather, g: QnnBuilder) -> Rewrite:
     places = range(type_of(op.indices).size)
     parts = [places[start : start + MAX_GATHERED_ROWS] for start in places[::MAX_GATHERED_ROWS]]
-    return g.concat([g.take(op.input, g.slice_axis(op.indices, 0, part)) for part in parts], 0)
+    flat = g.reshape(op.indices, (-1,))
+    rows = [g.take(op.input, g.slice_axis(flat, 0, part)) for part in parts]
+    return g.as_result(op, g.concat(rows, 0))

@@ -13,6 +13,7 @@ from xdsl.ir import BlockArgument
 from tosa_lite.dialects import onnx, tosa
 from tosa_lite.dialects.onnx.quantization import stored_element
 from tosa_lite.from_onnx.einsum import terms_of
+from tosa_lite.ir.op import splat_of
 from tosa_lite.ir.xdsl_internals import users_of
 from tosa_lite.lowering.operands import dims, element, known, rank
 from tosa_lite.numerics.elements import BOOL, I64
@@ -22,6 +23,7 @@ from tosa_lite.operators.convolution.conv import Conv
 from tosa_lite.operators.indexed.coordinates import ScatterNd
 from tosa_lite.operators.pad import Pad
 from tosa_lite.operators.pools.window_pool import WindowPool
+from tosa_lite.operators.recurrent.base import Recurrent
 from tosa_lite.operators.resize import Resize
 from tosa_lite.operators.samplers.roi_align import RoiAlign
 from tosa_lite.targets.qnn.table import patterns
@@ -132,6 +134,10 @@ def cannot_meet_minus_zero(node: onnx.OnnxOp) -> bool:
     """Whether a power has a positive base, or never reaches the HTP."""
     is_positive = patterns.made_by(node.operands[0], "Abs", "Exp", "Sigmoid", "Softmax")
     return is_positive is not None or patterns.is_in_a_layer_norm(node)
+
+
+def has_uneven_lengths(op: Recurrent) -> bool:
+    return splat_of(op.lengths) != dims(op.input)[0]
 
 
 def leaves_small_integers(op: tosa.Clamp) -> bool:

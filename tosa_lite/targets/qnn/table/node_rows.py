@@ -17,6 +17,9 @@ from tosa_lite.operators.convolution.conv import Conv
 from tosa_lite.operators.gelu import Gelu
 from tosa_lite.operators.pad import Pad
 from tosa_lite.operators.pools.window_pool import WindowPool
+from tosa_lite.operators.recurrent import nodes as recurrent
+from tosa_lite.operators.recurrent.base import Recurrent
+from tosa_lite.operators.recurrent.lstm import Lstm
 from tosa_lite.operators.resize import Resize
 from tosa_lite.operators.samplers.grid_sample import GridSample
 from tosa_lite.operators.samplers.roi_align import RoiAlign
@@ -242,8 +245,36 @@ NODE_CASES = (
         ["Attention"],
         [_node(when.has_a_bool_mask)],
     ),
+    # Recurrences and control flow
+    NodeCase(
+        refused("recurrence-options", "activations, a clip or a layout that the node states"),
+        ["LSTM", "GRU"],
+        [_not(_node(recurrent.is_usual))],
+    ),
+    NodeCase(
+        refused("recurrence-lengths", "sequences that differ in length"),
+        ["LSTM", "GRU"],
+        [_means(Recurrent, when.has_uneven_lengths)],
+    ),
+    NodeCase(
+        miscomputed("coupled-gates", "an LSTM with input_forget"),
+        ["LSTM"],
+        [_means(Lstm, lambda op: op.couples_gates)],
+    ),
+    NodeCase(_taken("if"), ["If"], [_node(lambda node: len(node.results) == 1)]),
+    NodeCase(refused("if-outputs", "an If with several outputs"), ["If"]),
     # Moves
     NodeCase(refused("pad-wrap", "the mode wrap"), ["Pad"], [_means(Pad, when.wraps_around)]),
+    NodeCase(
+        refused("pad-crops", "negative pads in a mode other than constant"),
+        ["Pad"],
+        [_means(Pad, bool), _means(tosa.Slice, bool)],
+    ),
+    NodeCase(
+        refused("run-time-slice", "bounds that arrive at run time"),
+        ["Slice"],
+        [when.has_run_time_parameters],
+    ),
     NodeCase(
         refused("run-time-fill", "padding with a value that arrives at run time"),
         ["Pad"],

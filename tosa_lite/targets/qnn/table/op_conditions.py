@@ -13,7 +13,7 @@ from tosa_lite.dialects.qnn.base import rows_of
 from tosa_lite.ir.op import constant_of, producer, splat_of
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import users_of
-from tosa_lite.lowering.operands import dims, element
+from tosa_lite.lowering.operands import dims, element, rank
 from tosa_lite.numerics.elements import BOOL, F16, F32, I8, I16, I32, I64, U8, U16, U64
 from tosa_lite.numerics.windows import Slide
 from tosa_lite.targets.qnn.qnn_builder import real_constant
@@ -211,7 +211,9 @@ def has_a_batch(op: qnn.GatherNd) -> bool:
 
 
 def gathers_other_than_rows(op: qnn.Gather) -> bool:
-    return op.axis != 0 or len(dims(op.indices)) != 1 or len(dims(op.input)) > 2
+    takes_a_matrix = element(op.input).is_float or element(op.input).storage is U16
+    is_listed = rank(op.indices) == 1 or (rank(op.indices) == 2 and takes_a_matrix)
+    return op.axis != 0 or not is_listed or rank(op.input) > 2
 
 
 def may_read_last_row(op: qnn.Gather) -> bool:

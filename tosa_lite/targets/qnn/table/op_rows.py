@@ -67,7 +67,6 @@ OP_CASES = (
         refused("maximum-column", "a maximum over one column with stride 2", pools.pool_by_gather),
         qnn.PoolMax2d,
         when.skips_columns,
-        types=[T.FLOAT],
     ),
     Case(
         miscomputed("average-overhang", "an average whose window overhangs", pools.pool_by_gather),

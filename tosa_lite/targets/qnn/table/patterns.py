@@ -31,7 +31,7 @@ _SAFE_RANK_OF_A_RESHAPE = 5
 _SAME_CONSTANT = 1e-4
 
 # ONNX Runtime makes these channels last, and then pushes the Transposes down the graph.
-_ON_IMAGES = {
+ON_IMAGES = {
     "AveragePool",
     "BatchNormalization",
     "Conv",
@@ -151,7 +151,7 @@ def transposer_above(node: onnx.OnnxOp) -> onnx.OnnxOp | None:
     pending, seen = [node], {node}
     while pending:
         current = pending.pop()
-        if current.op_type == "Transpose" or current.op_type in _ON_IMAGES:
+        if current.op_type == "Transpose" or current.op_type in ON_IMAGES:
             return current
         if current.op_type not in _STOPPING_TRANSPOSES:
             sources = {defining_op(x) for x in current.operands} - seen

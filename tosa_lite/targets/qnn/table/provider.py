@@ -52,9 +52,12 @@ OWN_FORMS: dict[str, Ranks] = {
     "RoiAlign": ranks(_REALS),
     "RotaryEmbedding": ranks(_REALS),
     "Selu": ranks(_REALS),
+    "SimplifiedLayerNormalization": ranks([T.FLOAT, T.U8, T.U16]),
     "Sign": ranks([T.FLOAT, T.U8, T.I8, T.U16]),
     "Swish": ranks(_REALS),
     "Tan": ranks(_REALS),
+    "com.microsoft.FusedMatMul": ranks([T.FLOAT, T.U8, T.U16]),
+    "com.microsoft.QuickGelu": ranks([T.FLOAT, T.U8, T.U16]),
     "ThresholdedRelu": ranks(_REALS[1:], [T.FLOAT]),
 }
 
@@ -65,7 +68,7 @@ LACKED = frozenset(
     CenterCropPad Col2Im Compress ConvInteger Cosh DFT DeformConv Det DynamicQuantizeLinear Erf
     EyeLike GlobalLpPool Hardmax IsInf MatMulInteger MaxUnpool MeanVarianceNormalization RNN
     ReduceL1 ReduceLogSum ReduceProd ReduceSumSquare ReverseSequence Shrink Sinh Softsign Trilu
-    Unique
+    ConstantOfShape Loop Range Scan Unique
     """.split()  # noqa: SIM905
 )
 
