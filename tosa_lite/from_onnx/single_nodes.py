@@ -9,7 +9,6 @@ from xdsl.dialects.builtin import UNKNOWN_LOC, ModuleOp
 from xdsl.ir import Operation
 
 from tosa_lite.dialects import onnx, quant, tosa
-from tosa_lite.dialects.onnx.indexing import MaxUnpool
 from tosa_lite.dialects.onnx.quantization import (
     DEQUANTIZE,
     QUANTIZE,
@@ -40,7 +39,8 @@ def lower_nodes(
 ) -> None:
     """A node that cannot be lowered stays, with a remark."""
     # A MaxUnpool goes first, while it can still see the pool that gave its indices.
-    for node in sorted(walk(module), key=lambda op: not isinstance(op, MaxUnpool)):
+    unpool = onnx.op_class("onnx.MaxUnpool")
+    for node in sorted(walk(module), key=lambda op: not isinstance(op, unpool)):
         if isinstance(node, onnx.OnnxOp) and node.parent is not None and is_chosen(node):
             try:
                 lower_node(node, lowerings)
