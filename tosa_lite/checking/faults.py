@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -16,9 +17,11 @@ from tosa_lite.checking.runners.numpy_runner import run_node_independently
 from tosa_lite.checking.stretches import Stretch, Verdict
 from tosa_lite.checking.tolerances import Tolerances
 from tosa_lite.evaluation import Evaluator
+from tosa_lite.ir.diagnostics import EvaluationError
 from tosa_lite.ir.effects import Effect
 
 _MAX_SUSPECTS_TESTED = 4  # each costs a run
+_HALF_A_STEP = 0.51  # and the rounding of the scale
 
 
 class Fault(NamedTuple):
@@ -79,13 +82,12 @@ def _unless_matching_misled(
 
 
 def _leading_suspects(run: Lockstep) -> list[Suspect]:
-    """Those that follow no other suspect, and whose difference goes on into a later one."""
-    spreading = {value for suspect in run.suspects.values() for value in suspect.behind}
-    return [
-        suspect
-        for value, suspect in run.suspects.items()
-        if value in spreading and run.suspects.keys().isdisjoint(suspect.behind)
-    ]
+    """Those that follow no other suspect and are followed by some; by how many, most first."""
+    followers = Counter(value for suspect in run.suspects.values() for value in suspect.behind)
+    spreading = (
+        run.suspects[value] for value, _ in followers.most_common() if value in run.suspects
+    )
+    return [suspect for suspect in spreading if run.suspects.keys().isdisjoint(suspect.behind)]
 
 
 def _is_guilty(
@@ -99,7 +101,10 @@ def _is_guilty(
     """Puts the right values in a suspect's place. If that mends what follows and breaks nothing,
     the tensor does stand for the original's, and so is wrong."""
     value, original = suspect.match.value, reference.original
-    mended = Lockstep(compiled, reference, rules, {**pinned, suspect.holder: suspect.match})
+    try:
+        mended = Lockstep(compiled, reference, rules, {**pinned, suspect.holder: suspect.match})
+    except EvaluationError:  # it holds something else, such as an index
+        return False
     if not run.matched.isdisjoint(mended.suspects):
         return False
     cured = [each for each in run.suspects if each is not value and each in mended.matched]
@@ -115,9 +120,8 @@ def _is_guilty(
     ops = (op for each in cured for op in original.stretch(each, mended.matched))
     if any(original.effect(op) is Effect.SUMS for op in ops):
         return True
-    return any(mended.verdicts.get(each, old) != old for each, old in run.verdicts.items()) or any(
-        each in mended.matched and each not in run.matched for each in compiled.targets
-    )
+    reaches_a_match = any(mended.verdicts.get(key, old) != old for key, old in run.verdicts.items())
+    return reaches_a_match or not set(cured).isdisjoint(compiled.targets)
 
 
 def judge_outputs(
@@ -150,9 +154,6 @@ def _without_port_rounding(
     nearest = np.clip(expected.astype(np.float64), lowest, highest)
     is_nearest = np.abs(actual - nearest) <= step * _HALF_A_STEP
     return np.where(is_nearest, expected, actual)
-
-
-_HALF_A_STEP = 0.51  # and the rounding of the scale
 
 
 def _parts(actual: Any, expected: Any) -> Iterator[tuple[Any, Any]]:

@@ -23,6 +23,8 @@ from tosa_lite.ir.xdsl_internals import operands_of
 from tosa_lite.numerics import Array
 from tosa_lite.numerics.elements import I32, is_float_array
 
+_JUNK_CHOICES = 3
+
 # What stands in the place of a value, given what was computed for it.
 Overrides = Mapping[SSAValue, Callable[[Array], Array]]
 
@@ -184,9 +186,6 @@ class Reference:
                 others = [None] * len(op.results)
             for result, other in zip(op.results, others):
                 self._mark_open(result, _changed(self.computed[result], other))
-
-
-_JUNK_CHOICES = 3
 
 
 def _junk(like: Array, choice: int) -> Array:

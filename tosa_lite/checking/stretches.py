@@ -7,23 +7,19 @@ a lot beside a tie or where terms cancel, and not at all where data is only move
 
 from __future__ import annotations
 
-from collections import ChainMap
 from collections.abc import Sequence
-from enum import Enum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
 from tosa_lite.checking.comparison import describe_difference, other_shape
-from tosa_lite.checking.original import values_read_by
-from tosa_lite.checking.reference import Reference, Stepper, is_numeric
+from tosa_lite.checking.noisy_runs import NoisyRun, Push
+from tosa_lite.checking.reference import Reference, is_numeric
 from tosa_lite.checking.tolerances import Tolerances
-from tosa_lite.checking.traits import holds_ops
 from tosa_lite.dialects.onnx import OnnxOp
-from tosa_lite.ir.diagnostics import EvaluationError
 from tosa_lite.ir.effects import Effect
-from tosa_lite.ir.op import constant_of, defining_op
+from tosa_lite.ir.op import defining_op
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import operands_of
 from tosa_lite.numerics import Array
@@ -50,12 +46,6 @@ class Verdict(NamedTuple):
         if not self.error or self.tolerance == np.inf:
             return 0.0
         return self.error / self.tolerance if self.tolerance else np.inf
-
-
-class _Push(Enum):
-    UP = 1
-    DOWN = -1
-    RANDOM = 0
 
 
 class Stretch:
@@ -127,8 +117,10 @@ class Stretch:
         is_quantized = any(map(self.rules.rounds_to_steps, self.ops))
         reach = own.copy()
 
-        def run(push: _Push, seed: int = 0, extra_steps: int = 0) -> Array:
-            moved = _NoisyRun(self, push, seed, extra_steps).result()
+        def run(push: Push, seed: int = 0, extra_steps: int = 0) -> Array:
+            moved = NoisyRun(self.reference, self.rules, push, seed, extra_steps).result(
+                self.ops, self.value
+            )
             if not is_numeric(moved) or moved.shape != expected.shape:
                 return own
             gaps = distances(moved[wrong], centre)
@@ -139,7 +131,7 @@ class Stretch:
         def unexplained() -> int:
             return int(np.count_nonzero(errors > reach))
 
-        for push in (_Push.UP, _Push.DOWN):
+        for push in (Push.UP, Push.DOWN):
             if unexplained():
                 reach = np.maximum(reach, run(push))
         rare = max(expected.size * _RARE_STEP_SHARE, expected.size >= _LEAST_SIZE_FOR_A_RARE_STEP)
@@ -147,11 +139,11 @@ class Stretch:
         seed, patience = 0, _PATIENCE
         while (left := unexplained()) and patience:
             if has_rare_steps and left <= rare:
-                one_step = np.maximum(run(_Push.UP, extra_steps=1), run(_Push.DOWN, extra_steps=1))
+                one_step = np.maximum(run(Push.UP, extra_steps=1), run(Push.DOWN, extra_steps=1))
                 reach, has_rare_steps = np.maximum(reach, one_step), False
                 continue
             seed += 1
-            reach = np.maximum(reach, run(_Push.RANDOM, seed))
+            reach = np.maximum(reach, run(Push.RANDOM, seed))
             patience = _PATIENCE if unexplained() <= _PROGRESS * left else patience - 1
         allowed[wrong] = reach
 
@@ -184,79 +176,3 @@ def distances(first: Array, second: Array) -> Array:
     wide = np.float32 if max(first.itemsize, second.itemsize) <= 2 else np.float64
     gaps = np.abs(first.astype(wide) - second.astype(wide))
     return np.asarray(np.maximum(gaps, first != second))  # f64 does not hold every i64
-
-
-class _NoisyRun(Stepper):
-    """Runs a stretch with each result pushed by its allowance; at random, each operand too."""
-
-    def __init__(self, stretch: Stretch, push: _Push, seed: int, extra_steps: int) -> None:
-        super().__init__(stretch.reference.original.module)
-        self._stretch, self._push, self._extra_steps = stretch, push, extra_steps
-        self._rules, self._original = stretch.rules, stretch.reference.original
-        self._random = np.random.default_rng(seed)
-        self._since_rounding: list[Operation] = []
-
-    def result(self) -> Any:
-        reference = self._stretch.reference
-        changed: dict[SSAValue, Any] = {}
-        values = ChainMap(changed, reference.passed)
-        for op in self._stretch.ops:
-            is_unchanged = changed.keys().isdisjoint(values_read_by(op))
-            has_noisy_operands = self._push is _Push.RANDOM and self._rules.operand_noise(op)
-            if op in self._original.weight_ops:
-                continue
-            if is_unchanged and not has_noisy_operands and not holds_ops(op):
-                results = self._pushed(op, [reference.computed[each] for each in op.results])
-            else:
-                try:
-                    results = self.results_of(op, values)
-                except EvaluationError:  # the noise reached a size or an index
-                    return None
-            for result, array in zip(op.results, results):
-                if array is not reference.passed[result]:
-                    changed[result] = array
-        return values[self._stretch.value]
-
-    def step(self, op: Operation, arguments: list[Any]) -> list[Any]:
-        noise = self._rules.operand_noise(op) if self._push is _Push.RANDOM else 0
-        if noise and self._original.whole_when_exact.isdisjoint(op.results):
-            arguments = [
-                self._noisy(value, array, noise) for value, array in zip(operands_of(op), arguments)
-            ]
-        return self._pushed(op, super().step(op, arguments))
-
-    def _noisy(self, value: SSAValue, array: Any, noise: float) -> Any:
-        if not (is_numeric(array) and is_float_array(array)):
-            return array
-        if value in self._original.constants or constant_of(value) is not None:
-            return array
-        return np.asarray(widened(array) * (1 + noise * self._direction(array))).astype(array.dtype)
-
-    def _pushed(self, op: Operation, results: list[Any]) -> list[Any]:
-        self._since_rounding.append(op)
-        return [self._pushed_result(op, value, array) for value, array in zip(op.results, results)]
-
-    def _pushed_result(self, op: Operation, value: SSAValue, array: Any) -> Any:
-        if not is_numeric(array):
-            return array
-        if self._rules.is_quantized_rounding(op, value):
-            steps = self._rules.steps(value, self._since_rounding) + self._extra_steps
-            self._since_rounding = []
-            if not steps:
-                return array
-            element = type_of(value).element
-            moved = array + np.rint(steps * self._direction(array)).astype(np.int64)
-            return np.asarray(np.clip(moved, element.lowest, element.highest)).astype(array.dtype)
-        allowance = self._rules.allowance(op)
-        if value is self._stretch.value or not (is_float_array(array) and any(allowance)):
-            return array
-        room = allowance.around(array)
-        room[~np.isfinite(room)] = 0
-        if value in self._original.whole_when_exact:
-            room[array == np.rint(array)] = 0
-        return np.asarray(widened(array) + room * self._direction(array)).astype(array.dtype)
-
-    def _direction(self, like: Array) -> Array:
-        if self._push is _Push.RANDOM:
-            return np.asarray(self._random.random(like.shape, np.float32) * 2 - 1)
-        return np.array(self._push.value, np.float32)
