@@ -17,6 +17,7 @@ from tosa_lite.rewriting import rules_in
 RULE_PACKAGES = {
     "passes.canonicalize": "`--canonicalize`",
     "operators": "`--decompose` and the targets; `--canonicalize` for pools of constant geometry",
+    "targets.onnx.remedies": "`--target=onnx` and `--decompose=ops=...`",
     "quantization": "Quantization",
     "passes.legalize": "`--tosa-legalize-types`",
 }

@@ -12,8 +12,8 @@ from tosa_lite.operators import dialect as lite
 from tosa_lite.passes.canonicalize import CanonicalizePass
 from tosa_lite.passes.canonicalize import rules as canonicalize_rules
 from tosa_lite.passes.cse import CsePass
-from tosa_lite.passes.decompose import DecomposePass
 from tosa_lite.passes.decompose import all_rules as decompose_rules
+from tosa_lite.pipelines.decompose import DecomposePass
 from tosa_lite.pipelines.parsing import make_pass
 from tosa_lite.rewriting import Builder, Decline, Rewrite, Rule, apply_rules
 from tosa_lite.rewriting.checked_rule import rule

@@ -71,8 +71,8 @@ def test_a_detector_is_cut_where_sizes_depend_on_data(target):
     leading, rest = split_and_run(detector(), [IMAGE, np.float32([3])], target)
     assert (input_names(leading), output_names(leading)) == (["x"], ["scores", "is_kept"])
     assert names(rest.graph.input) == ["gain", "scores", "is_kept"]
-    assert op_types(rest) == ["NonZero", "Transpose", "GatherND", "Mul", "Add", "Mul"]
-    assert sorted(names(rest.graph.initializer)) == ["size", "zero"]
+    assert op_types(rest) == ["NonZero", "Transpose", "GatherND", "Constant", "Mul", "Add", "Mul"]
+    assert names(rest.graph.initializer) == ["zero"]
     shape = rest.graph.input[2].type.tensor_type.shape
     assert [dim.dim_value for dim in shape.dim] == [12, 4]
 

@@ -12,13 +12,15 @@ from tosa_lite.dialects import onnx
 from tosa_lite.dialects.onnx.structure import inline
 from tosa_lite.dialects.onnx.versions import NEWEST_OPSET
 from tosa_lite.from_onnx.node import converted, converter_of
-from tosa_lite.ir.op import constant_of, defining_op, is_pure, splat_of
+from tosa_lite.ir.constants import Constant
+from tosa_lite.ir.op import constant_of, defining_op, is_pure
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import erase, insert, operands_of, ops_of, replace_uses, walk
 from tosa_lite.lowering.converters import TOP_LEVEL, NodeBuilder, Scope
 from tosa_lite.rewriting import Decline
 from tosa_lite.rewriting.draft import is_unused
 
+SIZE_READERS = "Shape", "Size"
 _NOT_NODES = onnx.NoValue, onnx.Yield
 
 # The nodes that stay, each with the reason. It is None for one that only lacks sizes, because an
@@ -36,12 +38,12 @@ def understand(
     A `watcher` sees each node once its inputs are final, also those in subgraphs.
     """
     onnx.to_plain_functions(module)
-    _erase_unused(walk(module))
+    erase_unused(walk(module))
     understanding = _Understanding(watcher, scope)
     for function in walk(module):
         if isinstance(function, func.FuncOp) and any(map(is_node, walk(function))):
             understanding.function(function)
-    _erase_unused(walk(module))
+    erase_unused(walk(module))
     return understanding.left
 
 
@@ -49,7 +51,7 @@ def is_node(op: Operation) -> bool:
     return isinstance(op, onnx.OnnxOp) and not isinstance(op, _NOT_NODES)
 
 
-def _erase_unused(ops: Sequence[Operation]) -> None:
+def erase_unused(ops: Sequence[Operation]) -> None:
     """A node acts only through its outputs, so one that nothing reads need not be understood."""
     for op in reversed(ops):
         if is_unused(op) and (isinstance(op, onnx.OnnxOp) or is_pure(op)):
@@ -92,7 +94,7 @@ class _Understanding:
             return []
         if self._watcher is not None:
             self._watcher(op)
-        if (body := _taken_branch(op)) is not None:
+        if (body := taken_branch(op, constant_of)) is not None:
             inner = inline(op, body)
             erase(op)
             return inner
@@ -123,7 +125,7 @@ class _Understanding:
             x in self._sizes or (x in self._explained and not type_of(x).is_static) for x in inputs
         ):
             return False
-        if op.op_type in ("Shape", "Size") or self._sizes.issuperset(inputs):
+        if op.op_type in SIZE_READERS or self._sizes.issuperset(inputs):
             self._sizes.update(op.results)
         return True
 
@@ -137,13 +139,14 @@ def _replace(op: onnx.OnnxOp, b: NodeBuilder, values: Sequence[SSAValue | None])
             replace_uses(result, value)
     constants = {defining_op(value) for value in operands_of(op) if constant_of(value)}
     erase(op)
-    _erase_unused(list(filter(None, constants)))  # lets go of weights that were folded into others
+    erase_unused(list(filter(None, constants)))  # lets go of weights that were folded into others
 
 
-def _taken_branch(op: onnx.OnnxOp) -> Block | None:
+def taken_branch(op: onnx.OnnxOp, known: Callable[[SSAValue], Constant | None]) -> Block | None:
     """Of an If whose condition is constant."""
     condition = op.input(0) if op.name == "onnx.If" and len(op.regions) == 2 else None
-    choice = None if condition is None else splat_of(condition)
+    constant = None if condition is None else known(condition)
+    choice = constant.splat_value() if constant is not None and constant.is_splat else None
     if choice is None or op.opset > NEWEST_OPSET:
         return None
     body = op.regions[0 if choice else 1].block

@@ -13,7 +13,9 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
 
 from tosa_lite.dialects import onnx
-from tosa_lite.from_onnx.driver import understand
+from tosa_lite.dialects.onnx.quantization import known_values
+from tosa_lite.dialects.onnx.structure import values_read_by
+from tosa_lite.from_onnx.driver import SIZE_READERS, understand
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import reporting_to
 from tosa_lite.ir.op import constant_of
@@ -22,11 +24,18 @@ from tosa_lite.ir.xdsl_internals import operands_of, replace_uses, walk
 
 
 class StaticValues:
-    """It holds whatever a caller gives for an input that has a default."""
+    """It holds whatever a caller gives for an input that has a default.
 
-    def __init__(self, module: ModuleOp) -> None:
+    Without a module, it knows just what each value states.
+    """
+
+    def __init__(self, module: ModuleOp | None) -> None:
         self._types: dict[SSAValue, Tensor] = {}
         self._constants: dict[SSAValue, Constant] = {}
+        if module is not None:
+            self._look_at(module)
+
+    def _look_at(self, module: ModuleOp) -> None:
         copy = module.clone()
         self._originals = dict(zip(walk(copy), walk(module)))
         _make_defaults_arguments(self._originals)
@@ -43,6 +52,13 @@ class StaticValues:
     def constant(self, value: SSAValue) -> Constant | None:
         return constant_of(value) or self._constants.get(value)
 
+    def hand_over(self, old: SSAValue, new: SSAValue) -> None:
+        """For a value that takes another's place."""
+        if old in self._types:
+            self._types[new] = self._types[old]
+        if old in self._constants:
+            self._constants[new] = self._constants[old]
+
     def _note_inputs(self, node: Operation) -> None:
         original, loop = self._originals.get(node), _innermost_with_arguments(node)
         if original is None or loop is None:
@@ -57,6 +73,17 @@ class StaticValues:
                 self._types[original] = type_of(value)
             if (constant := constant_of(value)) is not None:
                 self._constants[original] = constant
+
+
+def may_know_more(ops: Iterable[Operation], values: Iterable[SSAValue]) -> bool:
+    """A quick test of whether `StaticValues` is worth its time, for some values among `ops`."""
+    fixed: set[SSAValue] = set()
+    for op in ops:
+        reads_only_sizes = isinstance(op, onnx.OnnxOp) and op.op_type in SIZE_READERS
+        if reads_only_sizes or fixed.issuperset(values_read_by(op)):
+            fixed.update(op.results)
+    stated = (x for x in values if not onnx.is_absent(x) and known_values(x) is None)
+    return any(x in fixed or not type_of(x).is_static for x in stated)
 
 
 def _make_defaults_arguments(ops: Iterable[Operation]) -> None:

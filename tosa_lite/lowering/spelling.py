@@ -13,7 +13,7 @@ from xdsl.ir import Operation
 
 from tosa_lite.dialects import onnx, tosa
 from tosa_lite.dialects.onnx.base import OPSETS
-from tosa_lite.ir.op import Op, producer
+from tosa_lite.ir.op import producer
 from tosa_lite.ir.types import Tensor, type_of
 from tosa_lite.ir.xdsl_internals import operands_of
 from tosa_lite.lowering.operands import Value, element, need
@@ -46,7 +46,9 @@ def window_attributes(window: Sequence[Slide]) -> dict[str, Any]:
 class SpellingBuilder(TensorBuilder):
     """Builds ONNX nodes too, for a model of a given opset."""
 
-    def __init__(self, outer: Builder, source: Op, opset: int, options: LoweringOptions) -> None:
+    def __init__(
+        self, outer: Builder, source: Operation, opset: int, options: LoweringOptions
+    ) -> None:
         super().__init__(outer, source, options)
         self.opset = opset
         self._result_type = type_of(source.results[0])
@@ -60,7 +62,7 @@ class SpellingBuilder(TensorBuilder):
         inputs: Sequence[Value | None],
         results: Sequence[Tensor],
         attributes: dict[str, Any],
-    ) -> Operation:
+    ) -> onnx.OnnxOp:
         """An attribute that is None is left out."""
         node = onnx.build_node(self, op_type, inputs, results, **attributes)
         node.attributes[OPSETS] = onnx.to_attribute({"ai.onnx": self.opset})

@@ -14,7 +14,7 @@ from tosa_lite.numerics.elements import F32, I32
 from tosa_lite.operators.base import Pointwise
 from tosa_lite.rewriting import Rewrite
 
-_ALL_WHOLE_FROM = 2.0**23  # in f32
+ALL_WHOLE_FROM = 2.0**23  # in f32
 
 
 class Round(Pointwise):
@@ -37,7 +37,7 @@ def round_to_even(b: NodeBuilder, x: Value) -> Value:
 @lowering(in_float32=True)
 def lower_round(op: Round, b: TensorBuilder, x: Value) -> Rewrite:
     """round(x) = ceil(x) where a cast to i32 rounds up, else floor(x)"""
-    nearest = b.cast(b.cast(b.clamp(x, -_ALL_WHOLE_FROM, _ALL_WHOLE_FROM, "IGNORE"), I32), F32)
+    nearest = b.cast(b.cast(b.clamp(x, -ALL_WHOLE_FROM, ALL_WHOLE_FROM, "IGNORE"), I32), F32)
     return b.select(b.greater(nearest, x), b.op(tosa.Ceil, x), b.op(tosa.Floor, x))
 
 

@@ -9,9 +9,6 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 
 from tosa_lite.from_onnx import has_nodes
-from tosa_lite.ir.diagnostics import UsageError
-from tosa_lite.ir.strings import suggestion
-from tosa_lite.ir.usage import expect_list, instance_of
 from tosa_lite.lowering.options import LoweringOptions, LoweringPass
 from tosa_lite.rewriting import Rule
 from tosa_lite.rewriting.driver import apply_rules
@@ -42,33 +39,14 @@ def lower_static_nodes(module: ModuleOp, **options: Any) -> None:
 
 @dataclass(frozen=True)
 class DecomposePass(LoweringPass):
-    """Turns every `tosa_lite` op into TOSA ops, and so the ONNX nodes that NPUs lack.
-
-    `ops` names further ONNX operators to lower.
-    """
+    """Turns every `tosa_lite` op into TOSA ops, and so the ONNX nodes that NPUs lack."""
 
     name = "decompose"
-    ops: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if expect_list("ops", self.ops, instance_of(str), "an ONNX operator's name"):
-            from tosa_lite.from_onnx.node import CONVERTERS
-
-            op_types = {name.rpartition(".")[2] for name in CONVERTERS}  # of whichever domain
-            for op_type in self.ops:
-                if op_type not in op_types:
-                    hint = suggestion(op_type, op_types)
-                    raise UsageError(f"'{op_type}' is no ONNX operator that can be lowered{hint}")
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         if has_nodes(op):
             from tosa_lite.from_onnx.single_nodes import lower_nodes, npus_lack
 
             among_nodes = all_rules(**self.options() | _AMONG_NODES)
-            if "ScatterND" in self.ops:  # which is how `tosa.scatter` is written
-                from tosa_lite.operators.scatter_elements import lower_scatter_elements as unwanted
-
-                among_nodes = [each for each in among_nodes if each.name != unwanted.name]
-            lower_nodes(op, lambda node: node.op_type in self.ops or npus_lack(node), among_nodes)
+            lower_nodes(op, npus_lack, among_nodes)
         apply_rules(op, all_rules(**self.options()))

@@ -25,7 +25,7 @@ PASSES = {
         "passes.canonicalize:CanonicalizePass", "simplify and fold; lower pools of known geometry"
     ),
     "decompose": Entry(
-        "passes.decompose:DecomposePass", "lower every operator that NPUs lack to TOSA"
+        "pipelines.decompose:DecomposePass", "lower every operator that NPUs lack to TOSA"
     ),
     "cse": Entry("passes.cse:CsePass", "merge equal ops and erase unused ones"),
     "tosa-infer-shapes": Entry("passes.infer_shapes:InferShapesPass", "work out dynamic sizes"),
@@ -68,4 +68,5 @@ TARGETS = {
     "ethos-u55": Entry("targets.ethos_u.pipeline:EthosU55", "integer TOSA for the Ethos-U55"),
     "ethos-u65": Entry("targets.ethos_u.pipeline:EthosU65", "integer TOSA for the Ethos-U65"),
     "ethos-u85": Entry("targets.ethos_u.pipeline:EthosU85", "integer TOSA for the Ethos-U85"),
+    "onnx": Entry("targets.onnx.pipeline:OnnxTarget", "the ONNX operators that a file lists"),
 }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tosa_lite.dialects import onnx, quant
-from tosa_lite.dialects.onnx.quantization import QUANTIZE
+from tosa_lite.dialects.onnx.quantization import DEQUANTIZE, QUANTIZE
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.op import constant_of, producer
 from tosa_lite.ir.types import Tensor, type_of
@@ -51,6 +51,18 @@ def lower_dequantize(op: quant.DequantizeCast, b: TensorBuilder, x: Value) -> Re
 
 def lowerings(options: LoweringOptions) -> list[Lowering]:
     return [lower_quantize.under(options), lower_dequantize.under(options)]
+
+
+def quantized_side(op: quant.QuantizeCast | quant.DequantizeCast) -> Element:
+    return op.result_type.element if isinstance(op, quant.QuantizeCast) else element(op.input)
+
+
+def cast_as_node(op: quant.QuantizeCast | quant.DequantizeCast, b: Builder, domain: str) -> Value:
+    """qcast(x) = scast(QuantizeLinear(x)), and dcast(x) = DequantizeLinear(scast(x))"""
+    quantized = quantized_side(op)
+    if isinstance(op, quant.QuantizeCast):
+        return with_type(b, linear_node(b, QUANTIZE, op.input, quantized, domain), quantized)
+    return linear_node(b, DEQUANTIZE, with_type(b, op.input, quantized.storage), quantized, domain)
 
 
 def linear_node(b: Builder, op_type: str, x: Value, quantized: Element, domain: str) -> Value:

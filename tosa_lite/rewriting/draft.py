@@ -8,6 +8,7 @@ from typing import Any
 from xdsl.dialects.builtin import UNKNOWN_LOC, ModuleOp
 from xdsl.ir import Block, BlockArgument, Operation, Region, SSAValue
 
+from tosa_lite.dialects.tosa import Identity
 from tosa_lite.dialects.tosa.builder import Builder
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import reporting_to
@@ -78,23 +79,31 @@ class Draft:
     def ops(self) -> list[Operation]:
         return [op for op in ops_of(self._block) if not isinstance(op, _Ending)]
 
-    def stand_in(self, value: SSAValue, contents: Constant | None = None) -> SSAValue:
-        """What the draft's ops use in the place of a value, whose `contents` may be known."""
+    @property
+    def results(self) -> list[SSAValue]:
+        return list(operands_of(ops_of(self._block)[-1]))
+
+    def stand_in(
+        self, value: SSAValue, contents: Constant | None = None, exact: Tensor | None = None
+    ) -> SSAValue:
+        """What the draft's ops use for a value, whose `contents` or `exact` type may be known."""
         if value not in self._stand_ins:
+            exact = exact or type_of(value)
             if (constant := contents or constant_of(value)) is None:
-                self.argument_for(value)
+                self.argument_for(value, exact)
             else:
                 b = Builder(getattr(defining_op(value), "location", UNKNOWN_LOC))
                 self._stand_ins[value] = b.const(
-                    constant.with_type(Tensor(constant.type.shape, type_of(value).element))
+                    constant.with_type(Tensor(constant.type.shape, exact.element))
                 )
                 self.append(b.ops)
         return self._stand_ins[value]
 
-    def argument_for(self, value: SSAValue) -> SSAValue:
+    def argument_for(self, value: SSAValue, exact: Tensor | None = None) -> SSAValue:
         """A stand-in that hides a value's contents, unless it has one already."""
         if value not in self._stand_ins:
-            self._stand_ins[value] = self._block.insert_arg(value.type, len(self._block.args))
+            stated = value.type if exact is None or exact == type_of(value) else type_from(exact)
+            self._stand_ins[value] = self._block.insert_arg(stated, len(self._block.args))
         return self._stand_ins[value]
 
     def append(self, ops: Iterable[Operation]) -> None:
@@ -118,10 +127,15 @@ class Draft:
 
     def detach(self) -> tuple[list[Operation], list[SSAValue]]:
         """Its ops, now on the program's own values, and its results."""
+        refinements: list[Operation] = []
         for value, stand_in in self._stand_ins.items():
-            if isinstance(stand_in, BlockArgument):
+            if isinstance(stand_in, BlockArgument) and stand_in.first_use is not None:
+                if stand_in.type != value.type:
+                    place = getattr(defining_op(value), "location", UNKNOWN_LOC)
+                    refinements.append(new_op(Identity, [value], [stand_in.type], {}, {}, place))
+                    value = refinements[-1].results[0]
                 replace_uses(stand_in, value)
         *ops, ending = ops_of(self._block)
         results = list(operands_of(ending))
         erase(ending)
-        return [self._block.detach_op(op) for op in ops], results
+        return [*refinements, *map(self._block.detach_op, ops)], results

@@ -15,7 +15,7 @@ _SPLIT_MARKER = rb"(?m)^[ \t]*// -----(?!-).*\n?"
 _HEX_STRING = re.compile(rb'"0x[0-9a-fA-F]{1024}')
 _CHECKED_AT_ONCE = 1 << 18
 _OPENING_BYTES = 4096
-_FORMATS = "expected MLIR text, an ONNX model or a .tosa file"
+_FORMATS = "MLIR text, an ONNX model or a .tosa file"
 
 
 def refusal(name: str, reason: str) -> ParseError:
@@ -28,16 +28,18 @@ def opening_text(data: bytes) -> str:
     return data[:_OPENING_BYTES].decode(detect_encoding(data), "replace")
 
 
-def as_utf8(data: bytes, name: str) -> bytes:
+def as_utf8(data: bytes, name: str, expected: str = _FORMATS) -> bytes:
     """Text in any Unicode encoding and with any line breaks, as UTF-8 with line feeds."""
     encoding = detect_encoding(data)
     if encoding != "utf-8":
         try:
             data = data.decode(encoding, "surrogateescape").encode("utf-8", "surrogateescape")
         except UnicodeError:
-            raise refusal(name, f"is not valid {encoding.upper()} text; {_FORMATS}") from None
+            raise refusal(
+                name, f"is not valid {encoding.upper()} text; expected {expected}"
+            ) from None
     if b"\0" in data:
-        raise refusal(name, f"holds NUL bytes, so it is not text; {_FORMATS}")
+        raise refusal(name, f"holds NUL bytes, so it is not text; expected {expected}")
     if b"\r" in data:
         data = re.sub(rb"\r+\n|\r", b"\n", data)
     if data.find(b"\n", 0, -1) < 0:  # elsewhere these are white space, or part of a comment

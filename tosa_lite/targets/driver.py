@@ -17,9 +17,16 @@ _MAX_NESTING = 16  # of rewrites whose own ops need rewriting; it only stops tho
 
 
 class Fitting:
-    """A rewrite is kept only if all that it builds ends up with a better verdict than the op's."""
+    """A rewrite is kept only if all that it builds ends up with a better verdict than the op's.
 
-    def __init__(self, judge: Judge, lowerings: Iterable[Rule]) -> None:
+    With `remedies_go_round`, as a - b = a + -b and -b = 0 - b do, none is tried inside itself.
+    """
+
+    def __init__(
+        self, judge: Judge, lowerings: Iterable[Rule], *, remedies_go_round: bool = False
+    ) -> None:
+        self._remedies_go_round = remedies_go_round
+        self._under_way: list[tuple[Rule, type[Operation]]] = []
         self._judge = judge
         self._lowerings = list(lowerings)
         self._lowerings_by_class: dict[type[Operation], list[Rule]] = {}
@@ -46,7 +53,10 @@ class Fitting:
         if type(op) not in self._lowerings_by_class:
             own = [each for each in self._lowerings if isinstance(op, each.roots)]
             self._lowerings_by_class[type(op)] = own
-        return [*verdict.remedies, *self._lowerings_by_class[type(op)]]
+        remedies = verdict.remedies
+        if self._remedies_go_round:
+            remedies = [each for each in remedies if (each, type(op)) not in self._under_way]
+        return [*remedies, *self._lowerings_by_class[type(op)]]
 
     def _improved(
         self, op: Operation, verdict: Verdict, b: Builder, depth: int
@@ -60,7 +70,9 @@ class Fitting:
                 reasons[str(outcome)] = None
             elif outcome is not None:
                 kept = len(self._fired)
-                values, worst = self._fit_new_ops(trial, list(outcome), depth - 1)
+                self._under_way.append((candidate, type(op)))
+                values, worst = self._fit_new_ops(trial, list(outcome), depth - 1, verdict.support)
+                self._under_way.pop()
                 if worst.support < verdict.support:
                     b.ops += trial.ops
                     self._fired.append(candidate.name)
@@ -71,12 +83,14 @@ class Fitting:
         raise Decline("; ".join(reasons) or verdict.reason)
 
     def _fit_new_ops(
-        self, b: Builder, values: list[SSAValue | None], depth: int
+        self, b: Builder, values: list[SSAValue | None], depth: int, to_beat: Support
     ) -> tuple[list[SSAValue | None], Verdict]:
         """Improves the ops of a rewrite while it can still be given up."""
         new_ops, b.ops, worst = without_unused(b.ops, values), [], TAKEN
         for op in new_ops:
-            verdict = self._judge(op)
+            verdict = (
+                TAKEN if worst.support >= to_beat else self._judge(op)
+            )  # it is given up anyway
             if verdict.support is Support.TAKEN:
                 b.ops.append(op)
                 continue

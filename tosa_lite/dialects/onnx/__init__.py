@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+from xdsl.dialects.builtin import UNKNOWN_LOC
 from xdsl.ir import Attribute, Dialect, SSAValue
 
 from tosa_lite.dialects.onnx.attributes import to_attribute, to_python
 from tosa_lite.dialects.onnx.base import (
     DEFAULT_OPSET,
     DIM_PARAMS,
-    INITIALIZER,
+    OUTPUT_NAMES,
     VALUE_NAME,
     OnnxOp,
     opsets_of,
@@ -90,11 +91,11 @@ def build_node(
     return builder.adopt(new_op(cls, operands, types, properties, stated, builder.location))
 
 
-def initializer(name: str | None, contents: Contents, location: Any) -> Constant:
-    """A detached constant that is written in full, under that name if it has one."""
-    notes = {INITIALIZER: to_attribute(name)} if name else {}
+def constant_node(contents: Contents, name: str | None = None) -> Constant:
+    """A detached one. Unlike a `tosa.const`, it is written in full even if it is a large splat."""
+    notes = {OUTPUT_NAMES: to_attribute([name])} if name else {}
     value = {"value": to_attribute(contents)}
-    return new_op(Constant, (), [type_from(contents.type)], value, notes, location)
+    return new_op(Constant, (), [type_from(contents.type)], value, notes, UNKNOWN_LOC)
 
 
 def _no_value(builder: OpBuilder) -> SSAValue:
@@ -132,8 +133,8 @@ __all__ = [
     "VerifiedNode",
     "Yield",
     "build_node",
+    "constant_node",
     "element_code",
-    "initializer",
     "is_absent",
     "op_class",
     "opsets_of",

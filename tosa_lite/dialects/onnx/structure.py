@@ -7,13 +7,20 @@ from typing import Any, ClassVar, Self
 from xdsl import irdl
 from xdsl.dialects import func
 from xdsl.dialects.builtin import UNKNOWN_LOC, ModuleOp
-from xdsl.ir import Block, Operation
+from xdsl.ir import Block, Operation, SSAValue
 from xdsl.traits import IsTerminator, Pure
 
 from tosa_lite.dialects.onnx.attributes import to_python
-from tosa_lite.dialects.onnx.base import EXPANSION, INITIALIZER, NODE_NAME, OnnxOp, is_list_of
+from tosa_lite.dialects.onnx.base import (
+    EXPANSION,
+    INITIALIZER,
+    INLINE,
+    NODE_NAME,
+    OnnxOp,
+    is_list_of,
+)
 from tosa_lite.dialects.onnx.types import NONE, is_absent
-from tosa_lite.ir.assembly import OpReader, OpWriter
+from tosa_lite.ir.assembly import UNIT, OpReader, OpWriter
 from tosa_lite.ir.constants import Constant as Contents
 from tosa_lite.ir.dense_attributes import constant_in
 from tosa_lite.ir.diagnostics import Invalid, about, report
@@ -216,6 +223,28 @@ class EntryPoint(OnnxOp):
     RESERVED = (NODE_NAME, "func")
 
 
+def values_read_by(op: Operation) -> list[SSAValue]:
+    """Its operands, and then the values from outside that its regions use."""
+    inside = (value for inner in walk(op) for value in operands_of(inner))
+    captured = (value for value in dict.fromkeys(inside) if not op.is_ancestor(value.owner))
+    return [*operands_of(op), *captured]
+
+
+def function_around(op: Operation) -> func.FuncOp | None:
+    holder = op.parent_op()
+    while holder is not None and not isinstance(holder, func.FuncOp):
+        holder = holder.parent_op()
+    return holder
+
+
+def mark_for_inlining(op: Operation | None) -> None:
+    """Has a call of the model's own function, and those around it, written as their bodies."""
+    while op is not None:
+        if type(op) is Custom and op.expansion is not None:
+            op.attributes[INLINE] = UNIT
+        op = op.parent_op()
+
+
 def inline(op: OnnxOp, body: Block) -> list[Operation]:
     """Moves one of a node's blocks ahead of it, which leaves the node unused. Returns those ops."""
     assert op.parent is not None
@@ -225,6 +254,16 @@ def inline(op: OnnxOp, body: Block) -> list[Operation]:
     for result, value in zip(op.results, operands_of(ending)):
         replace_uses(result, value)
     return inner
+
+
+def fix_default(op: Initializer) -> None:
+    """Puts a constant in the place of an input's default, which leaves that unused."""
+    assert op.parent is not None
+    fixed = new_op(Constant, (), op.result_types, op.properties, op.attributes, op.location)
+    insert(op.parent, fixed, before=op)
+    replace_uses(op.results[0], fixed.results[0])
+    message = f"is the default of input '{op.note(INITIALIZER)}', and is now a constant"
+    report(about(op, message, "remark", on_request=True))
 
 
 def to_plain_functions(module: ModuleOp) -> None:
@@ -241,11 +280,7 @@ def to_plain_functions(module: ModuleOp) -> None:
             ending = new_op(func.ReturnOp, operands_of(op), [], {}, {}, op.location)
             insert(block, ending, before=op)
         elif type(op) is Initializer and op.value is not None:
-            fixed = new_op(Constant, (), op.result_types, op.properties, op.attributes, op.location)
-            insert(block, fixed, before=op)
-            replace_uses(op.results[0], fixed.results[0])
-            message = f"is the default of input '{op.note(INITIALIZER)}', and is now a constant"
-            report(about(op, message, "remark", on_request=True))
+            fix_default(op)
         elif type(op) is Custom and (body := op.expansion) is not None:
             inline(op, body)
         elif type(op) not in (EntryPoint, Unused):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 __all__ = ["from_model", "read", "to_model", "write"]
 
 
-def _require_onnx(purpose: str) -> None:
+def require_onnx(purpose: str) -> None:
     try:
         import_module("onnx")
     except ImportError:
@@ -29,7 +29,7 @@ def _require_onnx(purpose: str) -> None:
 def read(
     data: bytes, path: Path | None, name: str, input_shapes: Mapping[str, Shape] | None = None
 ) -> ModuleOp:
-    _require_onnx("reading an ONNX model")
+    require_onnx("reading an ONNX model")
     from google.protobuf.message import DecodeError
     from onnx import ModelProto
 
@@ -55,7 +55,7 @@ def from_model(
 
 def write(module: ModuleOp, path: Path | None) -> dict[str, Iterable[bytes | memoryview]]:
     """The model under "", and if it would exceed 2 GB, its weights under their file's name."""
-    _require_onnx("writing an ONNX model")
+    require_onnx("writing an ONNX model")
     from tosa_lite.formats.onnx.exporter import export
 
     model, weights = export(module)
@@ -64,7 +64,7 @@ def write(module: ModuleOp, path: Path | None) -> dict[str, Iterable[bytes | mem
 
 def to_model(module: ModuleOp, function: str | None = None) -> ModelProto:
     """One message that holds the weights too."""
-    _require_onnx("writing an ONNX model")
+    require_onnx("writing an ONNX model")
     from tosa_lite.formats.onnx.exporter import export
 
     model, weights = export(module, function)

@@ -57,7 +57,7 @@ def write_node(op: OnnxOp, g: GraphWriter, subgraph: SubgraphWriter | None) -> l
     node.input[:] = ["" if is_absent(value) else g.name(value) for value in operands_of(op)]
     for name, wanted in zip(node.input, op.note(base.INPUT_NAMES) or ()):
         if name and wanted and name != wanted:
-            g.suggest(name, wanted)
+            g.maker_of(name).suggest(name, wanted)
     is_ordered = len(node.attribute) > 0
     _write_attributes(op, node, g)
     for region, notes in zip(op.regions, _graph_notes(op) if subgraph else ()):

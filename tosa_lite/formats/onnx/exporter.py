@@ -83,6 +83,7 @@ class Exporter:
         self._set_ir_version(opset)
         self.shared = Shared(stated | {"": opset}, _recorded_names(ops))
         self.shared.lists_initializers = self._model.ir_version < 4
+        self.shared.may_fill_splats = base.FULL_CONSTANTS not in module.attributes
         self._problems: list[Diagnostic] = []
         self._qnn_writers: dict[GraphWriter, Any] = {}
         self._has_inlined = False
@@ -266,7 +267,8 @@ class Exporter:
         body = op.expansion if isinstance(op, dialect.Custom) else None
         if body is None:
             return carried.write_node(op, g, self.subgraph)
-        if not self._is_upgrade and all(isinstance(inner, OnnxOp) for inner in walk(op)):
+        is_as_read = not op.note(base.INLINE) and all(isinstance(each, OnnxOp) for each in walk(op))
+        if is_as_read and not self._is_upgrade:
             return carried.write_node(op, g, None)
         self._has_inlined = True
         for function in self._model.functions:

@@ -45,6 +45,7 @@ class Shared:
     opsets: dict[str, int]
     reserved: set[str]  # every name that the module records, and those made since
     lists_initializers: bool = False  # before IR 4, each must also be an input
+    may_fill_splats: bool = True  # when the model runs, by ConstantOfShape
     weights: Weights = field(default_factory=Weights)
     names: dict[SSAValue, str] = field(default_factory=dict)
     constants: dict[str, Constant] = field(default_factory=dict)
@@ -100,6 +101,11 @@ class GraphWriter:
         name = self.fresh(name or "value") if not name or self._sees(name) else name
         self._defined.add(name)
         return name
+
+    def maker_of(self, name: str) -> GraphWriter:
+        """This graph, or the one around it that has the tensor."""
+        is_here = name in self._made_here or name in self._defined
+        return self if is_here or self._outer is None else self._outer.maker_of(name)
 
     def suggest(self, name: str, wanted: str) -> bool:
         """Renames a tensor that we made, if `wanted` is free. Returns whether it has that name."""
@@ -236,7 +242,8 @@ class GraphWriter:
     def _write_constant(self, name: str, constant: Constant) -> None:
         store, view = self.shared.weights.store, constant.type
         is_common = not view.element.is_float or view.element.name in ("f16", "f32", "f64")
-        if constant.is_splat and view.size > _MAX_WRITTEN_SPLAT and is_common and self.opset >= 9:
+        may_fill = self.shared.may_fill_splats and is_common and self.opset >= 9
+        if constant.is_splat and view.size > _MAX_WRITTEN_SPLAT and may_fill:
             sizes, one = self.fresh("const"), constant.with_type(view._replace(shape=(1,)))
             self._write_constant(sizes, Constant.of_values(view.dims, I64))
             node = self.proto.node.add(op_type="ConstantOfShape", input=[sizes], output=[name])

@@ -9,16 +9,16 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 
 from tosa_lite.dialects.onnx import OnnxOp, is_absent
+from tosa_lite.dialects.onnx.structure import values_read_by
 from tosa_lite.formats.onnx.exporter import Exporter
 from tosa_lite.formats.onnx.graph import GraphWriter, NeedsOpset
 from tosa_lite.ir.diagnostics import Invalid
-from tosa_lite.ir.xdsl_internals import operands_of, walk
+from tosa_lite.ir.xdsl_internals import operands_of
 
 
 def captured_by(op: Operation) -> list[SSAValue]:
     """The values from outside that an op's regions use."""
-    used = (value for inner in walk(op) for value in operands_of(inner))
-    return [value for value in dict.fromkeys(used) if not op.is_ancestor(value.owner)]
+    return values_read_by(op)[len(op.operands) :]
 
 
 def node_model(op: OnnxOp, inputs: Mapping[SSAValue, TypeProto]) -> ModelProto:

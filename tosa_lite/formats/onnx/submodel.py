@@ -11,9 +11,9 @@ from xdsl.ir import Attribute, Operation, SSAValue
 
 from tosa_lite.dialects import onnx
 from tosa_lite.dialects.onnx import base
+from tosa_lite.dialects.onnx.structure import values_read_by
 from tosa_lite.evaluation.signature import entry_function, input_names, output_names
 from tosa_lite.formats.onnx.protos import packed, unpacked
-from tosa_lite.formats.onnx.single_node import captured_by
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import VerifyError, about
 from tosa_lite.ir.op import defining_op
@@ -26,10 +26,6 @@ from tosa_lite.ir.xdsl_internals import (
     replace_uses,
     set_type,
 )
-
-
-def values_read_by(op: Operation) -> list[SSAValue]:
-    return [*operands_of(op), *captured_by(op)] if op.regions else list(operands_of(op))
 
 
 class Submodels:
@@ -88,7 +84,8 @@ class Submodels:
         for value, constant in constants.items():
             node = defining_op(copies[value])
             assert node is not None
-            stored = onnx.initializer(self._names[value], constant, node.location)
+            stored = onnx.constant_node(constant, self._names[value])
+            stored.location = node.location
             insert(block, stored, before=node)
             replace_uses(copies[value], stored.results[0])
         computed = {copies[value] for value in needed - given}

@@ -97,7 +97,7 @@ def max_pool(b: NodeBuilder, x: Value) -> list[Value]:
         return [channels_first(strict, strict.op(MaxPool, image, **fields))]
     can_count_images = shape[0] != DYNAMIC or node.opset >= FIRST_OPSET_WITH_RANGE
     is_static = can_count_images and DYNAMIC not in shape[1:]
-    need(is_static, "Indices need static sizes: see --input-shape")
+    need(is_static, "Indices need static sizes")
     need(abs(prod(shape)) <= I32.highest + 1, "Indices need an input of at most 2^31 elements")
     pooled, places = strict.build(MaxPool, image, results=2, **fields).results
     indices = numbered(strict, channels_first(strict, places), shape, node.column_major)

@@ -93,7 +93,7 @@ def window_fields(node: onnx.Pool, x: Value) -> dict[str, Any]:
     sizes, is_same = dims(x)[2:], pads_to_same(node.attrs)
     window = node.window(sizes)
     if is_same and DYNAMIC in sizes:
-        raise Decline(f"auto_pad {node.auto_pad} needs static sizes: see --input-shape")
+        raise Decline(f"auto_pad {node.auto_pad} needs static sizes")
     if is_same and any(slide.span != slide.kernel for slide in window):
         message = "pads for its dilated kernel, as ONNX specifies; ONNX Runtime pads less"
         report(about(node, message, "warning"))

@@ -82,7 +82,7 @@ def same_operator(op: tosa.Elementwise, k: Kernels, *operands: Value) -> Value:
     return k.apply(_SAME[type(op)], *operands)
 
 
-def _is_low_bits(mask: Array) -> bool:
+def is_low_bits(mask: Array) -> bool:
     return bool(((mask >= 0) & (mask < 1 << 30) & (mask & (mask + 1) == 0)).all())
 
 
@@ -91,7 +91,7 @@ def _is_low_bits(mask: Array) -> bool:
 def bitwise(op: tosa.Elementwise, k: Kernels, *operands: Value) -> Value:
     x, mask = operands[0], k.graph.contents(operands[-1].name)
     is_early = k.graph.opset < 18 and x.element in (I32, I64)
-    if isinstance(op, tosa.BitwiseAnd) and is_early and mask is not None and _is_low_bits(mask):
+    if isinstance(op, tosa.BitwiseAnd) and is_early and mask is not None and is_low_bits(mask):
         return k.apply("Mod", x, k.const(mask + 1, x.element))  # spares the model a new opset
     logical = _BITWISE[type(op)]
     return k.apply(logical if x.element is BOOL else f"Bitwise{logical}", *operands)

@@ -1,0 +1,67 @@
+"""Functions that TOSA has and many NPUs lack, from simpler ones. Each states its error."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from math import pi, tau
+
+from tosa_lite.dialects import tosa
+from tosa_lite.ir.approximations import ErrorBound, state_error
+from tosa_lite.lowering.operands import Value
+from tosa_lite.lowering.tensor_builder import TensorBuilder
+from tosa_lite.numerics import np
+
+ERF_ERROR = 5e-5  # also that of the GELU built on it
+ERF_LIMIT = 4.0  # from there on, the fit gives 1 in f32
+ERF_ODD_POWERS = (1.1281434, 0.1040812, -0.0017865)  # a minimax fit of atanh(erf(x))
+
+WAVE_ERROR = 2e-6  # for |x| up to 10,000. Beyond 400,000 it is that of an ulp of x
+_WAVE_TERMS = 7
+# A turn in three parts. The first two are so short that their multiples are exact in f32.
+_TURN_PARTS = (6.28125, 0.001934051513671875, tau - 6.28125 - 0.001934051513671875)
+
+
+def _polynomial(b: TensorBuilder, x: Value, coefficients: Sequence[float]) -> Value:
+    """By Horner's rule. The constant term comes first."""
+    total = b.like(coefficients[-1], x)
+    for coefficient in coefficients[-2::-1]:
+        total = b.add(b.mul(x, total), coefficient)
+    return total
+
+
+def erf(b: TensorBuilder, x: Value) -> Value:
+    """tanh(x * p(x * x))"""
+    state_error(b.source, ErrorBound(absolute=ERF_ERROR, steps=1))
+    x = b.clamp(x, -ERF_LIMIT, ERF_LIMIT)
+    return b.op(tosa.Tanh, b.mul(x, _polynomial(b, b.mul(x, x), ERF_ODD_POWERS)))
+
+
+def _within_half_a_turn(b: TensorBuilder, x: Value) -> Value:
+    """x less the nearest multiple of 2 pi. An infinity becomes NaN."""
+    state_error(b.source, ErrorBound(absolute=WAVE_ERROR, steps=1))
+    turns = b.op(tosa.Floor, b.add(b.mul(x, 1 / tau), 0.5))
+    for part in _TURN_PARTS:
+        x = b.sub(x, b.mul(turns, part))
+    return b.clamp(x, -_REACH, _REACH)
+
+
+_REACH = 1.01 * pi  # the count of turns may round the wrong way
+
+
+@cache
+def _in_the_square(is_sine: bool) -> list[float]:
+    """cos(x), or sin(x) / x, as a polynomial in x * x: Chebyshev's, which is nearly the best."""
+    function = (lambda u: np.sinc(np.sqrt(u) / pi)) if is_sine else (lambda u: np.cos(np.sqrt(u)))
+    fit = np.polynomial.Chebyshev.interpolate(function, _WAVE_TERMS - 1, (0, _REACH**2))
+    return list(map(float, fit.convert(kind=np.polynomial.Polynomial).coef))
+
+
+def sin(b: TensorBuilder, x: Value) -> Value:
+    x = _within_half_a_turn(b, x)
+    return b.mul(x, _polynomial(b, b.mul(x, x), _in_the_square(is_sine=True)))
+
+
+def cos(b: TensorBuilder, x: Value) -> Value:
+    x = _within_half_a_turn(b, x)
+    return _polynomial(b, b.mul(x, x), _in_the_square(is_sine=False))

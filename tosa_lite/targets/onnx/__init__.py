@@ -1,0 +1,1 @@
+"""`--target=onnx`: a model made of the operators that a list names."""
