@@ -14,27 +14,28 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import onnx
+from xdsl.dialects.builtin import ModuleOp
 
 import tosa_lite
 from tools.suites import onnx_random
 from tools.suites.onnx_targets import difference, run_on_onnx_runtime
+from tools.zoo.targets import USUAL_LIST
 from tosa_lite.dialects.onnx.operators import PURE
 from tosa_lite.formats.onnx import from_model, to_model
 from tosa_lite.formats.onnx.protos import all_nodes
 from tosa_lite.lowering.elementary import ERF_ERROR
 
-USUAL_LIST = Path(__file__).with_name("usual_operators.txt")
 USUAL = frozenset(USUAL_LIST.read_text().partition("\n")[2].split())
 _DROPPED, _ADDED = 0.15, 0.3  # the shares of a random list's operators
 
 
-def fitted(model: onnx.ModelProto, listed: Collection[str], **options: bool) -> onnx.ModelProto:
+def fitted(model: onnx.ModelProto | ModuleOp, listed: Collection[str], *, check: bool = False) -> onnx.ModelProto:
     """Raises `VerifyError` if it does not fit, and `AssertionError` if it wrongly claims to."""
-    module = from_model(model)
+    module = model if isinstance(model, ModuleOp) else from_model(model)
     with TemporaryDirectory() as folder:
         path = Path(folder, "operators.txt")
         path.write_text("\n".join(listed))
-        tosa_lite.optimize(module, f"target=onnx{{supported='{path}'}}", **options)
+        tosa_lite.optimize(module, f"target=onnx{{supported='{path}'}}", check=check)
     result = to_model(module)
     unlisted = {node.op_type for node in all_nodes(result.graph.node)} - {*listed, "Constant"}
     assert not unlisted, f"it is written with {sorted(unlisted)}"

@@ -15,6 +15,7 @@ from onnx.helper import tensor_dtype_to_np_dtype
 
 from tools.zoo.trial import Trial
 
+USUAL_LIST = Path(__file__).with_name("usual_operators.txt")
 _OP_STATISTIC = re.compile(r"^ +(\w+\.\w+) +, (\d+)$", re.MULTILINE)
 _NO_WORK = {"builtin.module", "func.func", "func.return", "tosa.const", "tosa.const_shape"}
 
@@ -72,6 +73,7 @@ def _with_rest(target: Target) -> Target:
 
 TARGETS = {
     "decompose": Target(["--decompose", "--canonicalize"], ".onnx", _in_onnx_runtime),
+    "onnx": Target([f"--target=onnx supported='{USUAL_LIST}'"], ".onnx", _in_onnx_runtime),
     "tosa": Target(["--target=tosa"], ".mlir", _as_tosa),
     "qnn-htp": Target(["--target=qnn-htp"], ".onnx", _on_the_emulator, tolerance=2e-2),
 }

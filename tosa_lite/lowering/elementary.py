@@ -12,12 +12,13 @@ from tosa_lite.lowering.operands import Value
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import np
 
-ERF_ERROR = 5e-5  # also that of the GELU built on it
+ERF_ERROR = 6e-5  # that of the GELU built on it. Erf's own is 4e-5
 ERF_LIMIT = 4.0  # from there on, the fit gives 1 in f32
 ERF_ODD_POWERS = (1.1281434, 0.1040812, -0.0017865)  # a minimax fit of atanh(erf(x))
 
 WAVE_ERROR = 2e-6  # for |x| up to 10,000. Beyond 400,000 it is that of an ulp of x
 _WAVE_TERMS = 7
+_REACH = 1.01 * pi  # the count of turns may round the wrong way
 # A turn in three parts. The first two are so short that their multiples are exact in f32.
 _TURN_PARTS = (6.28125, 0.001934051513671875, tau - 6.28125 - 0.001934051513671875)
 
@@ -44,9 +45,6 @@ def _within_half_a_turn(b: TensorBuilder, x: Value) -> Value:
     for part in _TURN_PARTS:
         x = b.sub(x, b.mul(turns, part))
     return b.clamp(x, -_REACH, _REACH)
-
-
-_REACH = 1.01 * pi  # the count of turns may round the wrong way
 
 
 @cache

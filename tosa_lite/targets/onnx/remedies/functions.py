@@ -29,7 +29,7 @@ def _in_float32(b: SpellingBuilder, x: Value, function: Callable[[Value], Value]
 
 @spelling
 def erf_by_tanh(op: tosa.Erf, b: SpellingBuilder, x: Value) -> Rewrite:
-    """erf(x) = tanh(x * p(x * x)), to 5e-5"""
+    """erf(x) = tanh(x * p(x * x)), to 4e-5"""
     return _in_float32(b, x, partial(elementary.erf, b))
 
 

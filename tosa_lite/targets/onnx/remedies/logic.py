@@ -105,6 +105,15 @@ def low_bits_by_remainder(op: tosa.BitwiseAnd, b: SpellingBuilder, x: Value, y: 
 
 
 @spelling
+def flip_sign_bit_by_add(op: tosa.BitwiseXor, b: SpellingBuilder, x: Value, y: Value) -> Rewrite:
+    """x ^ 0x80 = x + 0x80 with the carry dropped, which is how uint8 becomes int8"""
+    kind, sign_bit = element(x), 1 << (element(x).bits - 1)
+    if kind.bits >= I32.bits or splat_of(y) not in (sign_bit, -sign_bit):
+        return None
+    return b.cast(b.add(b.cast(x, I32), b.splat(sign_bit, I32, dims(y))), kind)
+
+
+@spelling
 def number_of_truth_by_select(op: tosa.Cast, b: SpellingBuilder, x: Value) -> Rewrite:
     """cast(x) = x ? 1 : 0, for a boolean"""
     return b.select(x, b.splat(1, op.result_type.element), 0) if element(x) is BOOL else None

@@ -52,8 +52,8 @@ def avg_pool_by_conv(op: tosa.AvgPool2d, b: SpellingBuilder, x: Value, *_: Value
     """avg_pool2d(x) = a depthwise convolution by ones, over the count of taps"""
     need(element(x) is F32, "its sums are taken in f32 only")
     window, channels = slides(op.kernel, op.stride, op.pad), dims(x)[3]
-    ones = b.splat(1, F32, (channels, *op.kernel, 1))
-    sums = b.op(Conv, x, ones, groups=channels, **fields_of(window))
+    ones = b.splat(1, F32, (channels, 1, *op.kernel))
+    sums = b.on_channels_first("Conv", x, ones, group=channels, **window_attributes(window))
     return b.mul(sums, _reciprocal_counts(op, b, x))
 
 
@@ -70,16 +70,16 @@ def avg_pool_by_slices(op: tosa.AvgPool2d, b: SpellingBuilder, x: Value, *_: Val
 @spelling
 def conv_by_matmul(op: Conv, b: SpellingBuilder, x: Value, weight: Value, *bias: Value) -> Rewrite:
     """conv(x) = its taps side by side @ the weights, for each group"""
-    need_float(x)
     groups, taps, count = op.groups, [x], prod(slide.kernel for slide in op.window)
     pixels, outputs = prod(op.result_type.dims[:-1]), op.result_type.dims[-1]
     b.budget.steps("taps", count)
     b.budget.tensor("the taps side by side", pixels * count * dims(x)[-1], element(x))
     for axis, slide in enumerate(op.window, start=1):
-        taps = [tap for each in taps for tap in _taps(b, each, axis, slide, 0)]
+        taps = [tap for each in taps for tap in _taps(b, each, axis, slide, op.zero_points[0])]
     rows = b.concat([b.reshape(tap, (pixels, groups, -1)) for tap in taps], 2)
     filters = b.reshape(weight, (groups, outputs // groups, -1))
-    sums = b.op(MatMul, b.transpose(rows, (1, 0, 2)), filters, transpose_right=True)
+    rows = b.transpose(rows, (1, 0, 2))
+    sums = b.op(MatMul, rows, filters, transpose_right=True, zero_points=op.zero_points)
     return reduce(b.add, bias, b.reshape(b.transpose(sums, (1, 0, 2)), op.result_type.dims))
 
 
