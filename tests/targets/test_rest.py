@@ -153,6 +153,29 @@ def command(opt, proto, *flags):
     return opt(proto.SerializeToString(), "--target=tosa", *flags, name="in.onnx")
 
 
+@pytest.mark.parametrize("target", ["tosa", "ethos-u55", "ethos-u85 io-layout=nhwc"])
+def test_a_calibrated_model_is_cut_at_the_originals_tensors(opt, tmp_path, target):
+    proto = model(
+        """(float[1,2,4,4] x) => (float[n] y) {
+          c = Conv(x, w)
+          scores = Sigmoid(c)
+          is_kept = Greater(scores, half)
+          found = NonZero(is_kept)
+          places = Transpose(found)
+          y = GatherND(scores, places)
+        }""",
+        w=WEIGHT,
+        half=np.float32(0.5),
+    )
+    np.save(tmp_path / "images.npy", floats(8, 2, 4, 4))
+    flags = "--calibrate", "images.npy", "--rest", "rest.onnx", "--io-spec", "io.json", "--check"
+    status, _, errors = opt(proto.SerializeToString(), f"--target={target}", *flags, name="in.onnx")
+    assert status == 0, errors
+    inputs = names(onnx.load(tmp_path / "rest.onnx").graph.input)
+    outputs = json.loads((tmp_path / "io.json").read_text())["outputs"]
+    assert inputs == [each["name"] for each in outputs] and "scores" in inputs
+
+
 def test_the_command_writes_three_files(opt, tmp_path):
     flags = "--rest", "rest.onnx", "--io-spec", "io.json", "--check", "--remarks", "-o", "out.tosa"
     status, _, errors = command(opt, detector(), *flags)

@@ -29,7 +29,9 @@ USUAL = frozenset(USUAL_LIST.read_text().partition("\n")[2].split())
 _DROPPED, _ADDED = 0.15, 0.3  # the shares of a random list's operators
 
 
-def fitted(model: onnx.ModelProto | ModuleOp, listed: Collection[str], *, check: bool = False) -> onnx.ModelProto:
+def fitted(
+    model: onnx.ModelProto | ModuleOp, listed: Collection[str], *, check: bool = False
+) -> onnx.ModelProto:
     """Raises `VerifyError` if it does not fit, and `AssertionError` if it wrongly claims to."""
     module = model if isinstance(model, ModuleOp) else from_model(model)
     with TemporaryDirectory() as folder:

@@ -118,7 +118,7 @@ class NodeDraft:
         values = [_in_place_of(old, new, b, ops) for old, new in zip(self._replaced, values)]
         for old, new in zip(self._replaced, values):
             self._static.hand_over(old, new)
-            _keep_name(old)
+            keep_name(old)
             replace_uses(old, new)
         for op in without_unused([*ops, *b.ops], values):
             insert(block, op, before=node)
@@ -141,7 +141,7 @@ def _name_of(value: Value) -> str | None:
     return dict(zip(node.results, names)).get(value) if node and names else None  # type: ignore[call-overload]
 
 
-def _keep_name(value: Value) -> None:
+def keep_name(value: Value) -> None:
     """Asks the nodes that read a tensor to name its replacement as they name it now."""
     name = _name_of(value)
     for use in uses_of(value) if name else ():

@@ -2,27 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
 
 from tosa_lite.dialects import onnx
+from tosa_lite.dialects.onnx.base import INLINE
 from tosa_lite.dialects.onnx.indexing import MaxUnpool
 from tosa_lite.dialects.onnx.structure import (
     function_around,
     inline,
-    mark_for_inlining,
     values_read_by,
 )
 from tosa_lite.from_onnx.driver import taken_branch
 from tosa_lite.from_onnx.node import understood
-from tosa_lite.from_onnx.node_draft import NodeDraft, erase_with_sources, reads_quantized
+from tosa_lite.from_onnx.node_draft import NodeDraft, erase_with_sources, keep_name, reads_quantized
 from tosa_lite.from_onnx.static_values import StaticValues, may_know_more
+from tosa_lite.ir.assembly import UNIT
 from tosa_lite.ir.diagnostics import Diagnostic, about, report, reporting_to
 from tosa_lite.ir.types import type_of
-from tosa_lite.ir.xdsl_internals import walk
+from tosa_lite.ir.xdsl_internals import erase, walk
 from tosa_lite.lowering.converters import CONVERTERS
 from tosa_lite.lowering.options import LoweringOptions
 from tosa_lite.operators.base import LiteOp
@@ -60,6 +62,29 @@ def is_lowered_by(lowerings: Sequence[Rule], node: onnx.OnnxOp) -> bool:
             return any(isinstance(op, each.roots) for op in ops for each in lowerings)
     except Decline:
         return False
+
+
+def is_call(op: Operation) -> bool:
+    """Of one of the model's own functions."""
+    return isinstance(op, onnx.Custom) and op.expansion is not None
+
+
+def _mark_for_inlining(op: Operation | None) -> None:
+    """Has each call around a rewritten node written as its body."""
+    while op is not None:
+        if is_call(op):
+            op.attributes[INLINE] = UNIT
+            for result in op.results:
+                keep_name(result)
+        op = op.parent_op()
+
+
+def inline_calls(module: ModuleOp, calls: Iterable[Operation]) -> None:
+    for call in calls:
+        _mark_for_inlining(call)
+        inline(call, call.regions[0].block)
+        erase(call)
+        module.attributes[INLINE] = UNIT  # so that functions which nothing calls are not written
 
 
 class ChosenNodes:
@@ -105,7 +130,7 @@ class ChosenNodes:
             draft.commit()
             for warning in dict.fromkeys(warnings):
                 report(warning)
-        mark_for_inlining(holder)
+        _mark_for_inlining(holder)
 
     def drafted(self, node: onnx.OnnxOp, lower: Lower) -> NodeDraft:
         """Raises `Decline`. Nothing has changed yet."""

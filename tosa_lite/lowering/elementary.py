@@ -13,7 +13,7 @@ from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import np
 
 ERF_ERROR = 6e-5  # that of the GELU built on it. Erf's own is 4e-5
-ERF_LIMIT = 4.0  # from there on, the fit gives 1 in f32
+ERF_LIMIT = 4.5  # from there on, the fit gives 1 in f32
 ERF_ODD_POWERS = (1.1281434, 0.1040812, -0.0017865)  # a minimax fit of atanh(erf(x))
 
 WAVE_ERROR = 2e-6  # for |x| up to 10,000. Beyond 400,000 it is that of an ulp of x

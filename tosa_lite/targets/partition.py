@@ -70,8 +70,10 @@ class Partition:
                 lost.update(x for x in node.results if self._static.constant(x) is None)
 
     def _is_from_leading_part(self, value: SSAValue) -> bool:
+        """The rest computes a tensor without a name again."""
         node = defining_op(value)
-        return node is not None and node not in self._trailing and value not in self._fixed
+        is_leading = node is not None and node not in self._trailing
+        return is_leading and value not in self._fixed and self._parts.has_name(value)
 
     def _is_folded_in_rest(self, value: SSAValue) -> bool:
         return value not in self._from_weights and self._static.constant(value) is not None

@@ -22,7 +22,9 @@ def run_target(opt, tmp_path, proto, listing, *flags, options=""):
     data = listing.encode() if isinstance(listing, str) else listing
     (tmp_path / "my ops.txt").write_bytes(data)
     target = f"--target=onnx supported=my ops.txt {options}"
-    status, _, errors = opt(proto.SerializeToString(), target, *flags, "-o", "o.onnx", name="m.onnx")
+    status, _, errors = opt(
+        proto.SerializeToString(), target, *flags, "-o", "o.onnx", name="m.onnx"
+    )
     return status, errors
 
 
@@ -49,14 +51,20 @@ def checked(proto, listed, inputs, tolerance=1e-6):
 )
 def test_a_list_as_people_save_it(opt, tmp_path, listing):
     status, errors = run_target(opt, tmp_path, HARD_SWISH, listing, "--check")
-    assert (status, errors.partition("remark: ")[2]) == (0, "onnx: 1 rewritten (1 HardSwish), 0 left unlisted\n")
+    assert (status, errors.partition("remark: ")[2]) == (
+        0,
+        "onnx: 1 rewritten (1 HardSwish), 0 left unlisted\n",
+    )
     assert op_types(onnx.load(tmp_path / "o.onnx")) == ["Mul", "Add", "Clip", "Mul"]
 
 
 @pytest.mark.parametrize(
     "listing, message",
     [
-        ("Add\n  Sofmax", "my ops.txt:2:3: error: 'Sofmax' is no ONNX operator; did you mean 'Softmax'?"),
+        (
+            "Add\n  Sofmax",
+            "my ops.txt:2:3: error: 'Sofmax' is no ONNX operator; did you mean 'Softmax'?",
+        ),
         ("RELU", "did you mean 'Relu'?"),
         ("Zzzzz", "write one of another domain as domain.Name"),
         ("# nothing\n", "lists no operator"),
@@ -71,7 +79,10 @@ def test_a_bad_list(opt, tmp_path, listing, message):
 
 @pytest.mark.parametrize(
     "target, status, message",
-    [("onnx", 2, "needs the option 'supported'"), ("onnx supported=no.txt", 1, "cannot read 'no.txt'")],
+    [
+        ("onnx", 2, "needs the option 'supported'"),
+        ("onnx supported=no.txt", 1, "cannot read 'no.txt'"),
+    ],
 )
 def test_no_list(opt, target, status, message):
     result = opt(HARD_SWISH.SerializeToString(), f"--target={target}", name="m.onnx")
@@ -115,7 +126,14 @@ def test_what_cannot_fit_is_named_with_what_it_lacks(opt, tmp_path):
     ]
     status, errors = run_target(opt, tmp_path, proto, listing, "--check", options="fallback=warn")
     assert status == 0 and errors.count("warning: 'onnx.") == 2
-    assert op_types(onnx.load(tmp_path / "o.onnx")) == ["Softmax", "Mul", "Add", "Clip", "Mul", "Det"]
+    assert op_types(onnx.load(tmp_path / "o.onnx")) == [
+        "Softmax",
+        "Mul",
+        "Add",
+        "Clip",
+        "Mul",
+        "Det",
+    ]
 
 
 def test_the_rest_gets_what_cannot_fit(opt, tmp_path):
@@ -142,14 +160,21 @@ def test_input_shape_is_advised_only_for_an_input():
         (18, "HardSwish(x)", "HardSigmoid", ["HardSigmoid", "Mul"]),
         (18, "Mish(x)", "Softplus", ["Softplus", "Tanh", "Mul"]),
         (18, "GlobalAveragePool(x)", "", ["ReduceMean"]),
-        (18, 'Einsum<equation = "abij,abjk->abik">(x, x)', "", ["Reshape", "Reshape", "MatMul", "Reshape"]),
+        (
+            18,
+            'Einsum<equation = "abij,abjk->abik">(x, x)',
+            "",
+            ["Reshape", "Reshape", "MatMul", "Reshape"],
+        ),
         (20, "com.microsoft.Gelu(x)", "Gelu", ["Gelu"]),
     ],
 )
 def test_an_operator_stays_whole_where_the_list_has_it(opset, call, listed, written):
     proto = model(f"(float[2,2,2,2] x) => (float[?,?,?,?] y) {{ y = {call} }}", opset)
     result = checked(proto, {*USUAL, *listed.split()}, [floats(2, 2, 2, 2)])
-    assert [name for name in op_types(result) if name != "Reshape"] == [name for name in written if name != "Reshape"]
+    assert [name for name in op_types(result) if name != "Reshape"] == [
+        name for name in written if name != "Reshape"
+    ]
     assert not any(node.domain for node in result.graph.node)
 
 

@@ -38,7 +38,8 @@ CONSTANTS = {
     "four": np.int64([4]),
     "rows": np.int64([2, 2, -1, 1]),
     "square": np.int64([2, 2]),
-    "byte": np.uint8(1),
+    "rows_of_four": np.int64([-1, 4]),
+    "bytes": np.arange(12, dtype=np.int8).reshape(4, 3),
     "w": floats(2, 2, 3, 3),
     "table": floats(4, 3),
 }
@@ -74,7 +75,11 @@ CASES = [
     ("reciprocal_by_pow", "Reciprocal(y)", "Pow"),
     ("rsqrt_by_sqrt", "LayerNormalization(x, y)", "ReduceSum Sub Mul Add Sqrt Div"),
     ("rsqrt_by_exp", "a = Abs(x); Sqrt(a)", "Abs Exp Log Mul Reciprocal"),
-    ("pow_by_exp", "Pow(x, y)", "Cast Exp Log Abs Neg Floor Reciprocal And Mul Add Greater Equal Where"),
+    (
+        "pow_by_exp",
+        "Pow(x, y)",
+        "Cast Exp Log Abs Neg Floor Reciprocal And Mul Add Greater Equal Where",
+    ),
     ("exp_by_pow", "Exp(x)", "Pow"),
     ("compare_the_other_way", "Greater(x, y)", "Less"),
     ("at_least_by_greater", "LessOrEqual(x, y)", "Greater Equal Or"),
@@ -97,12 +102,24 @@ CASES = [
     ("slice_by_split", "Slice(x, first, last, two)", "Split"),
     ("slice_by_gather", "Slice(x, first, last, two)", "Gather"),
     ("steps_by_gather", "Slice(x, last, before, two, back)", "Gather"),
-    ("flip_sign_bit_by_add", "r = Reshape(u, square); MatMulInteger(r, r)", "Cast Add Sub MatMul Reshape"),
-    ("cast_by_linear_node", "r = Reshape(u, square); QLinearMatMul(r, half, byte, r, half, byte, six, byte)", "QuantizeLinear DequantizeLinear MatMul Reshape"),
+    (
+        "flip_sign_bit_by_add",
+        "r = Reshape(u, square); MatMulInteger(r, r)",
+        "Cast Add Sub MatMul Reshape",
+    ),
+    (
+        "cast_by_linear_node",
+        "r = Reshape(x, rows_of_four) d = DequantizeLinear(bytes, half); Gemm(r, d)",
+        "DequantizeLinear MatMul Reshape",
+    ),
     ("reshape_to_a_matrix", "Reshape(x, matrix)", "Flatten"),
     ("reshape_by_unit_axes", "Reshape(x, longer)", "Unsqueeze"),
     ("transpose_by_gather", "Transpose(x)", "Reshape Gather"),
-    ("batches_as_one", "r = Reshape(i, rows); GatherND<batch_dims = 2>(x, r)", f"Gather Reshape {INTEGERS}"),
+    (
+        "batches_as_one",
+        "r = Reshape(i, rows); GatherND<batch_dims = 2>(x, r)",
+        f"Gather Reshape {INTEGERS}",
+    ),
     ("gather_by_gather_nd", "Gather(x, picks_of_two)", "GatherND Reshape"),
     ("gather_by_elements", "Gather(x, picks_of_two)", "GatherElements Reshape"),
     ("gather_by_slices", "Gather<axis = 3>(x, picks)", MOVES),
@@ -114,20 +131,48 @@ CASES = [
     ("reduce_by_halves", "s = Slice(x, first, four, two); ReduceProd(s, two)", "Slice Mul"),
     ("mean_by_pool", "GlobalAveragePool(x)", "AveragePool"),
     ("place_of_extreme", "ArgMin<axis = 3>(x)", f"ArgMax ReduceMax Neg Not Reshape {INTEGERS}"),
-    ("place_by_comparing", "ArgMax<axis = 3>(x)", f"ReduceMax ReduceL1 Min Not Or Reshape {INTEGERS}"),
+    (
+        "place_by_comparing",
+        "ArgMax<axis = 3>(x)",
+        f"ReduceMax ReduceL1 Min Not Or Reshape {INTEGERS}",
+    ),
     ("matmul_by_gemm", "MatMul(x, table)", "Gemm Reshape"),
     ("matmul_by_conv", "MatMul(x, table)", "Conv Reshape"),
     ("matmul_by_sums", "MatMul(x, y)", "Mul ReduceSum Reshape"),
-    ("max_pool_by_slices", "MaxPool<kernel_shape = [3, 2], strides = [2, 2], pads = [1, 0, 1, 0]>(x)", f"Max {MOVES}"),
-    ("avg_pool_by_conv", "AveragePool<kernel_shape = [3, 3], pads = [1, 0, 1, 2]>(x)", f"Conv Mul {MOVES}"),
-    ("avg_pool_by_slices", "AveragePool<kernel_shape = [3, 3], pads = [1, 0, 1, 2]>(x)", f"Add Mul {MOVES}"),
+    (
+        "max_pool_by_slices",
+        "MaxPool<kernel_shape = [3, 2], strides = [2, 2], pads = [1, 0, 1, 0]>(x)",
+        f"Max {MOVES}",
+    ),
+    (
+        "avg_pool_by_conv",
+        "AveragePool<kernel_shape = [3, 3], pads = [1, 0, 1, 2]>(x)",
+        f"Conv Mul {MOVES}",
+    ),
+    (
+        "avg_pool_by_slices",
+        "AveragePool<kernel_shape = [3, 3], pads = [1, 0, 1, 2]>(x)",
+        f"Add Mul {MOVES}",
+    ),
     ("conv_by_matmul", "Conv<pads = [1, 2, 0, 1], strides = [2, 1]>(x, w)", f"MatMul {MOVES}"),
-    ("conv_transpose_by_phases", "ConvTranspose<strides = [2, 3], pads = [1, 0, 0, 2]>(x, w)", f"Conv {MOVES}"),
-    ("blocks_with_channels_first", "ConvTranspose<strides = [2, 2], group = 2>(x, w)", f"Conv {MOVES}"),
+    (
+        "conv_transpose_by_phases",
+        "ConvTranspose<strides = [2, 3], pads = [1, 0, 0, 2]>(x, w)",
+        f"Conv {MOVES}",
+    ),
+    (
+        "blocks_with_channels_first",
+        "ConvTranspose<strides = [2, 2], group = 2>(x, w)",
+        f"Conv {MOVES}",
+    ),
     ("conv_transpose_by_spreading", "ConvTranspose<strides = [2, 2]>(x, y)", f"Conv Pad {MOVES}"),
     ("resize_by_picking", "Resize(x, , scales)", "Gather"),
     ("resize_by_matmul", 'Resize<mode = "cubic">(x, , scales)', "MatMul Reshape"),
-    ("by_its_nodes", "BitShift<direction = \"LEFT\">(u, u)", "Cast Mul Add Sub Less Greater Where Div Reshape GatherND Max Min"),
+    (
+        "by_its_nodes",
+        'BitShift<direction = "LEFT">(u, u)',
+        "Cast Mul Add Sub Less Greater Where Div Reshape GatherND Max Min",
+    ),
 ]
 
 
@@ -158,18 +203,36 @@ def test_remedy(remedy, nodes, listed):
 ROWS, IMAGE = "tensor<2x4x8xf32>", "tensor<2x2x4x4xf32>"
 SCATTER = f"tosa.scatter %r, %i, %s : ({ROWS}, tensor<2x2xi32>, tensor<2x2x8xf32>) -> {ROWS}"
 TOSA_CASES = [
-    ("ignore_nan_by_select", f"tosa.maximum %x, %y {{nan_mode = IGNORE}} : ({IMAGE}, {IMAGE}) -> {IMAGE}", "Max Equal Where"),
-    ("clamp_nan_by_select", f"tosa.clamp %x {{min_val = 1.0 : f32, max_val = 2.0 : f32, nan_mode = IGNORE}} : ({IMAGE}) -> {IMAGE}", "Min GreaterOrEqual Where"),
-    ("select_booleans", "tosa.select %p, %p, %q : (tensor<2xi1>, tensor<2xi1>, tensor<2xi1>) -> tensor<2xi1>", "And Or Not"),
+    (
+        "ignore_nan_by_select",
+        f"tosa.maximum %x, %y {{nan_mode = IGNORE}} : ({IMAGE}, {IMAGE}) -> {IMAGE}",
+        "Max Equal Where",
+    ),
+    (
+        "clamp_nan_by_select",
+        f"tosa.clamp %x {{min_val = 1.0 : f32, max_val = 2.0 : f32, nan_mode = IGNORE}} "
+        f": ({IMAGE}) -> {IMAGE}",
+        "Min GreaterOrEqual Where",
+    ),
+    (
+        "select_booleans",
+        "tosa.select %p, %p, %q : (tensor<2xi1>, tensor<2xi1>, tensor<2xi1>) -> tensor<2xi1>",
+        "And Or Not",
+    ),
     ("reverse_by_gather", f"tosa.reverse %x {{axis = 2 : i32}} : ({IMAGE}) -> {IMAGE}", "Gather"),
     ("scatter_constant_by_gather", SCATTER.replace("%i", "%fixed"), "Concat Gather Reshape"),
     ("scatter_by_elements", SCATTER, "ScatterElements Reshape Tile"),
     ("scatter_by_scatter_nd", SCATTER, "ScatterND Reshape Cast Add"),
     ("scatter_by_search", SCATTER, "Equal Where ReduceMax Concat Gather Add Reshape"),
-    ("erf_by_tanh_without_casts", "tosa.erf %h : (tensor<64xf16>) -> tensor<64xf16>", "Clip Mul Add Tanh"),
+    (
+        "erf_by_tanh_without_casts",
+        "tosa.erf %h : (tensor<64xf16>) -> tensor<64xf16>",
+        "Clip Mul Add Tanh",
+    ),
     (
         "conv2d_as_operator",
-        "tosa.transpose_conv2d %x, %y, %zero, %zero, %zero {acc_type = f32, out_pad = array<i64: 0, -1, 0, 0>, stride = array<i64: 2, 2>} : "
+        "tosa.transpose_conv2d %x, %w, %zero, %zero, %zero {acc_type = f32, "
+        "out_pad = array<i64: 0, -1, 0, 0>, stride = array<i64: 2, 2>} : "
         f"({IMAGE}, {IMAGE}, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<2x3x10x2xf32>",
         f"Conv Pad {MOVES}",
     ),
@@ -181,8 +244,10 @@ def test_remedy_for_a_tosa_op(remedy, op, listed):
     result = op.rpartition("-> ")[2]
     module = tosa_lite.parse(f"""
       func.func @main(%x: {IMAGE}, %y: {IMAGE}, %r: {ROWS}, %s: tensor<2x2x8xf32>,
-          %i: tensor<2x2xi32>, %p: tensor<2xi1>, %q: tensor<2xi1>, %h: tensor<64xf16>) -> {result} {{
+          %i: tensor<2x2xi32>, %p: tensor<2xi1>, %q: tensor<2xi1>, %h: tensor<64xf16>)
+          -> {result} {{
         %zero = "tosa.const"() <{{values = dense<0.0> : tensor<1xf32>}}> : () -> tensor<1xf32>
+        %w = "tosa.const"() <{{values = dense<{Y.tolist()}> : {IMAGE}}}> : () -> {IMAGE}
         %fixed = "tosa.const"() <{{values = dense<[[3, 0], [1, 2]]> : tensor<2x2xi32>}}>
           : () -> tensor<2x2xi32>
         %0 = {op}

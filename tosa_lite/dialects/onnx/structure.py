@@ -14,13 +14,12 @@ from tosa_lite.dialects.onnx.attributes import to_python
 from tosa_lite.dialects.onnx.base import (
     EXPANSION,
     INITIALIZER,
-    INLINE,
     NODE_NAME,
     OnnxOp,
     is_list_of,
 )
 from tosa_lite.dialects.onnx.types import NONE, is_absent
-from tosa_lite.ir.assembly import UNIT, OpReader, OpWriter
+from tosa_lite.ir.assembly import OpReader, OpWriter
 from tosa_lite.ir.constants import Constant as Contents
 from tosa_lite.ir.dense_attributes import constant_in
 from tosa_lite.ir.diagnostics import Invalid, about, report
@@ -237,15 +236,7 @@ def function_around(op: Operation) -> func.FuncOp | None:
     return holder
 
 
-def mark_for_inlining(op: Operation | None) -> None:
-    """Has a call of the model's own function, and those around it, written as their bodies."""
-    while op is not None:
-        if type(op) is Custom and op.expansion is not None:
-            op.attributes[INLINE] = UNIT
-        op = op.parent_op()
-
-
-def inline(op: OnnxOp, body: Block) -> list[Operation]:
+def inline(op: Operation, body: Block) -> list[Operation]:
     """Moves one of a node's blocks ahead of it, which leaves the node unused. Returns those ops."""
     assert op.parent is not None
     *inner, ending = ops_of(body)

@@ -87,6 +87,8 @@ class Exporter:
         self._problems: list[Diagnostic] = []
         self._qnn_writers: dict[GraphWriter, Any] = {}
         self._has_inlined = False
+        if base.INLINE in module.attributes:
+            self._note_inlining()
         self._depth, self._ops_left = 0, _MAX_INLINED_OPS + len(ops)
 
     def _set_ir_version(self, opset: int) -> None:
@@ -270,11 +272,14 @@ class Exporter:
         is_as_read = not op.note(base.INLINE) and all(isinstance(each, OnnxOp) for each in walk(op))
         if is_as_read and not self._is_upgrade:
             return carried.write_node(op, g, None)
+        self._note_inlining()
+        return self.block(g, body, ())
+
+    def _note_inlining(self) -> None:
         self._has_inlined = True
         for function in self._model.functions:
             for entry in function.opset_import:
                 self.shared.opsets.setdefault(domain_of(entry), entry.version)
-        return self.block(g, body, ())
 
 
 def _kept(wanted: str, given: str, is_main: bool) -> str:

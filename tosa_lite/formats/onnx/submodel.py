@@ -41,10 +41,14 @@ class Submodels:
         for node in self.nodes:
             self._names.update(zip(node.results, _result_names(node)))
         self._names.update(zip(self.outputs, output_names(function)))
-        for value in (*function.args, *(x for node in self.nodes for x in node.results)):
-            if not (self._names.get(value) or onnx.is_absent(value)):
-                problem = "has a tensor without a name: only a model from an ONNX file can be split"
-                raise VerifyError(about(defining_op(value) or function, problem))
+        has_only_nodes = all(isinstance(op, onnx.OnnxOp) for op in ops)
+        if not (has_only_nodes and all(map(self.has_name, (*function.args, *self.outputs)))):
+            problem = "has tensors without names: only a model from an ONNX file can be split"
+            raise VerifyError(about(function, problem))
+
+    def has_name(self, value: SSAValue) -> bool:
+        """Those of the nodes that calibrating adds have none."""
+        return bool(self._names.get(value))
 
     def needed_for(
         self, outputs: Sequence[SSAValue], is_given: Callable[[SSAValue], bool]
@@ -84,7 +88,7 @@ class Submodels:
         for value, constant in constants.items():
             node = defining_op(copies[value])
             assert node is not None
-            stored = onnx.constant_node(constant, self._names[value])
+            stored = onnx.constant_node(constant, self._names.get(value))
             stored.location = node.location
             insert(block, stored, before=node)
             replace_uses(copies[value], stored.results[0])

@@ -11,8 +11,7 @@ from xdsl.ir import Operation
 
 from tosa_lite.dialects import onnx, quant
 from tosa_lite.dialects.onnx.base import FULL_CONSTANTS
-from tosa_lite.dialects.onnx.structure import mark_for_inlining
-from tosa_lite.from_onnx.single_nodes import ChosenNodes
+from tosa_lite.from_onnx.single_nodes import ChosenNodes, inline_calls, is_call
 from tosa_lite.ir.assembly import UNIT
 from tosa_lite.ir.diagnostics import reporting_to
 from tosa_lite.ir.xdsl_internals import walk
@@ -57,15 +56,16 @@ class ListFitting:
                 continue
             if not self._vocabulary.allows(node.op_type, node.op_domain):
                 found.append(node)
-            elif _is_call(node) and not self._vocabulary.is_exclusion:
+            elif is_call(node) and not self._vocabulary.is_exclusion:
                 hidden.update(walk(node))
         return found
 
     def fit_nodes(self, nodes: Sequence[onnx.OnnxOp]) -> dict[onnx.OnnxOp, str]:
         """Returns those that stay, each with the reason."""
-        for call in filter(_is_call, nodes):
-            mark_for_inlining(call)
-        wanted = {node for node in nodes if not _is_call(node)}
+        # A subgraph is understood only without calls.
+        inner = [op for node in nodes if not is_call(node) for op in walk(node)]
+        inline_calls(self._module, filter(is_call, dict.fromkeys((*nodes, *inner))))
+        wanted = set(self.forbidden_nodes())
         chosen = ChosenNodes(self._module, wanted.__contains__, self._options)
         left = chosen.lower(partial(self._fit_draft, self._judge))
         explained: dict[tuple[str, str], str] = {}
@@ -123,10 +123,6 @@ class ListFitting:
             fewer = [other for other in further if other != name]
             further = fewer if fits(judge_with(fewer)) else further
         return further
-
-
-def _is_call(node: onnx.OnnxOp) -> bool:
-    return isinstance(node, onnx.Custom) and node.expansion is not None
 
 
 def _needs(op_types: Sequence[str]) -> str:

@@ -6,6 +6,7 @@ from math import inf
 
 from tosa_lite.dialects import tosa
 from tosa_lite.formats.onnx.from_tosa.elementwise import is_low_bits
+from tosa_lite.ir.op import splat_of
 from tosa_lite.ir.types import type_of
 from tosa_lite.lowering.operands import Value, dims, element, known, need_float
 from tosa_lite.lowering.spelling import SpellingBuilder, spelling

@@ -6,13 +6,13 @@ from functools import partial, reduce
 from math import nan, prod
 
 from tosa_lite.dialects import tosa
-from tosa_lite.lowering.operands import Value, dims, element, need, need_float
-from tosa_lite.lowering.spelling import SpellingBuilder, spelling
+from tosa_lite.lowering.operands import Value, dims, element, known, need, need_float
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling, window_attributes
 from tosa_lite.numerics import np
 from tosa_lite.numerics.elements import F32
 from tosa_lite.numerics.windows import Slide, fields_of, slides
 from tosa_lite.operators.convolution.conv import Conv
-from tosa_lite.operators.convolution.conv_transpose import ConvTranspose
+from tosa_lite.operators.convolution.layers import Filter, spread_and_convolve
 from tosa_lite.operators.matmul import MatMul
 from tosa_lite.operators.strided_slice import sliced
 from tosa_lite.rewriting import Rewrite
@@ -92,12 +92,15 @@ def conv2d_as_operator(
     bias: Value,
     *_: Value,
 ) -> Rewrite:
-    """TOSA's convolutions of floats = our operators, which have further forms"""
+    """TOSA's convolutions of floats = `tosa_lite.conv`, which has further forms"""
     need(element(x).is_float and element(x) == op.result_type.element, "it widens its sums")
     bias = b.expand(bias, op.result_type.dims[-1:])
     if isinstance(op, tosa.TransposeConv2d):
+        filters = known(weight)
+        is_finite = filters is not None and np.isfinite(filters).all()
+        need(is_finite, "the zeros between its pixels need weights that are constant and finite")
         window = slides(dims(weight)[1:3], op.stride, op.out_pad)
-        return b.op(ConvTranspose, x, weight, bias, **fields_of(window))
+        return spread_and_convolve(b, x, Filter(weight, bias, groups=1), window)
     window, groups = op.window(dims(weight)), 1
     if isinstance(op, tosa.DepthwiseConv2d):
         groups = dims(weight)[2]
