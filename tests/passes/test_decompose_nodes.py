@@ -227,7 +227,7 @@ def test_int64_sums_are_exact_and_wrap(opset):
 
 def test_a_node_behind_a_foreign_one_needs_its_type_stated():
     text = """(float[1,1,4] x) => (float[1,1,2] y) {
-        g = com.microsoft.Gelu(x)
+        g = com.microsoft.FastGelu(x)
         y = MaxPool<kernel_shape = [2], dilations = [2]>(g)
     }"""
     proto = model(text)

@@ -11,7 +11,6 @@ from xdsl.ir import Operation
 
 from tosa_lite.dialects import onnx
 from tosa_lite.dialects.onnx.base import INLINE
-from tosa_lite.dialects.onnx.indexing import MaxUnpool
 from tosa_lite.dialects.onnx.structure import (
     function_around,
     inline,
@@ -99,7 +98,7 @@ class ChosenNodes:
         ops = walk(module)
         self._nodes = [op for op in ops if isinstance(op, onnx.OnnxOp) and is_chosen(op)]
         # A MaxUnpool goes first, while it can still see the pool that gave its indices.
-        self._nodes.sort(key=lambda node: not isinstance(node, MaxUnpool))
+        self._nodes.sort(key=lambda node: node.op_type != "MaxUnpool")
         self._options = options or LoweringOptions()
         read = [value for node in self._nodes for value in values_read_by(node)]
         self._static = StaticValues(module if may_know_more(ops, read) else None)

@@ -38,13 +38,21 @@ class DecomposePass(decompose.DecomposePass):
             super().apply(ctx, op)
             return
         require_onnx("the option 'ops'")
+        from tosa_lite.lowering.converters import CONVERTERS, always
         from tosa_lite.targets.onnx.fitting import ListFitting
         from tosa_lite.targets.onnx.vocabulary import Vocabulary
         from tosa_lite.targets.onnx.written import copy_outputs
 
-        vocabulary = Vocabulary(frozenset(self.ops), is_exclusion=True)
+        named = Vocabulary(frozenset(self.ops), is_exclusion=True)
+        lacked = {name for name, each in CONVERTERS.items() if each.npus_lack is always}
+        vocabulary = named._replace(names=named.names | lacked)
         fitting = ListFitting(op, vocabulary, self)
         left = fitting.fit_nodes(fitting.forbidden_nodes())
+        left = {
+            node: why
+            for node, why in left.items()
+            if not named.allows(node.op_type, node.op_domain)
+        }
         super().apply(ctx, op)
         for each, reason in (*left.items(), *fitting.fit_other_ops().items()):
             report(about(each, f"was left: {reason}", "warning"))

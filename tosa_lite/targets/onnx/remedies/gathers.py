@@ -13,6 +13,8 @@ from tosa_lite.numerics.elements import I32, I64
 from tosa_lite.operators.matmul import MatMul
 from tosa_lite.rewriting import Rewrite
 
+_MAX_COMPARISONS = 1 << 18  # a larger ScatterElements has a lowering to gathers that sorts
+
 
 @spelling
 def batches_as_one(op: tosa.Gather, b: SpellingBuilder, x: Value, indices: Value) -> Rewrite:
@@ -107,7 +109,7 @@ def scatter_by_search(
 ) -> Rewrite:
     """scatter(x, i, rows) = a gather from both, after each row of x has looked for itself in i"""
     (batch, count, _), written = dims(x), dims(indices)[1]
-    b.budget.tensor("the comparisons of rows with indices", batch * count * written, I32)
+    need(batch * count * written <= _MAX_COMPARISONS, "it is too large to search for each row")
     own = b.tensor(np.arange(count)[:, None], I32)
     is_written = b.equal(b.reshape(b.cast(indices, I32), (batch, 1, written)), own)
     candidates = b.select(is_written, b.tensor(count + np.arange(written), I32), own)
