@@ -323,3 +323,19 @@ def test_a_symbolic_size_is_one_error_also_for_a_pool_that_could_be_decomposed()
     with pytest.raises(tosa_lite.VerifyError, match="--input-shape") as raised:
         to_tosa(parsed(text))
     assert len(raised.value.diagnostics) == 1
+
+
+def test_an_input_that_is_left_out_adds_no_error():
+    text = 'batched (float[N,4] x) => (float[N,8] y) { y = Resize(x, "", scales) }'
+    with pytest.raises(tosa_lite.VerifyError, match="--input-shape") as raised:
+        to_tosa(parsed(text, scales=np.float32([1, 2])))
+    assert len(raised.value.diagnostics) == 1
+
+
+@pytest.mark.parametrize("pipeline", ["onnx-to-tosa", "target=tosa"])
+@pytest.mark.parametrize("node", ["Relu(x)", "Pad(x, pads)", "Split <num_outputs = 1> (x)"])
+def test_an_empty_output_is_one_error_at_its_node(pipeline, node):
+    text = f"empty (float[0,4] x) => (float[0,4] y) {{ [own] y = {node} }}"
+    with pytest.raises(tosa_lite.VerifyError, match="TOSA has no empty tensor") as raised:
+        to_tosa(parsed(text, pads=np.zeros(4, np.int64)), pipeline)
+    assert [each.origin.node for each in raised.value.diagnostics] == ["own"]

@@ -21,7 +21,7 @@ from tosa_lite.rewriting import Decline
 from tosa_lite.rewriting.draft import is_unused
 
 SIZE_READERS = "Shape", "Size"
-_NOT_NODES = onnx.NoValue, onnx.Yield
+_NOT_NODES = onnx.NoValue, onnx.Unused, onnx.Yield
 
 # The nodes that stay, each with the reason. It is None for one that only lacks sizes, because an
 # input of the model is symbolic or because another node has stayed.

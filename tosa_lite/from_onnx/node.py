@@ -30,9 +30,9 @@ from tosa_lite.from_onnx import (  # noqa: F401  (they register their converters
 from tosa_lite.ir.diagnostics import Invalid, reporting_to
 from tosa_lite.ir.types import shapes_agree, type_of
 from tosa_lite.lowering.converters import CONVERTERS, Converter, NodeBuilder, operator_name
-from tosa_lite.lowering.operands import Value, element, is_empty, need, need_static
+from tosa_lite.lowering.operands import Value, element, is_empty, is_narrow_float, need, need_static
 from tosa_lite.numerics import Undefined, np
-from tosa_lite.numerics.elements import F16, F32
+from tosa_lite.numerics.elements import F32
 from tosa_lite.operators import dialect  # noqa: F401  (and so do the operators)
 from tosa_lite.rewriting import Decline
 from tosa_lite.rewriting.draft import without_unused
@@ -129,15 +129,14 @@ def _outputs(op: onnx.OnnxOp, b: NodeBuilder, inputs: list[Value | None]) -> lis
     present = [x for x in inputs if x is not None]
     for x in present:
         _check_input(x, converter)
-    empty = next(filter(is_empty, present), None)
-    if empty is not None and not converter.takes_empty:
+    if (empty := next(filter(is_empty, present), None)) is not None:
         declared = [type_of(result) for result in op.results]
-        gives_nothing = all(tensor.is_static and not tensor.size for tensor in declared)
-        need(gives_nothing, f"an input is empty: {type_of(empty)}")
-        return [b.splat(0, tensor.element, tensor.dims) for tensor in declared]
+        if all(tensor.is_static and not tensor.size for tensor in declared):
+            return [b.splat(0, tensor.element, tensor.dims) for tensor in declared]
+        need(converter.takes_empty, f"an input is empty: {type_of(empty)}")
 
-    is_widened = converter.in_float32 and any(element(x) is F16 for x in present)
-    if is_widened:
+    narrow = next(filter(is_narrow_float, present), None) if converter.in_float32 else None
+    if narrow is not None:
         inputs = [x and b.at_least_float32(x) for x in inputs]
     attributes = {} if isinstance(op, onnx.Constant | onnx.VerifiedNode) else op.attrs
     converter.check_call(inputs, attributes)
@@ -145,8 +144,8 @@ def _outputs(op: onnx.OnnxOp, b: NodeBuilder, inputs: list[Value | None]) -> lis
         outputs = converter.function(b, *inputs, **attributes)
     values: list[Value | None] = [outputs] if isinstance(outputs, Value) else list(outputs)
     for index, (value, result) in enumerate(zip(values, op.results)):
-        if is_widened and value and element(value) is F32 and element(result) is not F32:
-            values[index] = b.cast(value, F16)
+        if narrow and value and element(value) is F32 and element(result) is not F32:
+            values[index] = b.cast(value, element(narrow))
     return values
 
 

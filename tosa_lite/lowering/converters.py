@@ -146,7 +146,7 @@ def converts(
 
     `opset` is the newest version of the operator that the function was written against. A node
     of a later version is declined.
-    With `in_float32`, f16 inputs are widened and the results rounded once.
+    With `in_float32`, narrower floats are widened and the results rounded once.
     Only with `takes_empty` may an input have no elements, as those of shape arithmetic often do,
     and only with `takes_dynamic` may it have sizes that are not known.
     `npus_lack` says of a node whether `--decompose` lowers it without being asked to.

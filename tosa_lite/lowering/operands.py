@@ -12,7 +12,7 @@ from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.op import constant_of, producer, splat_of
 from tosa_lite.ir.types import Shape, type_of
 from tosa_lite.numerics import Array
-from tosa_lite.numerics.elements import Element
+from tosa_lite.numerics.elements import F32, Element
 from tosa_lite.numerics.quantization import dequantize
 from tosa_lite.rewriting import Builder, Decline
 
@@ -39,6 +39,10 @@ def element(x: Value) -> Element:
 
 def is_empty(x: Value) -> bool:
     return 0 in dims(x)
+
+
+def is_narrow_float(x: Value) -> bool:
+    return element(x).is_float and element(x).bits < F32.bits
 
 
 def stored_behind(x: Value) -> Value | None:

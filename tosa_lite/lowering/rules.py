@@ -63,7 +63,7 @@ def lowering(*, in_float32: bool = False) -> Decorator:
     """Makes a lowering of `function(op, b: TensorBuilder, *operands)`, for static shapes.
 
     It may build any element type that ONNX has: `--tosa-legalize-types` takes those out later.
-    With `in_float32`, it sees f16 operands as f32, and its results are rounded once.
+    With `in_float32`, it sees narrower floats as f32, and its results are rounded once.
     """
 
     def decorate(function: Callable[..., Rewrite]) -> Lowering:

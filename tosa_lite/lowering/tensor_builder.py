@@ -26,13 +26,14 @@ from tosa_lite.lowering.operands import (
     constant_behind,
     dims,
     element,
+    is_narrow_float,
     known,
     need,
     rank,
     stored_behind,
 )
 from tosa_lite.numerics import Array, np
-from tosa_lite.numerics.elements import F16, F32, I32, I64, SHAPE, Element
+from tosa_lite.numerics.elements import F32, I32, I64, SHAPE, Element
 from tosa_lite.numerics.shapes import axis_after_reshape
 
 MAX_FOLDED_GROWTH = 1 << 18  # elements that a folded constant may have beyond its operands'
@@ -141,8 +142,8 @@ class TensorBuilder(LoweringBuilder):
         return self.cast(x, I32) if element(x).bits < 32 and not element(x).is_float else x
 
     def at_least_float32(self, x: Value) -> Value:
-        """f16 as f32, so that the steps of a formula neither overflow nor add up their errors."""
-        return self.cast(x, F32) if element(x) is F16 else x
+        """Narrow floats as f32, so that a formula's steps neither overflow nor add up errors."""
+        return self.cast(x, F32) if is_narrow_float(x) else x
 
     def index(self, x: Value) -> Value:
         """Integers as i64, which ends as i32 with no care for overflow."""

@@ -52,10 +52,11 @@ class Conversion:
         return [self._problems[key] for key in order]
 
     def explained_places(self) -> set[Origin | None]:
-        """Where nothing more is news: the ops that have stayed, and their constants."""
+        """Where nothing more is news: the ops that have stayed, and their fixed operands."""
         stayed = [op for op in walk(self._module) if self._is_explained(op)]
-        constants = [defining_op(x) for op in stayed for x in op.operands if constant_of(x)]
-        return {origin_of(op.location) for op in (*stayed, *constants) if op is not None}
+        operands = (x for op in stayed for x in op.operands)
+        fixed = [defining_op(x) for x in operands if constant_of(x) or onnx.is_absent(x)]
+        return {origin_of(op.location) for op in (*stayed, *fixed) if op is not None}
 
     def stop_at(self, op: Operation, reason: object) -> None:
         problem = self.nodes.about(op, f"cannot be converted to TOSA: {reason}")
@@ -115,7 +116,11 @@ class Conversion:
                     if not self._is_explained(source) and type_of(value).is_static:
                         check_value(value)
                 except Decline as reason:
-                    self._problems[value] = about(function, f"cannot give output {index}: {reason}")
+                    if source is not None and source in self.nodes:
+                        self.stop_at(source, reason)
+                    else:
+                        message = f"cannot give output {index}: {reason}"
+                        self._problems[value] = about(function, message)
 
     def _is_explained(self, op: Operation | None) -> bool:
         return op is not None and (is_node(op) or Sources.key(op) in self._problems)
