@@ -171,7 +171,7 @@ class Op(irdl.IRDLOperation, metaclass=_OpClass):
 
     def result_element(self, default: Element | None = None) -> Element:
         """For ops whose operands do not settle it: the declared element type."""
-        element = self.result_type.element
+        element = type_of(value_at(self.results, 0)).element
         if element is not UNDECIDED:
             return element
         if default is None:

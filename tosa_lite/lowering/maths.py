@@ -22,7 +22,9 @@ def folded(b: TensorBuilder, function: Callable[..., Array], *operands: Value) -
     shape = reduce(broadcast_shapes, map(dims, operands))
     if len(constants) < len(operands) or not is_worth_folding(shape, constants):
         return None
-    return b.tensor(function(*(constant.array() for constant in constants)), element(operands[0]))
+    with np.errstate(all="ignore"):  # constants overflow and divide by 0 as tensors do
+        values = function(*(constant.array() for constant in constants))
+        return b.tensor(values, element(operands[0]))
 
 
 def divide(b: TensorBuilder, x: Value, y: Value) -> Value:

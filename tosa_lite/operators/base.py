@@ -41,11 +41,30 @@ class LiteOp(Op):
 class StaticOp(LiteOp):
     """An operator for static shapes. Its lowerings keep ONNX's types, such as i64 and ui8."""
 
+    TAKES_EMPTY: ClassVar[bool] = False  # of one that combines elements: whether there may be none
+
     def inferred_types(self) -> Sequence[Tensor]:
         for value in operands_of(self):
             if not (type_of(value).is_tensor and type_of(value).is_static):
                 raise Invalid(f"needs tensors of static shape, not {type_of(value)}")
         return super().inferred_types()
+
+    def check(self) -> None:
+        super().check()
+        computes = self.effect > Effect.SELECTS
+        for tensor in map(type_of, operands_of(self)):
+            if tensor.element.kind == "opaque":
+                raise Invalid(f"needs tensors of numbers, not {tensor}")
+            if computes and tensor.element.quantization:
+                raise Invalid(f"cannot compute on {tensor}: dequantize it with quant.dcast")
+            if computes and not (tensor.size or self.TAKES_EMPTY or self.IS_ELEMENTWISE):
+                raise Invalid(f"needs tensors that have elements, not {tensor}")
+
+    @property
+    def result_type(self) -> Tensor:
+        """Text may declare less than the operands settle."""
+        declared = super().result_type
+        return declared if declared.is_static else self.inferred_types()[0]
 
 
 class Pointwise(StaticOp):

@@ -54,7 +54,7 @@ def lower_power(op: Power, b: TensorBuilder, x: Value, y: Value) -> Rewrite:
     is_whole = exponent is not None and abs(exponent) <= _MAX_MULTIPLIED_POWER and exponent % 1 == 0
     if not element(x).is_float:
         need(is_whole and exponent >= 0, "an integer's exponent must be constant, from 0 to 64")
-    elif exponent not in _EXACT_EXPONENTS and maths.must_be_exact(b):
+    elif element(x) is F32 and exponent not in _EXACT_EXPONENTS and maths.must_be_exact(b):
         return _any_power(b, x, b.cast(y, F32), positive_power)
     if is_whole:
         base = x if exponent >= 0 else maths.quotient(b, b.like(1, x), x)
@@ -62,7 +62,7 @@ def lower_power(op: Power, b: TensorBuilder, x: Value, y: Value) -> Rewrite:
     if exponent in (0.5, -0.5):  # pow, unlike sqrt, takes -inf as +inf
         base = b.select(b.equal(x, -inf), inf, x)
         return b.expand(maths.sqrt(b, base) if exponent > 0 else b.op(tosa.Rsqrt, base), shape)
-    return _any_power(b, x, b.cast(y, F32), _estimated_power)
+    return _any_power(b, x, b.cast(y, element(x)), _estimated_power)
 
 
 def _estimated_power(b: TensorBuilder, x: Value, y: Value) -> Value:

@@ -31,6 +31,7 @@ class Reduce(StaticOp):
     """Each of `axes` is left with one element. A mean of integers rounds towards zero."""
 
     name = "tosa_lite.reduce"
+    TAKES_EMPTY = True
     input = Operand()
     reducer = Enum(Reducer)
     axes = Ints()

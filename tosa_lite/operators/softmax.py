@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from tosa_lite.dialects import tosa
+from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.fields import Ints
 from tosa_lite.ir.operands import Operand, Result
 from tosa_lite.ir.types import Tensor
@@ -30,6 +31,8 @@ class OverAxes(StaticOp):
     def infer(self, x: Tensor) -> Tensor:
         check_floats(x)
         check_axes(self.axes, x)
+        if not self.axes:
+            raise Invalid("needs at least one axis")
         return x
 
     def below_maximum(self, x: Array) -> Array:
@@ -92,7 +95,7 @@ def lower_log_softmax(op: LogSoftmax, b: TensorBuilder, x: Value) -> Rewrite:
 @spelling
 def spell_softmax(op: Softmax | LogSoftmax, b: SpellingBuilder, x: Value) -> Rewrite:
     """Before opset 13, a row is all the axes from `axis` on."""
-    first = min(op.axes, default=rank(x))
+    first = min(op.axes)
     row = [first] if b.opset >= 13 else range(first, rank(x))
-    need(op.axes and sorted(op.axes) == list(row), "no `axis` stands for its axes")
+    need(sorted(op.axes) == list(row), "no `axis` stands for its axes")
     return b.float_node("Softmax" if isinstance(op, Softmax) else "LogSoftmax", x, axis=first)

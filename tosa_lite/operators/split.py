@@ -10,7 +10,7 @@ from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import Int, Ints
 from tosa_lite.ir.operands import Operand, Results
 from tosa_lite.ir.shape_rules import check_at_least, check_axis
-from tosa_lite.ir.types import Tensor, type_of
+from tosa_lite.ir.types import Tensor
 from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.indexing import take_range
 from tosa_lite.lowering.operands import (
@@ -93,5 +93,5 @@ def _slices(b: TensorBuilder, x: Value, axis: int, sizes: Sequence[int]) -> list
 def spell_split(op: Split, b: SpellingBuilder, x: Value) -> Rewrite:
     b.need_opset(13)
     need(element(x) in (F16, F32), "Split is written for f32 and f16 only")
-    parts = [type_of(part) for part in op.results]
+    parts = op.inferred_types()
     return b.nodes("Split", [x, b.ints(op.sizes)], parts, {"axis": op.axis}).results

@@ -210,3 +210,36 @@ func.func @f(%data: tensor<3xf32>, %indices: tensor<1xi32>, %updates: tensor<1xf
   %0 = tosa_lite.scatter_elements %data, %indices, %updates {reduction = MEAN} : (tensor<3xf32>, tensor<1xi32>, tensor<1xf32>) -> tensor<3xf32>
   return %0 : tensor<3xf32>
 }
+
+// -----
+
+func.func @f(%x: tensor<1x5x4xf32>, %w: tensor<2x0x4xf32>) -> tensor<1x6x2xf32> {
+  // expected-error @+1 {{needs tensors that have elements, not tensor<2x0x4xf32>}}
+  %0 = tosa_lite.conv %x, %w {dilation = array<i64: 1>, pad = array<i64: 0, 0>, stride = array<i64: 1>} : (tensor<1x5x4xf32>, tensor<2x0x4xf32>) -> tensor<1x6x2xf32>
+  return %0 : tensor<1x6x2xf32>
+}
+
+// -----
+
+!q = tensor<2x2x!quant.uniform<i8:f32, 0.5>>
+func.func @f(%x: !q) -> !q {
+  // expected-error @+1 {{dequantize it with quant.dcast}}
+  %0 = tosa_lite.matmul %x, %x : (!q, !q) -> !q
+  return %0 : !q
+}
+
+// -----
+
+func.func @f(%x: tensor<2x2xcomplex<f32>>) -> tensor<2x2xcomplex<f32>> {
+  // expected-error @+1 {{needs tensors of numbers}}
+  %0 = tosa_lite.matmul %x, %x : (tensor<2x2xcomplex<f32>>, tensor<2x2xcomplex<f32>>) -> tensor<2x2xcomplex<f32>>
+  return %0 : tensor<2x2xcomplex<f32>>
+}
+
+// -----
+
+func.func @f(%x: tensor<2x3xf32>) -> tensor<2x3xf32> {
+  // expected-error @+1 {{needs at least one axis}}
+  %0 = tosa_lite.softmax %x {axes = array<i64>} : (tensor<2x3xf32>) -> tensor<2x3xf32>
+  return %0 : tensor<2x3xf32>
+}

@@ -39,8 +39,8 @@ func.func @conv_transpose(%x: tensor<1x3x3x2xf32>, %w: tensor<4x2x2x2xf32>) -> t
 }
 
 // CHECK-LABEL: @dilated_conv_transpose
-// CHECK: tosa.pad
 // CHECK: tosa.reverse
+// CHECK: tosa.pad
 // CHECK: tosa.conv2d
 // CHECK-NOT: tosa_lite
 func.func @dilated_conv_transpose(%x: tensor<1x3x3x2xf32>, %w: tensor<4x2x2x2xf32>) -> tensor<1x7x7x4xf32> {

@@ -147,6 +147,8 @@ def lower_gather_nd(op: GatherNd, b: TensorBuilder, *_: Value) -> Rewrite:
 @lowering()
 def lower_scatter_nd(op: ScatterNd, b: TensorBuilder, *_: Value) -> Rewrite:
     """scatter_nd(x, i, updates) = scatter_elements at the coordinates' row-major position"""
+    if is_empty(op.updates):
+        return op.input
     values, rows = op.as_rows(b, clamps=True)
     updates = b.reshape(op.updates, (1, -1, dims(values)[2]))
     if (positions := known(rows)) is not None:  # kept constant at any size: it lowers far better

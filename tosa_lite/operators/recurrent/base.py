@@ -152,9 +152,8 @@ class Unrolling:
         if is_running is not None:
             output = b.select(is_running, output, 0)
             states = [b.select(self._at(is_running, 0), state, 0) for state in states]
-        return [
-            b.reshape(x, dims(result)) for x, result in zip([output, *states], self._op.results)
-        ]
+        tensors = self._op.inferred_types()
+        return [b.reshape(x, tensor.dims) for x, tensor in zip([output, *states], tensors)]
 
     def _at(self, sequence: Value, time: int) -> Value:
         return self._b.slice_axis(sequence, 1, time * self._batch, self._batch)
