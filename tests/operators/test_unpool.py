@@ -3,7 +3,7 @@
 import pytest
 
 import tosa_lite
-from tests.formats.onnx.helpers import op_types
+from tests.formats.onnx.helpers import op_types, rewritten
 from tests.from_onnx.models import assert_agrees, model_of
 from tests.operators.lowered import noise, op_names
 from tools.suites.onnx_targets import difference, run_on_onnx_runtime, to_tosa
@@ -33,3 +33,10 @@ def test_a_shape_under_which_indices_have_two_readings_is_declined():
     }}"""
     with pytest.raises(tosa_lite.VerifyError, match="read such indices differently"):
         to_tosa(model_of(text, shape=[1, 1, 5, 5]))
+
+
+def test_check_generates_no_negative_index():
+    text = f"""g (float[1,2,3,3] x, int64[1,2,3,3] indices) => (float[1,2,6,6] y) {{
+      y = MaxUnpool<{WINDOW}>(x, indices)
+    }}"""
+    assert "MaxUnpool" not in op_types(rewritten(model_of(text), "decompose{ops=MaxUnpool}"))

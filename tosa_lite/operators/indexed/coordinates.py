@@ -8,9 +8,9 @@ from math import prod
 from tosa_lite.dialects import tosa
 from tosa_lite.dialects.onnx.verified_nodes import SCATTER_REDUCTIONS
 from tosa_lite.ir.diagnostics import Invalid
-from tosa_lite.ir.domains import Domain, Finite
+from tosa_lite.ir.domains import Domain, Finite, Range
 from tosa_lite.ir.effects import Effect
-from tosa_lite.ir.fields import Enum, Int
+from tosa_lite.ir.fields import Enum, Flag, Int
 from tosa_lite.ir.operands import Operand
 from tosa_lite.ir.shape_rules import check_integer
 from tosa_lite.ir.types import Shape, Tensor, type_of
@@ -93,12 +93,15 @@ class ScatterNd(ByCoordinates):
     DATA = (0, 2)
     updates = Operand()
     reduction = Enum(Reduction, "NONE")
+    non_negative = Flag(False)  # a promise that no index counts from the end
 
     @property
     def effect(self) -> Effect:
         return effect_of(self.reduction)
 
     def domain(self, index: int, shapes: Sequence[Shape]) -> Domain | None:
+        if index == 1 and self.non_negative:
+            return Range(0, min(self.bounds()) - 1)
         is_compared = index in self.DATA and self.reduction in ("MAX", "MIN")
         return Finite() if is_compared else super().domain(index, shapes)
 

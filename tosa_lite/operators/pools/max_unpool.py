@@ -66,8 +66,8 @@ def max_unpool(
         if has_own_blocks(pool_window) and not pool.column_major:
             return _within_blocks(b, x, indices, pool_window, shape)
     zeros = b.splat(0, element(x), (prod(shape),))
-    flat = b.op(ScatterNd, zeros, b.reshape(indices, (-1, 1)), b.reshape(x, (-1,)))
-    return b.reshape(flat, shape)
+    operands = zeros, b.reshape(indices, (-1, 1)), b.reshape(x, (-1,))
+    return b.reshape(b.op(ScatterNd, *operands, non_negative=True), shape)
 
 
 def _within_blocks(
