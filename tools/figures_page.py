@@ -42,6 +42,7 @@ FIGURES = {
     "planted_faults": Figure("Planted faults", "conformance planted_faults"),
     "onnx_nodes": Figure("ONNX's node tests", "conformance onnx_nodes", _TOTALS),
     "onnx_random": Figure("Random nodes", "conformance onnx_random"),
+    "onnx_lists": Figure("Random nodes on lists of operators", "conformance onnx_lists"),
     "onnx_models": Figure("The onnx package's CNNs", "conformance onnx_models"),
     "random_lowerings": Figure("Random pools and scatters", "conformance lowerings"),
     "lowerings": Figure("Lowerings in ONNX Runtime", "bench lowerings"),

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tools.benchmarks import ordering_cases
+from tools.benchmarks import image_cases, ordering_cases
 from tools.benchmarks.roi_pool import timed
 from tools.suites.onnx_random import model_of
 from tools.suites.onnx_random_nodes import Fixed, Node, Rng
@@ -71,6 +71,7 @@ CASES: dict[str, Callable[[Rng], Node]] = {
     **{name: _function(name, 5) for name in ("Atan", "Sinh", "Cosh", "Asinh")},
     "Acosh": _function("Acosh", 5, 6),
     **ordering_cases.CASES,
+    **image_cases.CASES,
 }
 
 

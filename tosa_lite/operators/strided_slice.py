@@ -98,5 +98,5 @@ def lower_strided_slice(op: StridedSlice, b: TensorBuilder, x: Value) -> Rewrite
 def spell_strided_slice(op: StridedSlice, b: SpellingBuilder, x: Value) -> Rewrite:
     """A negative end would count from the back, so one before the first element is far less."""
     b.need_opset(10)
-    ends = [span.stop if span.stop >= 0 else I64.lowest for span in op.spans]
+    ends = [span.stop if span.stop >= 0 else int(I64.lowest) for span in op.spans]
     return b.node("Slice", x, *map(b.ints, (op.start, ends, range(rank(x)), op.step)))

@@ -7,7 +7,7 @@ import onnx
 import pytest
 
 import tosa_lite
-from tests.formats.onnx.helpers import floats, native
+from tests.formats.onnx.helpers import floats, native, op_types
 from tools.suites.onnx_lists import fitted
 from tools.suites.onnx_samples import model
 from tosa_lite.formats.onnx import to_model
@@ -278,6 +278,15 @@ def test_an_approximation_keeps_to_its_stated_error(remedy, call, limit, error):
     proto = model(f"(float[20001] x) => (float[20001] z) {{ z = {call} }}", 20)
     result = fitted_by(remedy, proto, "Add Sub Mul Clip Floor Tanh")
     np.testing.assert_allclose(native(result, [x]), native(proto, [x]), 0, error)
+
+
+@pytest.mark.parametrize("scale", [0.3, 2.5])
+def test_a_long_axis_is_resized_band_by_band(scale):
+    text = '(float[1,2,100,150] x) => (float[1,2,?,?] z) { z = Resize<mode = "linear">(x, , s) }'
+    proto, inputs = model(text, s=np.float32([1, 1, scale, scale])), [floats(1, 2, 100, 150)]
+    result = fitted_by("resize_by_matmul", proto, "MatMul Slice Concat")
+    assert op_types(result).count("MatMul") == 2 + 3
+    np.testing.assert_allclose(native(result, inputs), native(proto, inputs), 0, 1e-5)
 
 
 def test_every_remedy_has_a_case():

@@ -134,7 +134,7 @@ def _c_type(dtype: np.dtype[np.generic]) -> str:
     return _C_FLOATS.get(name, f"{name}_t")
 
 
-def _c_float(value: np.floating) -> str:
+def _c_float(value: np.generic) -> str:
     suffix = "f" if value.dtype == np.float32 else ""
     return _SPECIAL_FLOATS.get(str(value), f"{value!s}{suffix}")
 

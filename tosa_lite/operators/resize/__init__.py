@@ -140,8 +140,8 @@ def spell_resize(op: Resize, b: SpellingBuilder, x: Value) -> Rewrite:
     is_image = rank(x) == 4 and element(x) is F32 and op.scales[:2] == (1, 1)
     is_usual = op.filter != "CUBIC" and op.rounding != "BY_SCALE" and not op.antialias
     is_usual &= op.coordinates in ("HALF_PIXEL", "PYTORCH_HALF_PIXEL", "ASYMMETRIC")
-    scales = np.float32(op.scales)
-    is_by_scales = op.sizes == tuple((scales * np.float32(dims(x))).astype(int))
+    scales = np.array(op.scales, np.float32)
+    is_by_scales = op.sizes == tuple((scales * np.array(dims(x), np.float32)).astype(int))
     need(is_image and is_usual and is_by_scales, "Resize is written for its usual cases only")
     return b.node(
         "Resize",

@@ -75,8 +75,8 @@ def reduce_by_halves(op: tosa.Reduce, b: SpellingBuilder, x: Value) -> Rewrite:
     while rank(x) and (count := dims(x)[op.axis]) > 1:
         if count % 2:
             odd.append(b.slice_axis(x, op.axis, count - 1, 1))
-        halves = (b.slice_axis(x, op.axis, start, count // 2) for start in (0, count // 2))
-        x = b.binary(combine, *halves, **fields)
+        first, second = (b.slice_axis(x, op.axis, start, count // 2) for start in (0, count // 2))
+        x = b.binary(combine, first, second, **fields)
     for last in odd:
         x = b.binary(combine, x, last, **fields)
     return x

@@ -34,7 +34,7 @@ from tosa_lite.operators.resize.geometry import nearest_inputs
 from tosa_lite.rewriting import Rewrite
 from tosa_lite.targets.onnx.remedies.layout import picked
 
-_MAX_MULTIPLIED_AXIS = 256  # each output costs a product for each input along the axis
+_INPUTS_IN_A_BAND = 48  # each output costs a product for each. Fewer would only make more nodes
 
 
 def _interleaved(b: SpellingBuilder, x: Value, block: Sequence[int]) -> Value:
@@ -60,7 +60,7 @@ def _for_each_phase(
 ) -> Value:
     """A constant with `phases` rows in the place of each. Quantized ones stay so."""
     values, stored = array(x, "its weights and bias"), stored_behind(x)
-    quantization = stored and element(stored).quantization
+    quantization = None if stored is None else element(stored).quantization
     if stored is None or quantization is None or quantization.axis not in (None, 0):
         return b.tensor(rearrange(values), element(x))
     zeros = parameters_for(element(stored), rank(x))[1]
@@ -129,22 +129,30 @@ def resize_by_picking(op: Resize, b: SpellingBuilder, x: Value) -> Rewrite:
     return x
 
 
+def _band_times(b: SpellingBuilder, x: Value, axis: int, positions: Array, weights: Array) -> Value:
+    """Some outputs along an axis, from just the inputs that their taps reach."""
+    first, count = int(positions.min()), positions.shape[1]
+    matrix = np.zeros((count, int(positions.max()) + 1 - first))
+    np.add.at(matrix, (np.arange(count), positions - first), weights)
+    x = b.slice_axis(x, axis, first, matrix.shape[1])
+    if axis == rank(x) - 1:
+        product = b.op(MatMul, b.ranked(x, max(rank(x), 2)), b.tensor(matrix.T, element(x)))
+    else:
+        columns = b.reshape(x, (*dims(x)[: axis + 1], prod(dims(x)[axis + 1 :])))
+        product = b.op(MatMul, b.tensor(matrix, element(x)), columns)
+    return b.reshape(product, with_size(dims(x), axis, count))
+
+
 @spelling
 def resize_by_matmul(op: Resize, b: SpellingBuilder, x: Value) -> Rewrite:
-    """An interpolating resize = a product with a constant matrix along each axis"""
-    axes = op.changed_axes()
-    if op.filter == "NEAREST" or op.crops or any(each.size > _MAX_MULTIPLIED_AXIS for each in axes):
+    """An interpolating resize = products with constant matrices along each axis, band by band"""
+    if op.filter == "NEAREST" or op.crops:
         return None
     need_float(x)
-    for axis in axes[::-1]:
-        positions, weights = op.taps(axis)
-        shape, count = dims(x), positions.shape[1]
-        matrix = np.zeros((count, axis.size))
-        np.add.at(matrix, (np.arange(count), positions), weights)
-        if axis.number == rank(x) - 1:
-            x = b.op(MatMul, b.ranked(x, max(rank(x), 2)), b.tensor(matrix.T, element(x)))
-        else:
-            columns = b.reshape(x, (*shape[: axis.number + 1], -1))
-            x = b.op(MatMul, b.tensor(matrix, element(x)), columns)
-        x = b.reshape(x, with_size(shape, axis.number, count))
+    for axis in op.changed_axes()[::-1]:
+        count = min(max(axis.size // _INPUTS_IN_A_BAND, 1), len(axis.points))
+        b.budget.steps("bands", count)
+        b.budget.constant("the weights", len(axis.points) * axis.size // count)
+        bands = zip(*(np.array_split(table, count, axis=1) for table in op.taps(axis)))
+        x = b.concat([_band_times(b, x, axis.number, *band) for band in bands], axis.number)
     return x
