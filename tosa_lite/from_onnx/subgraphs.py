@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from xdsl.ir import Block
 
 from tosa_lite.dialects import onnx, tosa
-from tosa_lite.from_onnx import node as nodes  # which imports this module's users
 from tosa_lite.ir.diagnostics import name_of
 from tosa_lite.ir.domains import Domain, NonZero, Range, Rois
 from tosa_lite.ir.effects import Effect
@@ -64,8 +63,10 @@ class Subgraph:
     def _convert(
         self, inner: NodeBuilder, inputs: Sequence[Value | None], only_if: Value | None
     ) -> list[Value | None]:
+        from tosa_lite.from_onnx.node import converted  # which imports this module's users
+
         try:
-            values = nodes.converted(inner.node, inner, inputs)
+            values = converted(inner.node, inner, inputs)
         except Decline as reason:
             inner.discard()
             name = f" '{inner.node.node_name}'" if inner.node.node_name else ""
