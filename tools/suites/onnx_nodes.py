@@ -2,7 +2,8 @@
 
 The tests pass shapes, axes and pads as inputs, which a static TOSA graph cannot take. So a test
 that is declined is tried again with those inputs as constants, and counted apart if it then passes.
-A few tests store outputs that we dispute; there ONNX Runtime is the judge.
+A few tests store outputs that we dispute; there ONNX Runtime, or else the onnx package's own
+evaluator, must agree with us.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ from typing import NamedTuple
 import onnx
 from onnx import numpy_helper
 from onnx.backend.test.case.test_case import TestCase
+from onnx.reference import ReferenceEvaluator
 
 import tosa_lite
 from tools.suites.onnx_cases import Role, cases_of, model_of, values_of
@@ -24,20 +26,20 @@ from tosa_lite.numerics import Array
 
 COLUMNS = "passed", "with constants", "declined", "disputed", "wrong"
 PASSED, WITH_CONSTANTS, DECLINED, DISPUTED, WRONG = COLUMNS
-_DISPUTED = {
+_DISPUTED = (
     # Up to onnx 1.21 they wrap around, where QLinearMatMul is specified to saturate.
-    *(f"test_qlinearmatmul_{rank}D_int8_float{bits}" for rank in (2, 3) for bits in (16, 32)),
+    r"test_qlinearmatmul_[23]D_int8_float(16|32)",
     # In onnx 1.19.0 they give the groups of keys to other heads than later releases do.
-    *(
-        f"test_attention_{rank}d_gqa{variant}"
-        for rank in (3, 4)
-        for variant in ("", "_attn_mask", "_causal", "_scaled", "_softcap")
-    ),
+    r"test_attention_[34]d_gqa(|_attn_mask|_causal|_scaled|_softcap)",
+    # In onnx 1.19.0 it has NaN for a norm of 0, and later 0.
+    r"test_l2normalization_axis_0",
     # In onnx 1.24 it counts the taps by which ceil_mode overhangs; in 1.21 it does not.
-    "test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True",
+    r"test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True",
     # It carries the roundings of a softmax in float16, and is farther from exact than we are.
-    "test_attention_4d_causal_fp16_expanded",
-}
+    r"test_attention_4d_causal_fp16_expanded",
+    # They ask for log(1 + x) where 1 + x rounds to 1, so that the operator's own formula gives 0.
+    r"test_logsoftmax_small_log_probability_.*",
+)
 _SETTING = re.compile(
     r"shape|size|axes|axis|starts|ends|steps|pads|split|repeats|roi|scales|sizes|depth|training_mode"
     r"|ratio|start|limit|delta|K|M|cond|output_shape|.*_(zero_point|scale)"
@@ -96,6 +98,12 @@ def with_constants(model: onnx.ModelProto, inputs: list[Array], names: set[str])
     return kept
 
 
+def _run_on_onnx_reference(model: onnx.ModelProto, inputs: Sequence[Array]) -> list[Array]:
+    """Unlike ONNX Runtime, it rounds to float16 after every node."""
+    evaluator = ReferenceEvaluator(model)
+    return list(evaluator.run(None, dict(zip(evaluator.input_names, inputs))))
+
+
 def run_test(test: NodeTest) -> Outcome:
     model = test.model()
     graph, verdict = model.graph, PASSED
@@ -118,10 +126,10 @@ def run_test(test: NodeTest) -> Outcome:
     problem = difference(expected, outputs, test.case.rtol, test.case.atol)
     if problem is None:
         return Outcome(verdict)
-    if test.name in _DISPUTED:
-        second_opinion = run_on_onnx_runtime(model, inputs)
-        if not difference(second_opinion, outputs, test.case.rtol, test.case.atol):
-            return Outcome(DISPUTED, problem)
+    if any(re.fullmatch(pattern, test.name) for pattern in _DISPUTED):
+        for judge in run_on_onnx_runtime, _run_on_onnx_reference:
+            if not difference(judge(model, inputs), outputs, test.case.rtol, test.case.atol):
+                return Outcome(DISPUTED, problem)
     return Outcome(WRONG, problem)
 
 

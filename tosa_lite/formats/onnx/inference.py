@@ -156,6 +156,9 @@ class Inference:
             entries = value if isinstance(value, tuple) else (value,)
             if name in _POSITIVE and any(type(entry) is int and entry < 1 for entry in entries):
                 raise Invalid(f"attribute '{name}' must be at least 1, not {value}")
+        parts = op.attrs.get("num_outputs") if op.name == "onnx.Split" else None
+        if parts not in (None, len(node.output)):  # onnx 1.19 does not notice
+            raise Invalid(f"is not valid: it has {len(node.output)} outputs, and not {parts}")
         holds_tensors = any(attribute.HasField("t") for attribute in node.attribute)
         if self._is_authority(schema, node) and not holds_tensors:
             try:
