@@ -31,6 +31,7 @@ _LOOKAHEAD = 3  # nodes that may have been fused into the one whose location an 
 _MAX_NEIGHBOURS = 16
 _MAX_TRIED = 4
 _UNRELATED = 0.25  # a distance of `likely_codings`
+_NEAR = 0.01  # likewise
 _ALIKE = 1e-6  # likewise
 _MAX_SUSPECTS_BEFORE = 2  # behind more, a tensor is not worth the closer look
 
@@ -85,29 +86,23 @@ class Lockstep(Evaluator):
         if (pinned := self._pinned.get(holder)) is not None:
             return self._accept(holder, pinned, self._judge(pinned, array, self._stretch(pinned)))
         earlier = self._compiled.earlier_matches.get(holder)
-        if (
-            earlier is not None
-            and self._may_hold(array, earlier.value)
-            and self._fits(earlier, array)
-        ):
-            verdict = self._judge(earlier, array, self._stretch(earlier), thoroughly=False)
-            if verdict.difference is None:
-                return self._accept(holder, earlier, verdict)
+        if earlier is not None and self._fits(earlier, array):
+            is_clear = not self._suspects_in(self._stretch(earlier)) if self.suspects else True
+            if self._passes(holder, earlier, array, thoroughly=is_clear):
+                return earlier
         found = self._likely_matches(op, holder, array)
         best = min((distance for distance, _ in found), default=0)
-        nearest = [match for distance, match in found if distance <= 2 * best + _ALIKE]
+        nearest = [match for distance, match in found if distance <= min(2 * best + _ALIKE, _NEAR)]
         for match in nearest[:_MAX_TRIED]:
-            verdict = self._judge(match, array, self._stretch(match), thoroughly=False)
-            if verdict.difference is None:
-                return self._accept(holder, match, verdict)
+            if self._passes(holder, match, array, thoroughly=False):
+                return match
         unmatched = [each for each in found if each[1].value not in self.matched]
         if not unmatched:
             return None
         least = min(distance for distance, _ in unmatched)
         distance, match = next(each for each in unmatched if each[0] <= 2 * least + _ALIKE)
         stretch = self._stretch(match)
-        before = (result for each in stretch.ops[:-1] for result in each.results)
-        behind = [value for value in before if value in self.suspects]
+        behind = self._suspects_in(stretch)
         is_close = distance < _UNRELATED and len(behind) <= _MAX_SUSPECTS_BEFORE
         # A loop's inner values lie near its results, and the closer look would take them for those.
         is_inner = any(map(holds_ops, stretch.ops)) and match.value not in self._own_values(op)
@@ -118,6 +113,19 @@ class Lockstep(Evaluator):
         if known is None or distance <= known.distance:
             self.suspects[match.value] = Suspect(holder, match, verdict, distance, behind)
         return None
+
+    def _suspects_in(self, stretch: Stretch) -> list[SSAValue]:
+        before = (result for op in stretch.ops[:-1] for result in op.results)
+        return [value for value in before if value in self.suspects]
+
+    def _passes(self, holder: SSAValue, match: Match, array: Array, *, thoroughly: bool) -> bool:
+        """Accepts the match if so."""
+        expected = self._reference.computed[match.value]
+        actual = match.coding.decode(array, expected)
+        verdict = self._stretch(match).passing(actual, expected, thoroughly=thoroughly)
+        if verdict is not None:
+            self._accept(holder, match, verdict)
+        return verdict is not None
 
     def _accept(self, holder: SSAValue, match: Match, verdict: Verdict) -> Match:
         self.matches[holder] = match
@@ -154,7 +162,8 @@ class Lockstep(Evaluator):
     def _fits(self, match: Match, array: Array) -> bool:
         """Dynamic sizes may have changed since it was found."""
         layout = match.coding.layout
-        return layout is None or prod(layout.split) == array.size
+        has_size = layout is None or prod(layout.split) == array.size
+        return has_size and self._may_hold(array, match.value)
 
     def _is_equal(self, match: Match, array: Array) -> bool:
         expected = self._reference.computed[match.value]

@@ -61,25 +61,44 @@ class Stretch:
         """Unless `thoroughly`, only the last op's own allowance counts."""
         if expected.shape != actual.shape:
             return Verdict(np.inf, 0.0, other_shape(expected, actual), np.inf)
+        if (measured := self._measure(actual, expected, thoroughly)) is None:
+            return Verdict()
+        error, allowed = measured
+        wrong, verdict = error > allowed, _nearest_to_failing(error, allowed)
+        if not wrong.any():
+            return verdict
+        difference = describe_difference(expected, actual, wrong)
+        return verdict._replace(
+            difference=difference, largest=float(error.max()) / _range_of(expected)
+        )
+
+    def passing(self, actual: Array, expected: Array, *, thoroughly: bool) -> Verdict | None:
+        """`judge`, for arrays of one shape, without the cost of describing a difference."""
+        if (measured := self._measure(actual, expected, thoroughly)) is None:
+            return Verdict()
+        error, allowed = measured
+        return None if (error > allowed).any() else _nearest_to_failing(error, allowed)
+
+    def _measure(
+        self, actual: Array, expected: Array, thoroughly: bool
+    ) -> tuple[Array, Array] | None:
+        """Each element's error and tolerance; or None if there is no error."""
         with np.errstate(all="ignore"):
             if expected.dtype == np.float64 and actual.dtype == np.float32:
                 expected = expected.astype(np.float32)  # narrowing is announced
             if actual.dtype == expected.dtype and _same_bits(actual, expected):
-                return Verdict()
+                return None
             error = self._errors(actual, expected)
             if not error.any():
-                return Verdict(0.0, 0.0)
+                return None
             allowed = self._own_allowance(expected)
-            wrong = error > allowed
-            if thoroughly and wrong.any() and not all(map(self.rules.is_exact, self.ops)):
+            if (
+                thoroughly
+                and (wrong := error > allowed).any()
+                and not all(map(self.rules.is_exact, self.ops))
+            ):
                 self._widen(allowed, wrong, actual, expected, error)
-                wrong = error > allowed
-            worst = np.argmax(error / (allowed + np.finfo(allowed.dtype).tiny) * (error > 0))
-        if not wrong.any():
-            return Verdict(float(error.flat[worst]), float(allowed.flat[worst]))
-        difference = describe_difference(expected, actual, wrong)
-        largest = float(error.max()) / _range_of(expected)
-        return Verdict(float(error.flat[worst]), float(allowed.flat[worst]), difference, largest)
+        return error, allowed
 
     def _errors(self, actual: Array, expected: Array) -> Array:
         error = distances(actual, expected)
@@ -102,7 +121,9 @@ class Stretch:
     def _own_allowance(self, expected: Array) -> Array:
         owner = defining_op(self.value)
         if owner is None or not is_float_array(expected):
-            return np.zeros(expected.shape, np.float32)
+            is_rounded = owner is not None and self.rules.is_quantized_rounding(owner, self.value)
+            steps = self.rules.steps(self.value, self.ops) if is_rounded else 0
+            return np.full(expected.shape, steps, np.float32)
         allowed = self.rules.allowance(owner).around(expected)
         allowed[~np.isfinite(allowed)] = 0
         return allowed
@@ -146,6 +167,12 @@ class Stretch:
             reach = np.maximum(reach, run(Push.RANDOM, seed))
             patience = _PATIENCE if unexplained() <= _PROGRESS * left else patience - 1
         allowed[wrong] = reach
+
+
+def _nearest_to_failing(error: Array, allowed: Array) -> Verdict:
+    with np.errstate(all="ignore"):
+        worst = np.argmax(error / (allowed + np.finfo(allowed.dtype).tiny))
+    return Verdict(float(error.flat[worst]), float(allowed.flat[worst]))
 
 
 def _chooses(op: Operation) -> bool:
