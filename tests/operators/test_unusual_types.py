@@ -80,3 +80,36 @@ def test_constants_are_divided_by_zero_without_a_warning():
       return %z : !t
     }"""
     assert tosa_lite.evaluate(lowered(text), [])[0].tolist() == [np.inf, 1.5]
+
+
+def test_an_empty_pool_is_left_to_the_cpu_for_qnn():
+    module = tosa_lite.parse("""!x = tensor<0x7x5x2xf32>
+    !y = tensor<0x3x2x2xf32>
+    func.func @main(%x: !x) -> !y {
+      %y = tosa_lite.adaptive_avg_pool2d %x {output_size = array<i64: 3, 2>} : (!x) -> !y
+      return %y : !y
+    }""")
+    remarks = tosa_lite.optimize(module, "target=qnn-htp")
+    assert any("no empty tensors" in remark.message for remark in remarks)
+
+
+def test_a_scatter_of_no_updates_gives_its_data():
+    text = """!x = tensor<4x2xf32>
+    func.func @main(%x: !x, %i: tensor<0x1xi32>, %u: tensor<0x2xf32>) -> !x {
+      %y = tosa_lite.scatter_nd %x, %i, %u : (!x, tensor<0x1xi32>, tensor<0x2xf32>) -> !x
+      return %y : !x
+    }"""
+    x = np.arange(8, dtype=np.float32).reshape(4, 2)
+    (y,) = tosa_lite.evaluate(lowered(text), [x, np.zeros((0, 1), np.int32), x[:0]])
+    np.testing.assert_array_equal(y, x)
+
+
+def test_empty_results_need_no_lowering():
+    text = """!x = tensor<0x16xf32>
+    func.func @main(%x: !x) -> tensor<0x2xf32> {
+      %y:2 = tosa_lite.top_k %x {axis = 1 : i32, k = 2 : i32}
+        : (!x) -> (tensor<0x2xf32>, tensor<0x2xi32>)
+      return %y#0 : tensor<0x2xf32>
+    }"""
+    (y,) = tosa_lite.evaluate(lowered(text), [np.zeros((0, 16), np.float32)])
+    assert y.shape == (0, 2)

@@ -13,7 +13,7 @@ from xdsl.ir import SSAValue
 from tosa_lite.ir.op import Op
 from tosa_lite.ir.xdsl_internals import operands_of
 from tosa_lite.lowering.lowering_builder import LoweringBuilder
-from tosa_lite.lowering.operands import element, need_static
+from tosa_lite.lowering.operands import element, is_empty, need_static
 from tosa_lite.lowering.options import LoweringOptions
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.rewriting import Builder, Decline, Rewrite, Rule
@@ -71,6 +71,10 @@ def lowering(*, in_float32: bool = False) -> Decorator:
             b, operands = TensorBuilder(outer, op, options), list(operands_of(op))
             for value in operands:
                 need_static(value)
+            if any(map(is_empty, operands)):
+                tensors = op.inferred_types()
+                if not any(tensor.size for tensor in tensors):
+                    return [b.splat(0, tensor.element, tensor.dims) for tensor in tensors]
             if not in_float32:
                 return function(op, b, *operands)
             outcome = function(op, b, *map(b.at_least_float32, operands))

@@ -175,6 +175,8 @@ class QnnBuilder:
     def reshape(self, x: SSAValue, shape: Sequence[int]) -> SSAValue:
         """One size may be -1."""
         before, kind, constant = dims(x), element(x), constant_of(x)
+        if 0 in shape and -1 in shape:
+            raise Decline("QNN has no empty tensors")
         after = tuple(prod(before) // -prod(shape) if size < 0 else int(size) for size in shape)
         if after == before:
             return x
