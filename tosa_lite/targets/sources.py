@@ -8,6 +8,7 @@ from xdsl.ir import Operation
 
 from tosa_lite.ir.diagnostics import Diagnostic, Severity, name_of
 from tosa_lite.ir.locations import Origin, origin_of
+from tosa_lite.ir.op import is_constant
 
 
 class Sources:
@@ -18,7 +19,9 @@ class Sources:
         self.record(ops)
 
     def record(self, ops: Sequence[Operation]) -> None:
-        origins = ((origin_of(op.location), op) for op in reversed(ops))
+        """Of several ops in one place, the first that is no constant gives its name."""
+        best_first = sorted(ops, key=is_constant)
+        origins = ((origin_of(op.location), op) for op in reversed(best_first))
         self._names = {origin: name_of(op) for origin, op in origins if origin is not None}
 
     @staticmethod

@@ -10,6 +10,7 @@ from xdsl.ir import Operation
 
 from tosa_lite.dialects import onnx
 from tosa_lite.dialects.onnx.operators import DIVIDING
+from tosa_lite.dialects.onnx.windows import SAME_PADS
 from tosa_lite.ir.types import DYNAMIC, Shape, type_of
 from tosa_lite.numerics import require
 from tosa_lite.numerics.elements import is_float_array
@@ -23,7 +24,7 @@ def is_foreign_to_runtime(op: Operation, sizes: Shape | None = None) -> bool:
     sizes = op.input_sizes if sizes is None else sizes
     for slide, size in zip(op.window(sizes), sizes):
         skips_end = size != DYNAMIC and slide.travel(size) % slide.stride
-        if op.auto_pad.startswith("SAME") and (slide.dilation > 1 or skips_end):
+        if op.auto_pad in SAME_PADS and (slide.dilation > 1 or skips_end):
             return True
         if max(slide.before, slide.after) >= slide.kernel:
             return True

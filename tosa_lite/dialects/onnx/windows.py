@@ -10,7 +10,8 @@ from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.types import DYNAMIC
 from tosa_lite.numerics.windows import Slide
 
-AUTO_PADS = ("NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER")
+SAME_PADS = ("SAME_UPPER", "SAME_LOWER")
+AUTO_PADS = ("NOTSET", "VALID", *SAME_PADS)
 
 
 class WindowAttributes(TypedDict, total=False):
@@ -38,7 +39,7 @@ def auto_pad_of(attributes: Mapping[str, Any]) -> str:
 
 
 def pads_to_same(attributes: Mapping[str, Any]) -> bool:
-    return auto_pad_of(attributes) in ("SAME_UPPER", "SAME_LOWER")
+    return auto_pad_of(attributes) in SAME_PADS
 
 
 def stated_window(kernel: Sequence[int], attributes: Mapping[str, Any]) -> list[Slide]:

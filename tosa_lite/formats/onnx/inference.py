@@ -16,7 +16,7 @@ from tosa_lite.dialects.onnx import OnnxOp, VerifiedNode, is_absent
 from tosa_lite.dialects.onnx.operators import SAME_AS_ONNX
 from tosa_lite.dialects.onnx.types import UNKNOWN, SequenceType
 from tosa_lite.dialects.onnx.versions import revisions
-from tosa_lite.dialects.onnx.windows import pads_to_same, stated_window
+from tosa_lite.dialects.onnx.windows import SAME_PADS, pads_to_same, stated_window
 from tosa_lite.formats.onnx.functions import function_key
 from tosa_lite.formats.onnx.isolation import Failure, Isolated
 from tosa_lite.formats.onnx.protos import (
@@ -249,7 +249,7 @@ def _transposed(op: OnnxOp, inferred: Attribute) -> Attribute:
     if attrs.get("output_shape"):
         spatial_rank = len(x) - 2  # the attribute may also have the batch and the channels
         sizes = attrs["output_shape"][-spatial_rank:]
-    elif str(attrs.get("auto_pad")).startswith("SAME") and any(attrs.get("output_padding", ())):
+    elif attrs.get("auto_pad") in SAME_PADS and any(attrs.get("output_padding", ())):
         sizes = (DYNAMIC,) * len(sizes)
     shape = (*view.shape[:2], *(max(size, DYNAMIC) for size in sizes))
     return type_from(checked(Tensor(shape, view.element)))
