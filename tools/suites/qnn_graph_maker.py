@@ -178,6 +178,8 @@ def _pool(m: _Maker) -> str:
     op_type = m.pick("MaxPool", "MaxPool", "AveragePool", "AveragePool", "GlobalAveragePool")
     if op_type == "GlobalAveragePool":
         return m.node(op_type, m.x)
+    if any(n > size for n, size in zip(kernel, m.shape[2:])):
+        raise _Unfit  # ONNX Runtime takes some of these, though ONNX gives them no output
     attrs |= {"count_include_pad": m.pick(0, 1)} if op_type == "AveragePool" else {}
     return m.node(op_type, m.x, kernel_shape=kernel, **attrs)
 

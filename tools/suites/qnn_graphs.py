@@ -14,11 +14,10 @@ from typing import NamedTuple
 
 import numpy as np
 import onnx
-from onnx import numpy_helper
 
 import tosa_lite
 from tools.suites.qnn_graph_maker import Graph, random_graph
-from tools.suites.qnn_models import QUANTIZED, Sample, quantized
+from tools.suites.qnn_models import QUANTIZED, in_fp16, quantized
 from tosa_lite.checking.runners.qnn_htp_emulator import Emulator, Outcome
 from tosa_lite.formats.onnx import from_model, to_model
 from tosa_lite.numerics import Array
@@ -50,28 +49,13 @@ class Verdict(NamedTuple):
     detail: str = ""
 
 
-def _in_fp16(source: Sample) -> Sample:
-    model = onnx.ModelProto()
-    model.CopyFrom(source.model)
-    for info in (*model.graph.input, *model.graph.output):
-        if info.type.tensor_type.elem_type == onnx.TensorProto.FLOAT:
-            info.type.tensor_type.elem_type = onnx.TensorProto.FLOAT16
-    for tensor in model.graph.initializer:
-        tensor.CopyFrom(numpy_helper.from_array(_half(numpy_helper.to_array(tensor)), tensor.name))
-    return Sample(model, list(map(_half, source.inputs)))
-
-
-def _half(values: Array) -> Array:
-    return values.astype(np.float16) if values.dtype == np.float32 else values
-
-
 def _error(want: Array, got: Array) -> float:
     if want.shape != got.shape:
         return np.inf
     if want.dtype.kind != "f":
         return float((want != got).mean())
     distance = np.nan_to_num(np.abs(want.astype(float) - got), nan=np.inf).max()
-    return float(distance / max(np.abs(want.astype(float)).max(), np.finfo(np.float16).tiny))
+    return float(distance / max(np.abs(want.astype(float)).max(), float(np.finfo(np.float16).tiny)))
 
 
 class Trial:
@@ -84,7 +68,7 @@ class Trial:
             self.sample = quantized(plain, type_name)
             self._expected = self.sample.expected()
         else:
-            self.sample, self._expected = _in_fp16(plain) if type_name == "fp16" else plain, exact
+            self.sample, self._expected = in_fp16(plain) if type_name == "fp16" else plain, exact
         self._allowed = [
             (_SHARE if want.dtype.kind == "f" else _SHARE_OF_INDICES) + _ROUNDINGS * _error(*pair)
             for want, *pair in zip(exact, exact, self._expected)

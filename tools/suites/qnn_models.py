@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
+from onnx.compose import add_prefix
 
 from tosa_lite.checking.runners.onnx_session import Session
 from tosa_lite.numerics import Array
@@ -52,6 +53,14 @@ def _input(info: onnx.ValueInfoProto, values: Any, random: np.random.Generator) 
     elif values is None:
         values = random.integers(0, 2 if dtype.kind == "b" else 4, shape)
     return np.asarray(values).astype(dtype).reshape(shape)
+
+
+def side_by_side(samples: Sequence[Sample]) -> Sample:
+    """One model, so that one preparation of the HTP serves all. Names start with a number."""
+    whole, *others = (add_prefix(each.model, f"{n}/") for n, each in enumerate(samples))
+    for model in others:
+        whole.graph.MergeFrom(model.graph)
+    return Sample(whole, [values for each in samples for values in each.inputs])
 
 
 def all_values(source: Sample) -> dict[str, Array]:
@@ -100,3 +109,18 @@ def quantized(source: Sample, type_name: str, exempt: Sequence[str] = ()) -> Sam
         for name in filter(floats.__contains__, original.output):
             add_pair(name, f"{name}/real", name, dtype)
     return Sample(model, source.inputs)
+
+
+def in_fp16(source: Sample) -> Sample:
+    model = onnx.ModelProto()
+    model.CopyFrom(source.model)
+    for info in (*model.graph.input, *model.graph.output):
+        if info.type.tensor_type.elem_type == onnx.TensorProto.FLOAT:
+            info.type.tensor_type.elem_type = onnx.TensorProto.FLOAT16
+    for tensor in model.graph.initializer:
+        tensor.CopyFrom(numpy_helper.from_array(_half(numpy_helper.to_array(tensor)), tensor.name))
+    return Sample(model, list(map(_half, source.inputs)))
+
+
+def _half(values: Array) -> Array:
+    return values.astype(np.float16) if values.dtype == np.float32 else values

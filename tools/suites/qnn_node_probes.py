@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tools.suites.qnn_models import Sample, quantized, sample
+from tools.suites.qnn_models import Sample, in_fp16, quantized, sample
 
 Probe = Callable[[], Sample]
 
@@ -68,6 +68,13 @@ NODE_PROBES: dict[str, Probe] = {
         zero=np.int8(0),
         scale=0.1,
     ),
+    "dynamic-scale": probe(
+        "(float[3,4] x) => (uint8[3,4] y, float s, uint8 z) { y, s, z = DynamicQuantizeLinear(x) }"
+    ),
+    "lp-pool-dilation": one_node(
+        "LpPool <kernel_shape = [2, 2], dilations = [2, 2]> (x)", "1,2,4,4", "1,2,2,2"
+    ),
+    "pool-power": one_node("LpPool <kernel_shape = [2, 2], p = 3> (x)", "1,2,4,4", "1,2,3,3"),
     "hard-swish": probe(
         """(float[1,4,8,8] x) => (float[1,4,8,8] y) {
           gate = HardSigmoid <alpha = 0.16666667, beta = 0.5> (x) y = Mul(x, gate)
@@ -136,7 +143,9 @@ NODE_PROBES: dict[str, Probe] = {
     "gemm-factors": one_node("Gemm <alpha = 0.5> (x, w, b)", "3,3", "3,4", w=(3, 4), b=(4,)),
     "einsum": einsum("bqc,bchw->bqhw", "1,2,3", "1,3,4,5", "1,2,4,5"),
     "einsum-16": einsum("bid,bjd->bij", "2,3,4", "2,5,4", "2,3,5", "u16"),
-    "run-time-bounds": probe("(float[3,4] x, float low) => (float[3,4] y) { y = Clip(x, low) }"),
+    "run-time-parameters": probe(
+        "(float[3,4] x, float low) => (float[3,4] y) { y = Clip(x, low) }"
+    ),
     "integer-relu": probe("(int32[3,4] x) => (int32[3,4] y) { y = Relu(x) }"),
     "integer-clip": probe(
         "(int32[4] x) => (int32[4] y) { c = Clip(x, low) y = Sub(c, x) }",
@@ -151,6 +160,13 @@ NODE_PROBES: dict[str, Probe] = {
     ),
     "batch-norm-quantized": one_node(
         "BatchNormalization(x, w, w, w, w)", "1,4,5,6", "", "u16", w=_CHANNELS
+    ),
+    "sum-direction": one_node("CumSum <reverse = 1> (x, axis)", "3,4", axis=1),
+    "layer-to-rank-5": probe(
+        "(float[192,4] x) => (float[1,4,12,4,4] y) { g = Gemm(x, w) y = Reshape(g, shape) }",
+        "u8",
+        w=(4, 4),
+        shape=[1, 4, 12, 4, 4],
     ),
     "l1-norm": one_node("LpNormalization <p = 1> (x)", "3,4"),
     "attention-flags": probe(
@@ -178,14 +194,7 @@ NODE_PROBES: dict[str, Probe] = {
     ),
     "pad-wrap": one_node('Pad <mode = "wrap"> (x, pads)', "3,4", "5,6", pads=[1, 1, 1, 1]),
     "pad-crops": one_node('Pad <mode = "reflect"> (x, pads)', "3,4", "5,3", pads=[0, 0, 2, -1]),
-    "run-time-slice": probe(
-        "(float[5,4] x, int64[1] a, int64[1] b) => (float[2,4] y) { y = Slice(x, a, b) }",
-        a=[1],
-        b=[3],
-    ),
-    "run-time-fill": probe(
-        "(float[3,4] x, float fill) => (float[5,6] y) { y = Pad(x, pads, fill) }", pads=[1, 1, 1, 1]
-    ),
+    "idle-tile": lambda: in_fp16(one_node("Tile(x, ones)", "2,4,7,4,4", ones=[1] * 5)()),
     "scatter-nodes-scales": probe(
         """(float[3,6] x, float[3,2] u) => (float[3,6] y) {
           y = ScatterElements <axis = 1> (x, i, u)
@@ -194,4 +203,61 @@ NODE_PROBES: dict[str, Probe] = {
         u=[8, 7, 6, 5, 4, 3],
         i=[[0, 3], [1, 5], [4, 2]],
     ),
+}
+
+
+_IMAGE = "1,4,5,6"
+_HEADS = "float[1,2,5,8]"
+
+# For each operator of which the provider has a form of its own, a model in float.
+OWN_FORM_PROBES: dict[str, Probe] = {
+    **{
+        name: one_node(f"{name}(x)", _IMAGE)
+        for name in ("Atan", "Elu", "LpNormalization", "Mish", "Selu", "Sign", "ThresholdedRelu")
+    },
+    "Attention": probe(
+        f"({_HEADS} q, {_HEADS} k) => ({_HEADS} y) {{ y = Attention(q, k, k) }}", opset=23
+    ),
+    "CumSum": one_node("CumSum(x, axis)", _IMAGE, axis=2),
+    "GRU": one_node(
+        "GRU <hidden_size = 4> (x, w, r)", "5,2,3", "5,1,2,4", w=(1, 12, 3), r=(1, 12, 4)
+    ),
+    "GridSample": probe(
+        "(float[1,3,7,9] x, float[1,5,3,2] grid) => (float[1,3,5,3] y) { y = GridSample(x, grid) }"
+    ),
+    "InstanceNormalization": one_node("InstanceNormalization(x, w, w)", _IMAGE, w=_CHANNELS),
+    "IsNaN": probe("(float[3,4] x) => (bool[3,4] y) { y = IsNaN(x) }"),
+    "LRN": one_node("LRN <size = 3> (x)", _IMAGE),
+    "LSTM": lstm(),
+    "LpPool": one_node("LpPool <kernel_shape = [2, 2]> (x)", _IMAGE, "1,4,4,5"),
+    "OneHot": probe(
+        "(int64[3,4] x) => (float[3,4,5] y) { y = OneHot(x, depth, pair) }",
+        depth=5,
+        pair=[0.0, 1.0],
+    ),
+    "QLinearConv": probe(
+        "(uint8[1,2,3,3] x) => (uint8[1,2,3,3] y) { y = QLinearConv(x, s, z, w, s, z, s, z) }",
+        w=np.uint8([1, 2, 30, 4]).reshape(2, 2, 1, 1),
+        s=0.1,
+        z=np.uint8(100),
+    ),
+    "QLinearMatMul": probe(
+        "(uint8[3,2] x) => (uint8[3,2] y) { y = QLinearMatMul(x, s, z, w, s, z, s, z) }",
+        w=np.uint8([[101, 102], [95, 104]]),
+        s=0.1,
+        z=np.uint8(100),
+    ),
+    "ReduceL2": one_node("ReduceL2(x, axes)", _IMAGE, "1,4,5,1", axes=[3]),
+    "ReduceLogSumExp": one_node("ReduceLogSumExp(x, axes)", _IMAGE, "1,4,5,1", axes=[3]),
+    "RoiAlign": roi_align("sampling_ratio = 2"),
+    "RotaryEmbedding": probe(
+        f"({_HEADS} x, float[1,5,4] c) => ({_HEADS} y) {{ y = RotaryEmbedding(x, c, c) }}", opset=23
+    ),
+    "SimplifiedLayerNormalization": one_node("SimplifiedLayerNormalization(x, w)", "3,8", w=(8,)),
+    "Swish": one_node("Swish(x)", _IMAGE, opset=24),
+    "Tan": probe("(float[8] x) => (float[8] y) { y = Tan(x) }", x=np.linspace(-1, 1, 8)),
+    "com.microsoft.FusedMatMul": one_node(
+        "com.microsoft.FusedMatMul <transB = 1> (x, x)", "3,8", "3,3"
+    ),
+    "com.microsoft.QuickGelu": one_node("com.microsoft.QuickGelu(x)", "3,8"),
 }

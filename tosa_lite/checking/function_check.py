@@ -124,6 +124,10 @@ class FunctionCheck:
         if slack is not None and slack.precision is not None and self._check.inputs is None:
             largest = slack.precision.largest_finite
             runs = [run._replace(limits=run.limits._replace(largest_float=largest)) for run in runs]
+        if slack is not None:
+            runs = [
+                r._replace(limits=r.limits._replace(tie_precision=slack.precision)) for r in runs
+            ]
         head = self._parts.each[0]
         rules = Tolerances(self._original, self._check.stated_errors, slack)
         compare_on = partial(

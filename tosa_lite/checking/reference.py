@@ -11,6 +11,7 @@ from xdsl.ir import Operation, Region, SSAValue
 
 from tosa_lite.checking.original import Original, values_read_by
 from tosa_lite.checking.runners.numpy_runner import run_node_independently
+from tosa_lite.checking.ties import are_tied, top_k_axis
 from tosa_lite.dialects.onnx import OnnxOp
 from tosa_lite.evaluation import Evaluator, conform_inputs
 from tosa_lite.evaluation.evaluator import as_declared
@@ -21,7 +22,7 @@ from tosa_lite.ir.limits import MAX_LOOP_ITERATIONS
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import operands_of
 from tosa_lite.numerics import Array
-from tosa_lite.numerics.elements import I32, is_float_array
+from tosa_lite.numerics.elements import I32, Element, is_float_array
 
 _JUNK_CHOICES = 3
 
@@ -70,6 +71,7 @@ class Limits(NamedTuple):
 
     narrows_integers: bool = False  # i64 became i32
     largest_float: float | None = None  # of a backend that computes in a narrow type
+    tie_precision: Element | None = None  # of a backend that orders a TopK's ties as it likes
     has_extremes: bool = False  # whether a sum of such inputs overflows depends on its order
     max_bytes: int | None = None  # of all that is computed
     max_iterations: int = MAX_LOOP_ITERATIONS
@@ -146,6 +148,11 @@ class Reference:
         return None
 
     def _mark_unspecified(self, op: Operation) -> None:
+        precision = self.limits.tie_precision
+        if precision is not None and (axis := top_k_axis(op)) is not None:
+            found, indices = op.results
+            among = self.passed[op.operands[0]]
+            self._mark_open(indices, are_tied(self.computed[found], among, axis, precision))
         effect = self.original.effect(op)
         is_composite = effect is Effect.SUMS or (effect is Effect.ROUNDS and isinstance(op, OnnxOp))
         if self.limits.has_extremes and is_composite:

@@ -7,6 +7,7 @@ from functools import partial
 from math import inf, prod
 
 from tosa_lite.dialects import tosa
+from tosa_lite.dialects.onnx import OnnxOp
 from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.operands import (
     IntList,
@@ -153,6 +154,11 @@ def hardmax(b: NodeBuilder, x: Value, *, axis: int | None = None) -> Value:
     rows = b.reshape(x, (prod(shape[: axes[0]]), prod(shape[n] for n in axes), -1))
     is_first = b.equal(arg_extreme(tosa.ArgMax, b, rows, axis=1), b.positions(rows, 1))
     return b.reshape(b.cast(is_first, element(x)), shape)
+
+
+def is_inclusive_and_forward(node: OnnxOp) -> bool:
+    """Of a CumSum."""
+    return not (node.attrs.get("exclusive") or node.attrs.get("reverse"))
 
 
 @converts("CumSum", opset=14, in_float32=True)

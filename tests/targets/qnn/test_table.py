@@ -32,7 +32,7 @@ BEYOND_MENDING = {
     "dynamic-shape",
     "grid-cubic",
     "float-modulo",
-    "run-time-slice",
+    "dynamic-scale",
 }
 
 

@@ -28,7 +28,7 @@ from tosa_lite.targets.qnn.table.chips import row_on_chip
 from tosa_lite.targets.qnn.table.nodes import row_for_node
 from tosa_lite.targets.qnn.table.ops import row_for
 from tosa_lite.targets.qnn.table.provider import OWN_FORMS, operator_of
-from tosa_lite.targets.qnn.table.row import DYNAMIC_SHAPE, TAKEN_ROW, Row
+from tosa_lite.targets.qnn.table.row import TAKEN_ROW, Row
 from tosa_lite.targets.qnn.translation import translate
 from tosa_lite.targets.qnn.units import Unit, is_linear
 from tosa_lite.targets.verdict import Support
@@ -42,8 +42,9 @@ def _nodes_of(holder: Operation, load_time: LoadTime) -> Iterator[onnx.OnnxOp]:
         for op in (op for block in region.blocks for op in ops_of(block)):
             if not isinstance(op, onnx.OnnxOp):
                 yield from _nodes_of(op, load_time)
-            elif is_node(op) and op.results and not is_unused(op) and not load_time.folds(op):
-                yield op
+            elif is_node(op) and op.results and not is_unused(op):
+                # We know a Size, but ONNX Runtime does not work it out.
+                yield from [op] if not load_time.folds(op) or op.op_type == "Size" else []
 
 
 def _rows_of(holder: Operation, load_time: LoadTime, soc: int) -> dict[onnx.OnnxOp, Row]:
@@ -74,9 +75,12 @@ def fit_nodes(module: ModuleOp, options: LoweringOptions, soc: int, findings: Re
     rows = _rows_of(module, load_time, soc)
     obstacles: dict[onnx.OnnxOp, str] = {}
     for node, row in rows.items():
-        if row.support < Support.REFUSED or node.parent is None or node in obstacles:
-            continue
-        if row is DYNAMIC_SHAPE or row_on_chip(node, soc, load_time):
+        if (
+            row.support < Support.REFUSED
+            or row.is_final
+            or node.parent is None
+            or node in obstacles
+        ):
             continue
         members = patterns.companions(node, load_time)
         try:

@@ -81,3 +81,10 @@ def rescale_by_maximum(op: qnn.Add, g: QnnBuilder) -> Rewrite:
     x = op.input0 if constant_of(op.input0) is None else op.input1
     rescaled = g.op(qnn.Maximum, x, x, element=op.result_type.element)
     return g.tile_to(rescaled, op.result_type.dims)
+
+
+@qnn_rule
+def copy_first(op: qnn.Reshaping, g: QnnBuilder) -> Rewrite:
+    return g.reshape(
+        g.copy(g.reshape(op.input, (-1, op.result_type.dims[-1]))), op.result_type.dims
+    )

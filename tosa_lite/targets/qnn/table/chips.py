@@ -9,7 +9,7 @@ from tosa_lite.dialects.qnn.chips import WITH_FLOATS, WITHOUT_FLOATS
 from tosa_lite.ir.diagnostics import Diagnostic
 from tosa_lite.targets.qnn.load_time import LoadTime
 from tosa_lite.targets.qnn.table import patterns
-from tosa_lite.targets.qnn.table.row import DataType, Row, data_type, refused
+from tosa_lite.targets.qnn.table.row import DataType, Row, data_type, left_on_the_cpu
 from tosa_lite.targets.qnn.table.subject import Subject
 from tosa_lite.targets.qnn.units import is_linear
 
@@ -31,7 +31,7 @@ def row_on_chip(op: Operation, soc: int, load_time: LoadTime | None = None) -> R
     if own is not DataType.FLOAT:
         return None
     more = ", and the provider may then fail to prepare the model" if is_on_images else ""
-    return refused("no-floats", f"floats on chip {soc}{more}: quantize it")
+    return left_on_the_cpu("no-floats", f"floats on chip {soc}{more}: quantize it")
 
 
 def remark_on_chip(soc: int) -> Diagnostic | None:

@@ -22,6 +22,7 @@ from tosa_lite.operators.convolution.base import Convolution
 from tosa_lite.operators.convolution.conv import Conv
 from tosa_lite.operators.indexed.coordinates import ScatterNd
 from tosa_lite.operators.pad import Pad
+from tosa_lite.operators.pools.lp_pool import LpPool
 from tosa_lite.operators.pools.window_pool import WindowPool
 from tosa_lite.operators.recurrent.base import Recurrent
 from tosa_lite.operators.resize import Resize
@@ -43,7 +44,7 @@ def has_indices(node: onnx.OnnxOp) -> bool:
     return any(node.outputs[1:])
 
 
-def is_dilated(op: WindowPool | Convolution) -> bool:
+def is_dilated(op: WindowPool | LpPool | Convolution) -> bool:
     return any(slide.dilation > 1 for slide in op.window)
 
 
@@ -55,8 +56,9 @@ def is_dilated_in_3d(op: Conv) -> bool:
     return has_three_axes(op) and is_dilated(op)
 
 
-def strides_far_in_3d(op: Convolution) -> bool:
-    return has_three_axes(op) and any(slide.stride > min(slide.kernel, 2) for slide in op.window)
+def pads_or_skips_in_3d(op: Convolution) -> bool:
+    is_far = any(slide.stride > min(slide.kernel, 2) for slide in op.window)
+    return has_three_axes(op) and (is_far or any(op.pad))
 
 
 def has_wide_pads(op: WindowPool) -> bool:

@@ -11,11 +11,13 @@ from typing import Any, NamedTuple
 from xdsl.ir import Operation
 
 from tosa_lite.dialects import onnx, tosa
+from tosa_lite.from_onnx.reduction import is_inclusive_and_forward
 from tosa_lite.operators import dialect as lite
 from tosa_lite.operators.convolution.base import Convolution
 from tosa_lite.operators.convolution.conv import Conv
 from tosa_lite.operators.gelu import Gelu
 from tosa_lite.operators.pad import Pad
+from tosa_lite.operators.pools.lp_pool import LpPool
 from tosa_lite.operators.pools.window_pool import WindowPool
 from tosa_lite.operators.recurrent import nodes as recurrent
 from tosa_lite.operators.recurrent.base import Recurrent
@@ -25,9 +27,10 @@ from tosa_lite.operators.samplers.grid_sample import GridSample
 from tosa_lite.operators.samplers.roi_align import RoiAlign
 from tosa_lite.targets.qnn.table import node_conditions as when
 from tosa_lite.targets.qnn.table import patterns
-from tosa_lite.targets.qnn.table.op_conditions import has_rank_above_4
+from tosa_lite.targets.qnn.table.op_conditions import has_rank_above_4, spreads_a_layer
+from tosa_lite.targets.qnn.table.op_rows import LAYER_TO_RANK_5
 from tosa_lite.targets.qnn.table.row import DataType as T
-from tosa_lite.targets.qnn.table.row import Row, miscomputed, refused
+from tosa_lite.targets.qnn.table.row import Row, left_on_the_cpu, miscomputed, refused
 from tosa_lite.targets.qnn.table.subject import Subject
 from tosa_lite.targets.verdict import Support
 
@@ -79,6 +82,11 @@ NODE_CASES = (
         ["DynamicQuantizeLinear", "MatMulInteger", "ConvInteger"],
         [_node(patterns.is_in_a_dynamic_layer)],
     ),
+    # Its lowering takes a hundred nodes, and the integer product after it would stay on the CPU.
+    NodeCase(
+        left_on_the_cpu("dynamic-scale", "a dynamic scale outside a layer"),
+        ["DynamicQuantizeLinear"],
+    ),
     NodeCase(
         miscomputed("hard-swish", "a HardSwish in two nodes that have names"),
         ["Mul"],
@@ -104,6 +112,16 @@ NODE_CASES = (
         miscomputed("pool-wide-pads", "a pool with pads as large as its kernel"),
         _POOLS,
         [_means(WindowPool, when.has_wide_pads)],
+    ),
+    NodeCase(
+        refused("pool-power", "a power other than 1 and 2"),
+        ["LpPool"],
+        [_means(LpPool, lambda op: op.p > 2)],
+    ),
+    NodeCase(
+        refused("lp-pool-dilation", "a pool with dilation"),
+        ["LpPool"],
+        [_means(LpPool, when.is_dilated)],
     ),
     NodeCase(
         refused("global-maximum-3d", "a global maximum over three axes"),
@@ -142,9 +160,11 @@ NODE_CASES = (
         [_means(Convolution, when.is_dilated)],
     ),
     NodeCase(
-        miscomputed("transposed-3d", "a transposed convolution over three axes at some strides"),
+        miscomputed(
+            "transposed-3d", "a transposed convolution over three axes, with pads or strides"
+        ),
         ["ConvTranspose"],
-        [_means(Convolution, when.strides_far_in_3d)],
+        [_means(Convolution, when.pads_or_skips_in_3d)],
     ),
     NodeCase(
         _taken("convolution-3d"),
@@ -207,7 +227,8 @@ NODE_CASES = (
         [T.FLOAT],
     ),
     NodeCase(miscomputed("modulo", "the remainder of integers"), ["Mod"], types=[T.I32, T.I64]),
-    NodeCase(refused("float-modulo", "the remainder of floats"), ["Mod"]),
+    # Its lowering is exact only in f32.
+    NodeCase(left_on_the_cpu("float-modulo", "the remainder of floats"), ["Mod"]),
     NodeCase(_taken("gelu-by-tanh"), ["Gelu"], [_means(Gelu, lambda op: op.by_tanh)]),
     NodeCase(
         refused("gemm-factors", "alpha and beta other than 1"), ["Gemm"], [_means(tosa.Mul, bool)]
@@ -216,11 +237,6 @@ NODE_CASES = (
         refused("einsum", "this equation"), ["Einsum"], [_not(_node(when.is_a_usual_product))]
     ),
     NodeCase(refused("einsum-16", "Einsum in 16 bits"), ["Einsum"], types=[T.U16, T.I16]),
-    NodeCase(
-        refused("run-time-bounds", "bounds that arrive at run time"),
-        ["Clip"],
-        [when.has_run_time_parameters],
-    ),
     NodeCase(refused("integer-relu", "Relu on integers"), ["Relu"], types=[T.I32, T.I64]),
     NodeCase(
         miscomputed("integer-clip", "a Clip of integers that leaves more than 24 bits"),
@@ -239,6 +255,11 @@ NODE_CASES = (
         types=_QUANTIZED,
     ),
     NodeCase(_taken("batch-norm-quantized"), ["BatchNormalization"], types=[T.U8, T.I8, T.U16]),
+    NodeCase(
+        refused("sum-direction", "an exclusive or reversed sum"),
+        ["CumSum"],
+        [_not(_node(is_inclusive_and_forward))],
+    ),
     NodeCase(refused("l1-norm", "p = 1"), ["LpNormalization"], [_means(tosa.Abs, bool)]),
     NodeCase(
         refused("attention-flags", "a mask of booleans"),
@@ -264,6 +285,7 @@ NODE_CASES = (
     NodeCase(_taken("if"), ["If"], [_node(lambda node: len(node.results) == 1)]),
     NodeCase(refused("if-outputs", "an If with several outputs"), ["If"]),
     # Moves
+    NodeCase(LAYER_TO_RANK_5, ["Reshape", "Unsqueeze"], [_node(spreads_a_layer)], _QUANTIZED),
     NodeCase(refused("pad-wrap", "the mode wrap"), ["Pad"], [_means(Pad, when.wraps_around)]),
     NodeCase(
         refused("pad-crops", "negative pads in a mode other than constant"),
@@ -271,14 +293,14 @@ NODE_CASES = (
         [_means(Pad, bool), _means(tosa.Slice, bool)],
     ),
     NodeCase(
-        refused("run-time-slice", "bounds that arrive at run time"),
-        ["Slice"],
+        refused("run-time-parameters", "parameters that arrive at run time"),
+        ["Clip", "OneHot", "Pad", "QLinearConv", "Slice"],
         [when.has_run_time_parameters],
     ),
     NodeCase(
-        refused("run-time-fill", "padding with a value that arrives at run time"),
-        ["Pad"],
-        [when.has_run_time_parameters],
+        refused("idle-tile", "a Tile of rank 5 that repeats nothing"),
+        ["Tile"],
+        [_node(has_rank_above_4), _not(_means(tosa.Tile, bool))],
     ),
     NodeCase(
         refused("scatter-min", "the reduction min"),

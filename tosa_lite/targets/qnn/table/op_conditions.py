@@ -10,7 +10,7 @@ from xdsl.ir import BlockArgument, Operation
 
 from tosa_lite.dialects import onnx, qnn
 from tosa_lite.dialects.qnn.base import rows_of
-from tosa_lite.ir.op import constant_of, producer, splat_of
+from tosa_lite.ir.op import constant_of, defining_op, producer, splat_of
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import users_of
 from tosa_lite.lowering.operands import dims, element, rank
@@ -19,6 +19,7 @@ from tosa_lite.numerics.windows import Slide
 from tosa_lite.targets.qnn.qnn_builder import real_constant
 from tosa_lite.targets.qnn.remedies.gathers import MAX_GATHERED_ROWS, SPARE_ROW
 from tosa_lite.targets.qnn.remedies.retyping import first_scale, own_scale
+from tosa_lite.targets.qnn.units import is_linear
 
 # Pools
 
@@ -233,6 +234,33 @@ def gathers_very_many(op: qnn.Gather) -> bool:
 def broadcasts_an_input(op: qnn.Select) -> bool:
     varying = [value for value in op.data(op.operands) if constant_of(value) is None]
     return any(dims(value) != op.result_type.dims for value in varying)
+
+
+def spreads_a_layer(op: Operation) -> bool:
+    """Whether an op or a node reshapes to rank 5 what a fully connected layer has just made."""
+    source: Operation | None = op
+    while source is not None and _joins_the_layer(source):
+        source = defining_op(source.operands[0])
+    is_node = isinstance(source, onnx.OnnxOp) and source.op_type in ("Gemm", "MatMul")
+    is_layer = isinstance(source, qnn.FullyConnected) or (
+        is_node and source and rank(source.operands[1]) == 2
+    )
+    return bool(is_layer) and rank(op.results[0]) > 4
+
+
+def _joins_the_layer(op: Operation) -> bool:
+    if isinstance(op, onnx.OnnxOp):
+        return is_linear(op) or op.op_type in (
+            "Reshape",
+            "Unsqueeze",
+            "Squeeze",
+            "Flatten",
+            "Relu",
+            "Clip",
+        )
+    return isinstance(op, qnn.Reshaping | qnn.Relu | qnn.ReluMinMax) or (
+        isinstance(op, qnn.Cast) and op.keeps_storage
+    )
 
 
 def has_rank_above_4(op: Operation) -> bool:

@@ -36,6 +36,10 @@ class Case(NamedTuple):
         )
 
 
+LAYER_TO_RANK_5 = miscomputed(
+    "layer-to-rank-5", "a quantized layer that is reshaped to rank 5", arithmetic.copy_first
+)
+
 OP_CASES = (
     Case(refused("erf", "erf outside a Gelu", arithmetic.erf_by_tanh), tosa.Erf, types=[T.FLOAT]),
     Case(
@@ -215,6 +219,7 @@ OP_CASES = (
         when.multiplies_a_constant,
         types=[T.U16],
     ),
+    Case(LAYER_TO_RANK_5, qnn.Reshaping, when.spreads_a_layer, types=[T.U8, T.I8, T.U16, T.I16]),
     Case(
         refused("signed-weights", "signed weights in a norm", retyping.unsigned),
         qnn.LayerNorm | qnn.RmsNorm,

@@ -16,13 +16,12 @@ TRANSLATED = frozenset(
     """
     Abs Add And ArgMax ArgMin AveragePool BatchNormalization Cast CastLike Ceil Clip Concat Conv
     ConvTranspose Cos DepthToSpace DequantizeLinear Div Dropout Einsum Equal Exp Expand Flatten
-    Floor
-    Gather GatherElements GatherND Gelu Gemm GlobalAveragePool GlobalMaxPool Greater GreaterOrEqual
-    GroupNormalization HardSigmoid HardSwish Identity LayerNormalization LeakyRelu Less LessOrEqual
-    Log LogSoftmax MatMul Max MaxPool Mean Min Mul Neg Not Or PRelu Pad Pow QuantizeLinear
-    RMSNormalization Reciprocal ReduceMax ReduceMean ReduceMin ReduceSum Relu Reshape Resize Round
-    Scatter ScatterElements ScatterND Sigmoid Sin Slice Softmax Softplus SpaceToDepth Split Sqrt
-    Squeeze Sub Sum Tanh Tile TopK Transpose Unsqueeze Upsample Where Xor
+    Floor Gather GatherElements GatherND Gelu Gemm GlobalAveragePool GlobalMaxPool Greater
+    GreaterOrEqual GroupNormalization HardSigmoid HardSwish Identity LayerNormalization LeakyRelu
+    Less LessOrEqual Log LogSoftmax MatMul Max MaxPool Mean Min Mul Neg Not Or PRelu Pad Pow
+    QuantizeLinear RMSNormalization Reciprocal ReduceMax ReduceMean ReduceMin ReduceSum Relu Reshape
+    Resize Round Scatter ScatterElements ScatterND Sigmoid Sin Slice Softmax Softplus SpaceToDepth
+    Split Sqrt Squeeze Sub Sum Tanh Tile TopK Transpose Unsqueeze Upsample Where Xor
     com.microsoft.Gelu
     """.split()  # noqa: SIM905
 )
@@ -64,11 +63,11 @@ OWN_FORMS: dict[str, Ranks] = {
 # It refuses these in every form, unless they are part of a pattern that it knows.
 LACKED = frozenset(
     """
-    Acos Acosh AffineGrid Asin Asinh Atanh BitShift BitwiseAnd BitwiseNot BitwiseOr BitwiseXor Celu
-    CenterCropPad Col2Im Compress ConvInteger Cosh DFT DeformConv Det DynamicQuantizeLinear Erf
-    EyeLike GlobalLpPool Hardmax IsInf MatMulInteger MaxUnpool MeanVarianceNormalization RNN
-    ReduceL1 ReduceLogSum ReduceProd ReduceSumSquare ReverseSequence Shrink Sinh Softsign Trilu
-    ConstantOfShape Loop Range Scan Unique
+    Acos Acosh AffineGrid Asin Asinh Atanh BitCast BitShift BitwiseAnd BitwiseNot BitwiseOr
+    BitwiseXor Celu CenterCropPad Col2Im Compress ConstantOfShape ConvInteger Cosh CumProd DFT
+    DeformConv Det Erf EyeLike GlobalLpPool Hardmax IsInf Loop MatMulInteger MaxUnpool
+    MeanVarianceNormalization RNN Range ReduceL1 ReduceLogSum ReduceProd ReduceSumSquare
+    ReverseSequence Scan Shrink Sinh Size Softsign Trilu Unique
     """.split()  # noqa: SIM905
 )
 

@@ -66,6 +66,7 @@ class Row(NamedTuple):
     support: Support
     reason: str = ""  # goes on from "the HTP refuses" or "the HTP miscomputes"
     remedy: Lowering | None = None
+    is_final: bool = False  # no rewrite of such a node is tried
 
     @property
     def sentence(self) -> str:
@@ -80,6 +81,10 @@ def refused(name: str, reason: str, remedy: Lowering | None = None) -> Row:
     return Row(name, Support.REFUSED, reason, remedy)
 
 
+def left_on_the_cpu(name: str, reason: str) -> Row:
+    return Row(name, Support.REFUSED, reason, is_final=True)
+
+
 def miscomputed(name: str, reason: str, remedy: Lowering | None = None) -> Row:
     return Row(name, Support.MISCOMPUTED, reason, remedy)
 
@@ -89,5 +94,5 @@ def worst(rows: Iterable[Row]) -> Row:
 
 
 TAKEN_ROW = Row("taken", Support.TAKEN)
-DYNAMIC_SHAPE = refused("dynamic-shape", "dynamic shapes")
+DYNAMIC_SHAPE = left_on_the_cpu("dynamic-shape", "dynamic shapes")
 NO_OPERATOR = refused("no-operator", "this operator")

@@ -10,6 +10,7 @@ from math import prod
 
 from tosa_lite.dialects import qnn, quant
 from tosa_lite.dialects.qnn.base import inverse
+from tosa_lite.ir.op import constant_of
 from tosa_lite.ir.types import type_of
 from tosa_lite.lowering.operands import (
     Value,
@@ -26,7 +27,7 @@ from tosa_lite.lowering.operands import (
 from tosa_lite.lowering.rules import lowering
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
-from tosa_lite.numerics.elements import I8, U8, Element
+from tosa_lite.numerics.elements import I8, I32, U8, Element
 from tosa_lite.operators.base import LiteOp
 from tosa_lite.operators.cast import TruncatingCast
 from tosa_lite.operators.divide import Divide
@@ -52,7 +53,7 @@ from tosa_lite.operators.square_root import SquareRoot
 from tosa_lite.operators.strided_slice import StridedSlice
 from tosa_lite.operators.top_k import TopK
 from tosa_lite.rewriting import Rewrite
-from tosa_lite.targets.qnn.elements import quantized, real_type
+from tosa_lite.targets.qnn.elements import channel_axis, quantized, real_type
 from tosa_lite.targets.qnn.qnn_builder import QnnBuilder, qnn_rule
 from tosa_lite.targets.qnn.translation.from_tosa import ELEMENTWISE
 
@@ -69,6 +70,7 @@ _REDUCTIONS: dict[str, type[qnn.Reduce]] = {
     "MIN": qnn.ReduceMin,
 }
 _PAD_SCHEMES = {"REFLECT": "MIRROR_REFLECT", "EDGE": "EDGE"}
+_MAX_DOUBLED_TABLE = 1 << 18  # elements
 _STEPS_OF_A_SLOPE = 64  # a quantized slope lies this far from its zero point, so it is exact
 
 # Elementwise
@@ -235,7 +237,13 @@ def strided_slice_to_qnn(op: StridedSlice, g: QnnBuilder) -> Rewrite:
 def gather_to_qnn(op: AlongAxis, g: QnnBuilder) -> Rewrite:
     """gather = Gather, and gather_elements = GatherElements"""
     cls = qnn.Gather if isinstance(op, Gather) else qnn.GatherElements
-    return g.op(cls, op.input, g.wrapped(op.indices, op.bounds()[0]), axis=op.axis)
+    (size,), is_small = op.bounds(), type_of(op.input).size <= _MAX_DOUBLED_TABLE
+    has_one_scale = channel_axis(element(op.input)) is None
+    if is_small and has_one_scale and constant_of(op.input) and not constant_of(op.indices):
+        # Twice the table serves negative indices with one op, where wrapping them takes three.
+        indices = g.op(qnn.Add, g.cast(op.indices, I32), size)
+        return g.op(cls, g.concat([op.input, op.input], op.axis), indices, axis=op.axis)
+    return g.op(cls, op.input, g.wrapped(op.indices, size), axis=op.axis)
 
 
 @qnn_rule

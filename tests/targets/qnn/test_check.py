@@ -1,0 +1,42 @@
+"""`--check=qnn-htp` compares the CPU, the provider alone, and the provider on our model."""
+
+import numpy as np
+import pytest
+
+import tosa_lite
+from tools.suites.qnn_models import sample
+from tools.suites.qnn_node_probes import NODE_PROBES
+from tosa_lite.formats.onnx import from_model
+
+
+def checked(source, passes="target=qnn-htp"):
+    lines = tosa_lite.optimize(from_model(source.model), passes, check="qnn-htp")
+    return [line.message for line in lines]
+
+
+def test_a_model_that_is_partly_on_the_cpu_with_the_providers_own_figures():
+    graph = """(float[2,3,3] x) => (float[2] y) { a = Softsign(x) d = Det(a) y = Abs(d) }"""
+    *_, figures, left = checked(sample(graph))
+    assert figures == (
+        "qnn-htp: on the emulator, before: 1 partition, 1 QNN nodes, 2 on the CPU; "
+        "after: 2 partitions, 4 QNN nodes, 1 on the CPU"
+    )
+    assert left == "qnn-htp: the provider left on the CPU: 1 Det"
+
+
+def test_a_gross_error_fails_though_the_provider_alone_has_it_too():
+    with pytest.raises(tosa_lite.CheckError, match="Mul_1"):
+        checked(NODE_PROBES["hard-swish"](), "cse")
+
+
+def test_a_tensor_beyond_fp16_is_named():
+    graph = "(float[4,8] x) => (float[4,8] y) { a = Mul(x, k) b = Mul(a, k) y = Tanh(b) }"
+    (warning,) = [line for line in checked(sample(graph, k=1000.0)) if "beyond the 65504" in line]
+    assert "Mul_1" in warning
+
+
+def test_the_order_of_ties_in_a_top_k_is_open():
+    graph = """(float[4,40] x) => (float[4,9] y, int64[4,9] i) {
+      r = Round(x) y, i = TopK(r, k)
+    }"""
+    assert "0 rewritten" in checked(sample(graph, k=np.array([9])))[0]
