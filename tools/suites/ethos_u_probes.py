@@ -154,6 +154,10 @@ PROBES = {
     "scatter": Probe(
         lambda b, x, y: b.op(tosa.Scatter, x, b.tensor([[6, 2]], I32), y), [*_ROWS, ((1, 2, 4), I8)]
     ),
+    "slice of many axes": Probe(
+        lambda b, x: b.clamp(b.reshape(b.slice_axis(x, 0, 1, 1), (4, 2, 16, 8)), 0, 9),
+        [((3, 4, 2, 16, 8), I8)],
+    ),
     "reverse": Probe(lambda b, x: b.reverse(x, 3)),
     "channel order": Probe(lambda b, x: _shuffled(b, _conv(b, x, outputs=32))),
     "channel shuffle": Probe(_shuffled, _image(8, 48)),

@@ -221,6 +221,7 @@ CASES = {
     "leaky relu": _curve("y = LeakyRelu<alpha = 0.2>(x)", 1),
     "tanh": _curve("y = Tanh(x)"),
     "gelu": _curve("y = Gelu(x)"),
+    "elu": _curve("y = Elu(x)"),
     "silu": _curve("s = Sigmoid(x) y = Mul(x, s)"),
     "mean of an image": Case("y = GlobalAveragePool(x)", ((1, 32, 7, 7),)),
     "mean of a large image": Case("y = GlobalAveragePool(x)", ((2, 12, 67, 71),)),

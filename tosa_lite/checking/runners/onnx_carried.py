@@ -34,6 +34,8 @@ if TYPE_CHECKING:
 
 _DROP_NANS = {"ReduceMax": 1, "ReduceMin": -1, "ArgMax": 1, "ArgMin": -1}
 _INTEGER_PRODUCTS = "onnx.MatMulInteger", "onnx.ConvInteger"
+_QUANTIZED_PRODUCTS = "QLinearConv", "QLinearMatMul", "QGemm"
+_WEIGHTS_AND_ZERO_POINT = 3, 5
 
 # A node runs once for each set of inputs. An entry goes when its op does.
 _sessions: WeakKeyDictionary[Operation, tuple[object, Session]] = WeakKeyDictionary()
@@ -73,6 +75,8 @@ def run_node(
         return [arguments[0].max(tuple(range(2, arguments[0].ndim)), keepdims=True)]
     if op.name in _INTEGER_PRODUCTS and len({x.dtype for x in arguments[:2]}) == 2:
         return [_product_in_halves(op, arguments, machine)]
+    if op.op_type in _QUANTIZED_PRODUCTS and len(arguments) > _WEIGHTS_AND_ZERO_POINT[-1]:
+        arguments = _with_weights_like_the_input(arguments)
     refuse_traps(op, arguments)
     results = _in_runtime(op, arguments, machine)
     if op.name.startswith("onnx.Clip") and arguments[0].dtype == np.float16:
@@ -101,6 +105,15 @@ def _product_in_halves(op: onnx.OnnxOp, arguments: Sequence[Any], machine: Machi
         if x is not None and x.dtype == np.int8:
             first[index], second[index] = np.asarray(x // 2), np.asarray(x - x // 2)
     return np.asarray(_in_runtime(op, first, machine)[0] + _in_runtime(op, second, machine)[0])
+
+
+def _with_weights_like_the_input(arguments: Sequence[Any]) -> list[Any]:
+    """For the same reason, int8 weights for an input of uint8 are moved by half their range."""
+    moved, kinds = list(arguments), [getattr(x, "dtype", None) for x in arguments]
+    if kinds[0] == np.uint8 and all(kinds[n] == np.int8 for n in _WEIGHTS_AND_ZERO_POINT):
+        for n in _WEIGHTS_AND_ZERO_POINT:
+            moved[n] = np.asarray(moved[n].astype(np.int16) - np.iinfo(np.int8).min, np.uint8)
+    return moved
 
 
 def _with_nans(op: onnx.OnnxOp, arguments: Sequence[Any], machine: Machine, result: Array) -> Array:

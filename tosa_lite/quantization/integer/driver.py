@@ -35,7 +35,7 @@ FORMS = [
     *(each for theme in _THEMES for each in vars(theme).values() if isinstance(each, Form)),
     tables.wide_table,
 ]
-_FOLDING = [*FOLDING, *rules_in(selections)]
+_FOLDING = [*FOLDING, selections.pad_stored_integers, selections.index_of_stored_integers]
 
 
 @rule
@@ -58,6 +58,6 @@ def lower_to_integers(root: Operation, settings: Settings) -> dict[Operation, st
     """Returns the float ops whose forms declined, with the reasons."""
     with reporting_to(None):
         left = apply_rules(root, [*_FOLDING, *(each.under(settings) for each in FORMS)])
-        apply_rules(root, [*UNFOLDING, *rules_in(signs, tables)])
+        apply_rules(root, [*UNFOLDING, *rules_in(signs), tables.table_of_table])
     casts = [(op, why) for op, why in left if isinstance(op, quant.QuantizeCast) and op.parent]
     return {defining_op(op.input) or op: why for op, why in casts}

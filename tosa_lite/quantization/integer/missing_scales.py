@@ -5,7 +5,7 @@ from __future__ import annotations
 from xdsl.dialects import func
 from xdsl.ir import Operation
 
-from tosa_lite.dialects import quant
+from tosa_lite.dialects import quant, tosa
 from tosa_lite.ir.op import defining_op
 from tosa_lite.ir.quantized import quantized_element
 from tosa_lite.ir.types import type_of
@@ -77,9 +77,11 @@ class MissingScales:
             storage = I16 if self._settings.has_int16 and not _is_looked_up(value) else I8
             is_tight = bounds.slack <= _MAX_SLACK[storage]
             need(is_tight, "its result has no scale, and the bounds on its values are too loose")
-            quantized = self.added[source] = type_for(bounds, storage, element(value))
+            quantized = self.added[_before_moves(source)] = type_for(
+                bounds, storage, element(value)
+            )
             assert quantized.quantization is not None
-            self._settings.state(source, quantized.quantization.scales[0])
+            self._settings.state(_before_moves(source), quantized.quantization.scales[0])
         users = [user for user in users_of(value) if not isinstance(user, quant.QuantizeCast)]
         b = Builder(source.location)
         stored = b.op(quant.QuantizeCast, value, element=quantized)
@@ -103,6 +105,13 @@ class MissingScales:
         quantized, reals = element(casts[-1].input), curve.sampled()
         holds_all = np.array_equal(dequantize(quantize(reals, quantized), quantized), reals)
         return quantized if holds_all else None
+
+
+def _before_moves(op: Operation) -> Operation:
+    """The op that computes the numbers, which is the one to speak of."""
+    while isinstance(op, tosa.Transpose | tosa.Reshape) and (source := defining_op(op.input1)):
+        op = source
+    return op
 
 
 def _is_looked_up(value: Value) -> bool:

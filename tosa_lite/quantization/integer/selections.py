@@ -18,6 +18,7 @@ from tosa_lite.numerics.quantization import dequantize, is_lossless, quantize
 from tosa_lite.operators.base import LiteOp
 from tosa_lite.quantization.casts import with_type
 from tosa_lite.quantization.folding import TosaMove
+from tosa_lite.quantization.integer.curves import curve_of
 from tosa_lite.quantization.integer.fixed_point import rescaled
 from tosa_lite.quantization.integer.forms import FormBuilder, form
 from tosa_lite.quantization.integer.signs import SIGNED, flipped, offset_to_signed
@@ -88,6 +89,8 @@ def pick(op: LiteOp | _Picking, b: FormBuilder) -> Value | None:
     """qcast(op(x, y)) = op(qcast(x), qcast(y)), for an op that only moves or selects"""
     places = picked_operands(op)
     if not places or not _may_hoist(op, b):
+        return None
+    if isinstance(op, tosa.Select) and curve_of(op.output):  # its condition needs a table
         return None
     operands = [b.quantized(x) if n in places else x for n, x in enumerate(operands_of(op))]
     storage, scale, zero = b.grid

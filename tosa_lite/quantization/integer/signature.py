@@ -11,11 +11,15 @@ from tosa_lite.evaluation.ports import Port, input_ports, output_ports, set_port
 from tosa_lite.ir.op import defining_op, producer
 from tosa_lite.ir.types import Tensor, type_from, type_of
 from tosa_lite.ir.xdsl_internals import insert, operands_of, set_operands, set_type, users_of
-from tosa_lite.lowering.operands import Value, element, stored_behind
+from tosa_lite.lowering.operands import Value, element, known, stored_behind
+from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import Element
 from tosa_lite.numerics.quantization import is_lossless
+from tosa_lite.operators.divide import Divide
 from tosa_lite.quantization.casts import with_type
 from tosa_lite.quantization.integer.forms import Grid
+from tosa_lite.quantization.integer.missing_scales import type_for
+from tosa_lite.quantization.integer.ranges import Range
 from tosa_lite.quantization.integer.selections import picked_operands
 from tosa_lite.quantization.integer.signs import SIGNED, flipped, offset_to_signed
 from tosa_lite.rewriting import Builder
@@ -23,12 +27,17 @@ from tosa_lite.rewriting import Builder
 TO_NHWC, TO_NCHW = (0, 2, 3, 1), (0, 3, 1, 2)
 
 
-def quantize_inputs(function: FuncOp, *, integers_too: bool = False) -> None:
-    """A float input gets the type to which the model quantizes it, or of several the widest."""
-    ports = input_ports(function)
+def quantize_inputs(function: FuncOp, *, integers_too: bool = False) -> dict[int, Element]:
+    """A float input gets the type to which the model quantizes it, or of several the widest.
+
+    Returns the types that had to be worked out instead, by the inputs' positions.
+    """
+    ports, worked_out = input_ports(function), {}
     for index, argument in enumerate(function.args):
         old = element(argument)
         quantized = max(_types_given_to(argument), key=_width, default=None)
+        if quantized is None and old.is_float and (found := _type_from_ranges(argument)):
+            quantized = worked_out[index] = found
         if quantized is None if old.is_float else not integers_too:
             continue
         storage = old if quantized is None else quantized.storage
@@ -41,6 +50,7 @@ def quantize_inputs(function: FuncOp, *, integers_too: bool = False) -> None:
                 value = b.op(quant.DequantizeCast, with_type(b, value, quantized), element=old)
             _stand_in(function, b, users, argument, value)
     _declare(function, ports, output_ports(function))
+    return worked_out
 
 
 def quantize_outputs(function: FuncOp, *, integers_too: bool = False) -> None:
@@ -68,7 +78,8 @@ def put_channels_last(function: FuncOp) -> None:
     inputs, outputs = input_ports(function), output_ports(function)
     for index, argument in enumerate(function.args):
         if _is_image(argument) and not _is_turned(argument):
-            users, b, tensor = users_of(argument), Builder(function.location), type_of(argument)
+            users, tensor = users_of(argument), type_of(argument)
+            b = Builder((users or [function])[-1].location)  # so that a message names a node
             shape = tuple(tensor.dims[axis] for axis in TO_NHWC)
             set_type(argument, type_from(tensor._replace(shape=shape)))
             _stand_in(function, b, users, argument, b.transpose(argument, TO_NCHW))
@@ -114,6 +125,41 @@ def _types_given_to(argument: Value) -> list[Element]:
                 seen.add(user.results[0])
                 pending.append(user.results[0])
     return [*filter(is_lossless, found)]
+
+
+def _type_from_ranges(argument: Value) -> Element | None:
+    """For an input that is scaled and shifted first: all that would not saturate after that."""
+    gains, offsets, x = np.ones(()), np.zeros(()), argument
+    while (op := x.get_user_of_unique_use()) is not None:
+        if (line := _line(op, x)) is not None:
+            gains, offsets = gains * line[0], offsets * line[0] + line[1]
+        elif not (isinstance(op, tosa.Transpose) and gains.ndim == offsets.ndim == 0):
+            break
+        x = op.results[0]
+    types = _types_given_to(x)
+    if not types or not (gains.all() and np.isfinite(gains + offsets).all()):
+        return None
+    grid = Grid.of(max(types, key=_width))
+    bounds = Range.of(np.array([(end - offsets) / gains for end in grid.limits]))
+    return type_for(bounds, grid.storage, element(argument))
+
+
+def _line(op: Operation | None, x: Value) -> tuple[Array | int, Array | int] | None:
+    """The gain and the offset of arithmetic on x and a constant."""
+    if not isinstance(op, tosa.Add | tosa.Sub | tosa.Mul | Divide):
+        return None
+    is_first = op.input1 is x
+    values = known(op.input2 if is_first else op.input1)
+    if values is None:
+        return None
+    match op:
+        case tosa.Add():
+            return 1, values
+        case tosa.Sub():
+            return (1, -values) if is_first else (-1, values)
+        case tosa.Mul():
+            return values, 0
+    return (1 / values, 0) if is_first and values.all() else None
 
 
 def _width(quantized: Element) -> float:

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Literal
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
 from tosa_lite.ir.diagnostics import Diagnostic, Severity, UsageError, VerifyError, about, report
@@ -82,18 +83,19 @@ class EthosTarget(LoweringPass):
 
     def steps(self) -> list[ModulePass]:
         lowering, progress, sources = self.options(), tosa_steps.Progress(), Sources()
+        obstacles: dict[Operation, str] = {}  # why an op has had no remedy
         canonicalize, cse, validate = closing_steps(lowering, _TOSA)
         rest = [
             *legalizing_steps(lowering, _TOSA),
             canonicalize,  # which would undo some remedies
-            _Step("fit-to-npu", self._fit),
+            _Step("fit-to-npu", lambda module: obstacles.update(self._fit(module))),
             cse,
-            _Step("report-on-npu", partial(self._report, sources)),
+            _Step("report-on-npu", partial(self._report, sources, obstacles)),
             validate,
         ]
         return [
             _Step("note-sources", lambda module: sources.record(walk(module))),
-            tosa_steps.UnderstandNodes(progress),
+            tosa_steps.UnderstandNodes(progress, LoweringOptions(**lowering)),
             tosa_steps.RecognizeOperators(progress),
             _Step("prepare-signature", self._prepare_signature),
             tosa_steps.FoldQuantization(progress),
@@ -125,10 +127,10 @@ class EthosTarget(LoweringPass):
             signature.quantize_inputs(function, integers_too=True)
             signature.quantize_outputs(function, integers_too=True)
 
-    def _fit(self, module: ModuleOp) -> None:
-        Fitting(partial(judge, self.NPU), []).run(module, _TIDYING)
+    def _fit(self, module: ModuleOp) -> dict[Operation, str]:
+        return Fitting(partial(judge, self.NPU), []).run(module, _TIDYING)
 
-    def _report(self, sources: Sources, module: ModuleOp) -> None:
+    def _report(self, sources: Sources, obstacles: dict[Operation, str], module: ModuleOp) -> None:
         """Once for each of the user's nodes, with the worst that is to be said of it."""
         worst: dict[object, tuple[Support, Diagnostic]] = {}
         for op in walk(module):
@@ -136,6 +138,8 @@ class EthosTarget(LoweringPass):
             if row is not None and (key not in worst or row.support > worst[key][0]):
                 severity, verb = _REPORTS[row.support]
                 message = f"{verb} the {self.TITLE}: {row.reason}"
+                if obstacles.get(op, row.reason) != row.reason:
+                    message += f", and cannot be rewritten: {obstacles[op]}"
                 worst[key] = row.support, sources.about(op, message, severity)
         if errors := [each for _, each in worst.values() if each.severity == "error"]:
             raise VerifyError(*errors)

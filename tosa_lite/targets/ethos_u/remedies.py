@@ -8,7 +8,7 @@ from tosa_lite.dialects import tosa
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.op import Op, defining_op, ints_of, splat_of
 from tosa_lite.ir.xdsl_internals import operands_of
-from tosa_lite.lowering.operands import Value, array, dims, element, need, rank
+from tosa_lite.lowering.operands import Value, array, dims, element, ints, need, rank
 from tosa_lite.lowering.rules import lowering
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
@@ -105,6 +105,18 @@ def resize_by_copies(op: tosa.Resize, b: TensorBuilder, x: Value, *_: Value) -> 
     if dims(x)[0] == 1 and set(factors) <= set(UPSCALES):
         return resized_image(b, x, half_pixel(factors[0]), half_pixel(factors[1]), op.mode)
     return sliced_out(b, sliced_out(b, x, 2, picks[1]), 1, picks[0])
+
+
+@lowering()
+def slice_axis_by_axis(
+    op: tosa.Slice, b: TensorBuilder, x: Value, start: Value, *_: Value
+) -> Rewrite:
+    """slice(x) = for each axis, a slice of x as three axes"""
+    for axis, (first, size) in enumerate(zip(ints(start, "start"), op.result_type.dims)):
+        shape = dims(x)
+        rows = b.reshape(x, (prod(shape[:axis]), shape[axis], prod(shape[axis + 1 :])))
+        x = b.reshape(b.slice_axis(rows, 1, first, size), with_size(shape, axis, size))
+    return x
 
 
 @lowering()

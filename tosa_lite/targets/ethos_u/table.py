@@ -270,6 +270,14 @@ ROWS = {
     "scatter": Row(
         Npu.U55, tosa.Scatter, _always, REFUSED, "it scatters", (remedies.scatter_by_gather,)
     ),
+    "slice of many axes": Row(
+        Npu.U55,
+        tosa.Slice,
+        lambda op: rank(op.input1) > 4 and prod(op.result_type.dims[:-3]) > 1,
+        REFUSED,
+        "it slices more than four axes, on which Vela may crash",
+        (remedies.slice_axis_by_axis,),
+    ),
     "reverse": Row(
         Npu.U55,
         tosa.Reverse,

@@ -10,7 +10,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from tosa_lite.dialects import quant
-from tosa_lite.ir.diagnostics import VerifyError, report
+from tosa_lite.ir.diagnostics import VerifyError, about, report
 from tosa_lite.ir.xdsl_internals import operands_of, walk
 from tosa_lite.lowering.operands import constant_behind, element, stored_behind
 from tosa_lite.quantization.integer import signature
@@ -20,7 +20,8 @@ from tosa_lite.quantization.integer.missing_scales import MissingScales
 from tosa_lite.quantization.integer.selections import is_float_work
 from tosa_lite.targets.tosa.conversion import Conversion, has_casts
 
-_NO_INPUT_SCALE = "it reads a float input that has no scale; --calibrate can find one"
+_GETS = "has no scale in the model, and gets one from its range:"
+_NO_INPUT_SCALE = "it reads a float input that has no scale (--calibrate finds one)"
 
 
 class IntegerConversion:
@@ -41,14 +42,14 @@ class IntegerConversion:
         if self._settings.has_floats:
             return
         for function in entry_points(self._module):
-            signature.quantize_inputs(function)
+            for index, quantized in signature.quantize_inputs(function).items():
+                report(about(function, f"has input {index}, which {_GETS} {quantized}", "remark"))
         fold_without_floats(self._module)
         scales = MissingScales(self._settings)
         scales.add_to(self._module)
         self._reasons |= scales.refused
         for op, quantized in scales.added.items():
-            message = f"has no scale in the model, and gets one from its range: {quantized}"
-            report(self._conversion.nodes.about(op, message, "remark"))
+            report(self._conversion.nodes.about(op, f"{_GETS} {quantized}", "remark"))
         for function in entry_points(self._module):
             signature.quantize_outputs(function)
 
