@@ -49,6 +49,7 @@ FIGURES = {
     "roi_pool": Figure("MaxRoiPool in ONNX Runtime", "bench roi_pool"),
     "evaluator": Figure("The evaluator", "bench evaluator"),
     "ethos_u": Figure("Cycles on Ethos-U", "bench ethos_u"),
+    "ethos_u_models": Figure("Whole models on Ethos-U", "conformance ethos_u"),
     "vela": Figure("Pools and scatters in Vela", "bench vela"),
     "calibration": Figure("Calibration", "conformance calibration"),
     "qnn_graphs": Figure("Random graphs on the HTP", "conformance qnn_graphs"),

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
@@ -44,6 +44,25 @@ def _as_tosa(trial: Trial, program: Path) -> Run:
     return Run(trial.run_tosa(program, inputs))
 
 
+def _on_integers(trial: Trial, program: Path) -> Run:
+    """Quantizes the inputs and dequantizes the outputs, as `--io-spec` says."""
+    spec = json.loads((trial.folder / "io.json").read_text())
+
+    def written(x: np.ndarray, entry: dict[str, Any]) -> np.ndarray:
+        if x.dtype.kind == "f":
+            limits = np.iinfo(entry["dtype"])
+            x = (np.rint(x / entry["scale"]) + entry["zero_point"]).clip(limits.min, limits.max)
+        return x.astype(entry["dtype"])
+
+    def read(y: np.ndarray, entry: dict[str, Any]) -> np.ndarray:
+        if "scale" not in entry:
+            return y
+        return (y.astype(np.float32) - entry["zero_point"]) * np.float32(entry["scale"])
+
+    outputs = trial.run_tosa(program, list(map(written, trial.inputs, spec["inputs"])))
+    return Run(list(map(read, outputs, spec["outputs"])))
+
+
 def _on_the_emulator(trial: Trial, model: Path) -> Run:
     outputs = trial.run_onnx(model, trial.inputs, "--htp", "on_cpu.json")
     return Run(outputs, json.loads((trial.folder / "on_cpu.json").read_text()))
@@ -76,6 +95,10 @@ TARGETS = {
     "onnx": Target([f"--target=onnx supported='{USUAL_LIST}'"], ".onnx", _in_onnx_runtime),
     "tosa": Target(["--target=tosa"], ".mlir", _as_tosa),
     "qnn-htp": Target(["--target=qnn-htp"], ".onnx", _on_the_emulator, tolerance=2e-2),
+}
+TARGETS |= {
+    name: Target([f"--target={name}", "--io-spec", "io.json"], ".mlir", _on_integers, 0, ("int8",))
+    for name in ("ethos-u55", "ethos-u85")
 }
 TARGETS |= {"tosa+rest": _with_rest(TARGETS["tosa"]), "htp+rest": _with_rest(TARGETS["qnn-htp"])}
 

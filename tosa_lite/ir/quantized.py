@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 from xdsl.ir import Data, TypeAttribute
 
 from tosa_lite.ir.diagnostics import Invalid
-from tosa_lite.numerics.elements import BY_NAME, F64, Element, Quantization
-from tosa_lite.numerics.literals import float_literal
+from tosa_lite.numerics.elements import BY_NAME, QUANTIZED_NAME, Element, Quantization
 
 if TYPE_CHECKING:
     from xdsl.parser import AttrParser
@@ -52,22 +51,10 @@ def _scale(text: str) -> float:
     return float(text)
 
 
-def _body(quantization: Quantization) -> str:
-    storage, expressed, scales, zero_points, axis, bounds = quantization
-    head = storage.name.replace("ui", "u") + (f"<{bounds[0]}:{bounds[1]}>" if bounds else "")
-    pairs = ",".join(
-        float_literal(scale, F64) + (f":{zero_point}" if zero_point else "")
-        for scale, zero_point in zip(scales, zero_points)
-    )
-    if axis is None:
-        return f"{head}:{expressed}, {pairs}"
-    return f"{head}:{expressed}:{axis}, {{{pairs}}}"
-
-
 def quantized_element(quantization: Quantization) -> Element:
+    """Its name leaves out the scales, which are slow to spell. `str` gives all of it."""
     storage = quantization.storage
-    name = f"!quant.uniform<{_body(quantization)}>"
-    return Element(name, storage.kind, storage.bits, quantization)
+    return Element(QUANTIZED_NAME, storage.kind, storage.bits, quantization)
 
 
 class UniformQuantizedType(Data[Quantization], TypeAttribute):
@@ -94,7 +81,7 @@ class UniformQuantizedType(Data[Quantization], TypeAttribute):
             parser.raise_error(str(error), start)
 
     def print_parameter(self, printer: Printer) -> None:
-        printer.print_string(f"<{_body(self.data)}>")
+        printer.print_string(f"<{self.data}>")
 
 
 def stored_zero(element: Element) -> int:

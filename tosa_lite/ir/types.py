@@ -45,13 +45,14 @@ class Tensor(NamedTuple):
 
     def __str__(self) -> str:
         shape, element, encoding = self
+        name = element.name if element.quantization is None else str(element)
         if shape is None:
-            return f"tensor<*x{element.name}>" if self.is_tensor else element.name
+            return f"tensor<*x{name}>" if self.is_tensor else name
         if element is SHAPE:
             return f"!tosa.shape<{shape[0]}>"
         dims = ("%dx" * len(shape) % shape).replace(str(DYNAMIC), "?")
         suffix = "" if encoding is None else f", {text_of(encoding)}"
-        return f"tensor<{dims}{element.name}{suffix}>"
+        return f"tensor<{dims}{name}{suffix}>"
 
     @property
     def is_tensor(self) -> bool:

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 from tosa_lite.numerics import Array, Undefined, np
 
 Kind = Literal["bool", "int", "uint", "float", "opaque"]
+QUANTIZED_NAME = "!quant.uniform"
 
 
 class Quantization(NamedTuple):
@@ -21,6 +22,20 @@ class Quantization(NamedTuple):
     axis: int | None = None
     bounds: tuple[int, int] | None = None
 
+    def __str__(self) -> str:
+        """As MLIR writes it between the angle brackets."""
+        from tosa_lite.numerics.literals import float_literal  # which needs the elements
+
+        storage, expressed, scales, zero_points, axis, bounds = self
+        head = storage.name.replace("ui", "u") + (f"<{bounds[0]}:{bounds[1]}>" if bounds else "")
+        pairs = ",".join(
+            float_literal(scale, F64) + (f":{zero_point}" if zero_point else "")
+            for scale, zero_point in zip(scales, zero_points)
+        )
+        if axis is None:
+            return f"{head}:{expressed}, {pairs}"
+        return f"{head}:{expressed}:{axis}, {{{pairs}}}"
+
 
 class Element(NamedTuple):
     """An element type. A quantized one has the kind and bits of the integers that it stores."""
@@ -32,7 +47,7 @@ class Element(NamedTuple):
     foreign: object = None  # the IR's own type, for one whose values we cannot read
 
     def __str__(self) -> str:
-        return self.name
+        return self.name if self.quantization is None else f"{self.name}<{self.quantization}>"
 
     @property
     def storage(self) -> Element:

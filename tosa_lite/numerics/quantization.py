@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import F16, Element
 from tosa_lite.numerics.shapes import with_size
 
 
+@lru_cache(maxsize=256)
 def parameters_for(element: Element, rank: int) -> tuple[Array, Array]:
-    """A quantized type's scales and zero points, shaped to broadcast against such a tensor."""
+    """A quantized type's scales and zero points, shaped to broadcast against such a tensor.
+
+    The arrays are shared, and not to be changed.
+    """
     assert element.quantization is not None
     _, _, scales, zero_points, axis, _ = element.quantization
     shape = (1,) * rank if axis is None else with_size((1,) * rank, axis, -1)
@@ -32,6 +38,7 @@ def quantize(real: Array, element: Element) -> Array:
     return np.fmin(np.fmax(steps, element.lowest), element.highest).astype(element.dtype)
 
 
+@lru_cache(maxsize=256)
 def is_lossless(element: Element) -> bool:
     """Whether a type has one scale, under which its integers have distinct real values."""
     quantization = element.quantization

@@ -27,7 +27,7 @@ from tosa_lite.ir.machine import Machine
 from tosa_lite.ir.types import Tensor, type_from, type_of
 from tosa_lite.ir.xdsl_internals import erase, new_op, operands_of
 from tosa_lite.numerics import Array, Undefined, require
-from tosa_lite.numerics.elements import element_of_dtype, is_float_array
+from tosa_lite.numerics.elements import I8, U8, element_of_dtype, is_float_array
 
 if TYPE_CHECKING:
     from onnx import TypeProto
@@ -195,6 +195,8 @@ def _type_for(value: SSAValue, array: Any) -> TypeProto:
     from tosa_lite.formats.onnx.value_types import type_proto
 
     declared = type_of(value)
+    if declared.element is I8 and getattr(array, "dtype", None) == np.uint8:  # moved weights
+        declared = declared._replace(element=U8)
     proto = type_proto(
         type_from(Tensor(None, declared.element)) if declared.is_tensor else value.type
     )

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from xdsl.ir import Operation, SSAValue
 
 from tosa_lite.dialects.onnx.base import OnnxOp
 from tosa_lite.dialects.onnx.types import ELEMENTS
+from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.op import constant_of, defining_op
 from tosa_lite.ir.quantized import quantized_element
 from tosa_lite.ir.types import type_of
@@ -59,6 +61,13 @@ def quantized_type_for(node: OnnxOp, inputs: Sequence[SSAValue | None]) -> Eleme
         axis %= len(shape)
     if zero is not None and (zero.type.size, zero.type.element) != (scale.type.size, storage):
         return None
+    return _quantized_type(storage, real, scale, zero, axis)
+
+
+@lru_cache(maxsize=256)  # a QuantizeLinear and its DequantizeLinear ask for the same
+def _quantized_type(
+    storage: Element, real: Element, scale: Constant, zero: Constant | None, axis: int | None
+) -> Element | None:
     scales = scale.array().astype(np.float32).ravel()
     if not ((scales > 0) & np.isfinite(scales)).all():
         return None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from math import ceil
 from typing import Any, NamedTuple
 
@@ -51,6 +52,7 @@ class Grid(NamedTuple):
     zero: int = 0
 
     @staticmethod
+    @lru_cache(maxsize=256)
     def of(quantized: Element) -> Grid:
         quantization, storage = quantized.quantization, quantized.storage
         assert quantization is not None

@@ -24,7 +24,7 @@ _MAX_ERROR_WITH_FLOATS = 1  # in steps
 def looked_up(b: Builder, x: Value, entries: Array) -> Value:
     """Of i8. A table that only limits its input is a clamp, or nothing."""
     low, high = int(entries[0]), int(entries[-1])
-    if low > high or not np.array_equal(entries, np.clip(BYTES, low, high)):
+    if low > high or (entries != np.minimum(np.maximum(BYTES, low), high)).any():
         return b.op(tosa.Table, x, b.const(entries, I8))
     return x if (low, high) == (I8.lowest, I8.highest) else b.clamp(x, low, high)
 
