@@ -14,6 +14,8 @@ from tosa_lite.lowering.operands import Value, constant_behind, element, need, s
 from tosa_lite.numerics import np
 from tosa_lite.numerics.elements import I8, I16, Element, Quantization
 from tosa_lite.numerics.quantization import dequantize, quantize
+from tosa_lite.operators.pools.max_pool import MaxPool
+from tosa_lite.quantization.folding import TosaMove
 from tosa_lite.quantization.integer.curves import curve_of
 from tosa_lite.quantization.integer.forms import Settings
 from tosa_lite.quantization.integer.ranges import Range, Ranges
@@ -48,11 +50,11 @@ class MissingScales:
             for index in self._places_without_scale(op):
                 value = operands_of(op)[index]
                 source = defining_op(value)
-                if source is not None and source not in self.refused and not stored_behind(value):
+                if source is not None and not stored_behind(value):
                     try:
                         self._quantize(value, source)
                     except Decline as reason:
-                        self.refused[source] = str(reason)
+                        self.refused[_before_moves(source)] = str(reason)
 
     @staticmethod
     def _places_without_scale(op: Operation) -> list[int]:
@@ -71,7 +73,7 @@ class MissingScales:
         return places
 
     def _quantize(self, value: Value, source: Operation) -> None:
-        quantized = self._lossless_type(value)
+        quantized = _lossless_type(value)
         if quantized is None:
             bounds = self._ranges.of(value)
             storage = I16 if self._settings.has_int16 and not _is_looked_up(value) else I8
@@ -95,16 +97,21 @@ class MissingScales:
         if value in self._ranges.known:
             self._ranges.known[real] = self._ranges.known[value]
 
-    @staticmethod
-    def _lossless_type(value: Value) -> Element | None:
-        """That of the integers behind a curve, if it still holds every value, as after a Relu."""
-        curve = curve_of(value)
-        casts = [] if curve is None else [s for s in curve.steps if type(s) is quant.DequantizeCast]
-        if curve is None or not casts:
-            return None
-        quantized, reals = element(casts[-1].input), curve.sampled()
-        holds_all = np.array_equal(dequantize(quantize(reals, quantized), quantized), reals)
-        return quantized if holds_all else None
+
+def _lossless_type(value: Value) -> Element | None:
+    """That of the integers behind a value, if it still holds every number, as after a Relu."""
+    op, curve = defining_op(value), curve_of(value)
+    if curve is None:
+        picked = [] if op is None else [op.operands[place] for place in picked_operands(op)]
+        only_picks = isinstance(op, TosaMove | MaxPool)
+        types = {_lossless_type(x) for x in picked} if only_picks else {None}
+        return types.pop() if len(types) == 1 else None
+    casts = [step for step in curve.steps if type(step) is quant.DequantizeCast]
+    if not casts:
+        return None
+    quantized, reals = element(casts[-1].input), curve.sampled()
+    holds_all = np.array_equal(dequantize(quantize(reals, quantized), quantized), reals)
+    return quantized if holds_all else None
 
 
 def _before_moves(op: Operation) -> Operation:
