@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TypeGuard
 
 from xdsl.dialects import func
@@ -87,8 +88,11 @@ class Conversion:
     def lower(self, options: LoweringOptions) -> None:
         """Pools and scatters stay: they are lowered in the types that legalizing leaves."""
         if has_casts(self._module):
-            self._fit(_judge_casts, casts.lowerings(options), UNFOLDING)
-        self._fit(_judge_operators, lowerings(options))
+            # Weights first. Quantizing comes last, or its pieces would be taken for a decision.
+            self._fit(partial(_refuses, quant.DequantizeCast), casts.lowerings(options))
+            self._fit(_judge_unquantized_operators, lowerings(options))
+            self._fit(partial(_refuses, quant.QuantizeCast), casts.lowerings(options), UNFOLDING)
+        self._fit(partial(_refuses, StaticOp), lowerings(options))
         if self._functions:
             self._check_limits()
             apply_rules(self._module, rules_in(fusion))
@@ -134,12 +138,14 @@ def has_casts(module: ModuleOp) -> bool:
     return any(isinstance(op, quant.QuantCast) for op in walk(module))
 
 
-def _judge_casts(op: Operation) -> Verdict:
-    return _NOT_TOSA if isinstance(op, quant.QuantizeCast | quant.DequantizeCast) else TAKEN
+def _refuses(kind: type[Operation], op: Operation) -> Verdict:
+    return _NOT_TOSA if isinstance(op, kind) else TAKEN
 
 
-def _judge_operators(op: Operation) -> Verdict:
-    return _NOT_TOSA if isinstance(op, StaticOp) else TAKEN
+def _judge_unquantized_operators(op: Operation) -> Verdict:
+    """One that picks stored integers is lowered once they have lost their scale."""
+    has_a_scale = any(type_of(value).element.quantization for value in operands_of(op))
+    return TAKEN if has_a_scale else _refuses(StaticOp, op)
 
 
 def _unfixed_input(function: func.FuncOp, index: int) -> str:
