@@ -168,6 +168,14 @@ NODE_PROBES: dict[str, Probe] = {
         w=(4, 4),
         shape=[1, 4, 12, 4, 4],
     ),
+    "transposed-rows": probe(
+        """(float[2,8,4] x) => (float[2,8,2,2] y) {
+          c = Conv <pads = [1, 1], strides = [2]> (x, w)
+          t = Transpose <perm = [1, 0, 2]> (c) y = Reshape(t, shape)
+        }""",
+        w=(16, 8, 3),
+        shape=[2, 8, 2, 2],
+    ),
     "l1-norm": one_node("LpNormalization <p = 1> (x)", "3,4"),
     "attention-flags": probe(
         """(float[1,2,5,8] q, float[1,2,5,8] k, bool[5,5] mask) => (float[1,2,5,8] y) {

@@ -9,14 +9,12 @@ from xdsl.ir import SSAValue
 from tosa_lite.dialects import qnn, tosa
 from tosa_lite.ir.op import constant_of, splat_of
 from tosa_lite.ir.types import type_of
+from tosa_lite.lowering.elementary import ERF_LIMIT, ERF_ODD_POWERS
 from tosa_lite.lowering.operands import dims
 from tosa_lite.numerics import np
 from tosa_lite.numerics.shapes import with_size
 from tosa_lite.rewriting import Rewrite
 from tosa_lite.targets.qnn.qnn_builder import QnnBuilder, qnn_rule
-
-_ERF_LIMIT = 3.5
-_ERF_ODD_POWERS = (1.1281434, 0.1040812, -0.0017865)  # a minimax fit of atanh(erf(x))
 
 
 @qnn_rule
@@ -49,9 +47,9 @@ def search_by_comparing(op: qnn.Search, g: QnnBuilder) -> Rewrite:
 @qnn_rule
 def erf_by_tanh(op: tosa.Erf, g: QnnBuilder) -> Rewrite:
     """To 4e-5, a tenth of what fp16 resolves near 1."""
-    x = g.op(qnn.ReluMinMax, op.operands[0], min_value=-_ERF_LIMIT, max_value=_ERF_LIMIT)
-    square, series = g.op(qnn.Multiply, x, x), g.like(_ERF_ODD_POWERS[-1], x)
-    for coefficient in _ERF_ODD_POWERS[-2::-1]:
+    x = g.op(qnn.ReluMinMax, op.operands[0], min_value=-ERF_LIMIT, max_value=ERF_LIMIT)
+    square, series = g.op(qnn.Multiply, x, x), g.like(ERF_ODD_POWERS[-1], x)
+    for coefficient in ERF_ODD_POWERS[-2::-1]:
         series = g.op(qnn.Add, g.op(qnn.Multiply, square, series), coefficient)
     return g.op(qnn.Tanh, g.op(qnn.Multiply, x, series))
 

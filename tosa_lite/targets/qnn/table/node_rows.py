@@ -27,8 +27,12 @@ from tosa_lite.operators.samplers.grid_sample import GridSample
 from tosa_lite.operators.samplers.roi_align import RoiAlign
 from tosa_lite.targets.qnn.table import node_conditions as when
 from tosa_lite.targets.qnn.table import patterns
-from tosa_lite.targets.qnn.table.op_conditions import has_rank_above_4, spreads_a_layer
-from tosa_lite.targets.qnn.table.op_rows import LAYER_TO_RANK_5
+from tosa_lite.targets.qnn.table.op_conditions import (
+    has_rank_above_4,
+    splits_a_transposed_row,
+    spreads_a_layer,
+)
+from tosa_lite.targets.qnn.table.op_rows import LAYER_TO_RANK_5, TRANSPOSED_ROWS
 from tosa_lite.targets.qnn.table.row import DataType as T
 from tosa_lite.targets.qnn.table.row import Row, left_on_the_cpu, miscomputed, refused
 from tosa_lite.targets.qnn.table.subject import Subject
@@ -285,6 +289,7 @@ NODE_CASES = (
     NodeCase(_taken("if"), ["If"], [_node(lambda node: len(node.results) == 1)]),
     NodeCase(refused("if-outputs", "an If with several outputs"), ["If"]),
     # Moves
+    NodeCase(TRANSPOSED_ROWS, ["Reshape"], [_node(splits_a_transposed_row)], [T.FLOAT]),
     NodeCase(LAYER_TO_RANK_5, ["Reshape", "Unsqueeze"], [_node(spreads_a_layer)], _QUANTIZED),
     NodeCase(refused("pad-wrap", "the mode wrap"), ["Pad"], [_means(Pad, when.wraps_around)]),
     NodeCase(

@@ -248,6 +248,16 @@ def spreads_a_layer(op: Operation) -> bool:
     return bool(is_layer) and rank(op.results[0]) > 4
 
 
+def splits_a_transposed_row(op: Operation) -> bool:
+    """Whether a Reshape follows a Transpose of a convolution of several rows."""
+    transpose = defining_op(op.operands[0])
+    if not isinstance(transpose, onnx.OnnxOp) or transpose.op_type != "Transpose":
+        return False
+    source, rows = defining_op(transpose.operands[0]), dims(transpose.operands[0])
+    is_convolved = isinstance(source, onnx.OnnxOp) and source.op_type == "Conv"
+    return is_convolved and len(rows) == 3 and rows[0] > 1 and rank(op.results[0]) == 4
+
+
 def _joins_the_layer(op: Operation) -> bool:
     if isinstance(op, onnx.OnnxOp):
         return is_linear(op) or op.op_type in (

@@ -40,6 +40,10 @@ LAYER_TO_RANK_5 = miscomputed(
     "layer-to-rank-5", "a quantized layer that is reshaped to rank 5", arithmetic.copy_first
 )
 
+TRANSPOSED_ROWS = refused(
+    "transposed-rows", "some reshapes after a Conv of rows and a Transpose", arithmetic.copy_first
+)
+
 OP_CASES = (
     Case(refused("erf", "erf outside a Gelu", arithmetic.erf_by_tanh), tosa.Erf, types=[T.FLOAT]),
     Case(
@@ -219,6 +223,7 @@ OP_CASES = (
         when.multiplies_a_constant,
         types=[T.U16],
     ),
+    Case(TRANSPOSED_ROWS, qnn.Reshape, when.splits_a_transposed_row, types=[T.FLOAT]),
     Case(LAYER_TO_RANK_5, qnn.Reshaping, when.spreads_a_layer, types=[T.U8, T.I8, T.U16, T.I16]),
     Case(
         refused("signed-weights", "signed weights in a norm", retyping.unsigned),

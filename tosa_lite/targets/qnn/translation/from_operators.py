@@ -34,19 +34,19 @@ from tosa_lite.operators.divide import Divide
 from tosa_lite.operators.gelu import Gelu
 from tosa_lite.operators.hard_sigmoid import HardSigmoid, HardSwish
 from tosa_lite.operators.indexed.coordinates import GatherNd, ScatterNd
-from tosa_lite.operators.indexed.gather import AlongAxis, Gather
+from tosa_lite.operators.indexed.gather import Gather, GatherElements
 from tosa_lite.operators.integer_binary import IntegerBinary
 from tosa_lite.operators.leaky_relu import LeakyRelu, Prelu
 from tosa_lite.operators.matmul import MatMul
 from tosa_lite.operators.norms.batch_norm import BatchNorm
 from tosa_lite.operators.norms.group_norm import GroupNorm
-from tosa_lite.operators.norms.layer_norm import LayerNorm, OverLastAxes
+from tosa_lite.operators.norms.layer_norm import LayerNorm, RmsNorm
 from tosa_lite.operators.pad import Pad
 from tosa_lite.operators.power import Power
 from tosa_lite.operators.reduce import Reduce
 from tosa_lite.operators.round import Round
 from tosa_lite.operators.scatter_elements import ScatterElements
-from tosa_lite.operators.softmax import OverAxes, Softmax
+from tosa_lite.operators.softmax import LogSoftmax, Softmax
 from tosa_lite.operators.softplus import Softplus
 from tosa_lite.operators.split import Split
 from tosa_lite.operators.square_root import SquareRoot
@@ -157,7 +157,7 @@ def reduce_to_qnn(op: Reduce, g: QnnBuilder) -> Rewrite:
 
 
 @lowering()
-def softmax_to_qnn(op: OverAxes, b: TensorBuilder, x: Value) -> Rewrite:
+def softmax_to_qnn(op: Softmax | LogSoftmax, b: TensorBuilder, x: Value) -> Rewrite:
     """softmax = Softmax and log_softmax = LogSoftmax, on their axes merged into one"""
     first, last = min(op.axes), max(op.axes)
     need(len(op.axes) == last - first + 1, "its axes do not lie side by side")
@@ -187,7 +187,9 @@ def group_norm_to_qnn(op: GroupNorm, b: TensorBuilder, x: Value, *parameters: Va
 
 
 @lowering()
-def layer_norm_to_qnn(op: OverLastAxes, b: TensorBuilder, x: Value, *parameters: Value) -> Rewrite:
+def layer_norm_to_qnn(
+    op: LayerNorm | RmsNorm, b: TensorBuilder, x: Value, *parameters: Value
+) -> Rewrite:
     """layer_norm = LayerNorm, and rms_norm = RmsNorm"""
     shape, real = dims(x)[op.axis :], element(x)
     fitted = [
@@ -234,7 +236,7 @@ def strided_slice_to_qnn(op: StridedSlice, g: QnnBuilder) -> Rewrite:
 
 
 @qnn_rule
-def gather_to_qnn(op: AlongAxis, g: QnnBuilder) -> Rewrite:
+def gather_to_qnn(op: Gather | GatherElements, g: QnnBuilder) -> Rewrite:
     """gather = Gather, and gather_elements = GatherElements"""
     cls = qnn.Gather if isinstance(op, Gather) else qnn.GatherElements
     (size,), is_small = op.bounds(), type_of(op.input).size <= _MAX_DOUBLED_TABLE

@@ -13,10 +13,9 @@ from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.windows import Slide
 from tosa_lite.operators import dialect as lite
-from tosa_lite.operators.blocks import BlockMove, DepthToSpace
+from tosa_lite.operators.blocks import DepthToSpace, SpaceToDepth
 from tosa_lite.operators.convolution.conv import Conv
 from tosa_lite.operators.convolution.conv_transpose import ConvTranspose
-from tosa_lite.operators.pools.window_pool import WindowPool
 from tosa_lite.operators.resize import Resize
 from tosa_lite.operators.resize.geometry import nearest_inputs
 from tosa_lite.rewriting import Decline, Rewrite
@@ -86,7 +85,7 @@ def conv_transpose_to_qnn(
 
 
 @qnn_rule
-def window_pool_to_qnn(op: WindowPool, g: QnnBuilder) -> Rewrite:
+def window_pool_to_qnn(op: lite.MaxPool | lite.AvgPool, g: QnnBuilder) -> Rewrite:
     """A plain max_pool = PoolMax2d, and a plain avg_pool = PoolAvg2d"""
     is_plain = len(op.window) <= 2 and all(slide.is_plain for slide in op.window)
     has_indices = isinstance(op, lite.MaxPool) and op.used_indices is not None
@@ -108,7 +107,7 @@ def window_pool_to_qnn(op: WindowPool, g: QnnBuilder) -> Rewrite:
 
 
 @qnn_rule
-def block_move_to_qnn(op: BlockMove, g: QnnBuilder) -> Rewrite:
+def block_move_to_qnn(op: DepthToSpace | SpaceToDepth, g: QnnBuilder) -> Rewrite:
     """depth_to_space = DepthToSpace, and space_to_depth = SpaceToDepth"""
     cls = qnn.DepthToSpace if isinstance(op, DepthToSpace) else qnn.SpaceToDepth
     mode = "CRD" if op.channel_major else "DCR"
