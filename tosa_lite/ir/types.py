@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from xdsl.dialects import builtin
 from xdsl.dialects.builtin import (
     DYNAMIC_INDEX,
+    ArrayAttr,
+    FunctionType,
     IntAttr,
     IntegerType,
     NoneAttr,
@@ -161,6 +163,14 @@ type_from = lru_cache(maxsize=1024)(new_type)
 @lru_cache(maxsize=4096)
 def _dimension(size: int) -> IntAttr:
     return new_data(IntAttr, DYNAMIC_INDEX if size < 0 else size)
+
+
+def function_type(inputs: Sequence[Attribute], outputs: Sequence[Attribute]) -> FunctionType:
+    return new_attribute(
+        FunctionType,
+        inputs=new_data(ArrayAttr, tuple(inputs)),
+        outputs=new_data(ArrayAttr, tuple(outputs)),
+    )
 
 
 def element_of(attribute: Attribute) -> Element:

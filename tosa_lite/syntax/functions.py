@@ -13,9 +13,9 @@ from xdsl.ir import Attribute, Operation, Region
 from tosa_lite.ir.assembly import Attributes, ValueName
 from tosa_lite.ir.locations import text_location
 from tosa_lite.ir.strings import bare_or_quoted
+from tosa_lite.ir.types import function_type
 from tosa_lite.ir.verifier import VISIBILITIES
 from tosa_lite.ir.xdsl_internals import blocks_of, new_data, new_op, operands_of
-from tosa_lite.syntax.type_reader import function_type
 
 if TYPE_CHECKING:
     from tosa_lite.syntax.reader import Reader

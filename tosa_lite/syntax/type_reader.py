@@ -9,7 +9,7 @@ from math import prod
 from typing import TYPE_CHECKING, TypeVar
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import ArrayAttr, FunctionType, NoneType
+from xdsl.dialects.builtin import NoneType
 from xdsl.ir import Attribute, TypeAttribute
 
 from tosa_lite.ir.limits import MAX_ELEMENTS, MAX_RANK, MAX_SHAPE_LENGTH
@@ -21,11 +21,12 @@ from tosa_lite.ir.types import (
     Tensor,
     element_of,
     element_type,
+    function_type,
     new_type,
     remember_text,
 )
 from tosa_lite.ir.verbatim import VerbatimAttr, VerbatimType
-from tosa_lite.ir.xdsl_internals import new_attribute, new_data
+from tosa_lite.ir.xdsl_internals import new_data
 from tosa_lite.numerics.elements import BY_NAME, I64, SHAPE
 from tosa_lite.syntax.aliases import AliasTexts
 from tosa_lite.syntax.scanner import SPACE, SUFFIX, Scanner
@@ -46,11 +47,6 @@ _dimension = re.compile(rf"([0-9]{{1,19}}|\?|\*){SPACE}x{SPACE}").match
 _signature = re.compile(rf"\(([^)]*+)\) *+-> *+({USUAL_TYPE})?{SPACE}").match
 _dialect_name = re.compile(f"[!#]{SUFFIX}").match
 _BUILTIN_TYPE_NAMES = r"[su]?i[0-9]+|f80|f128|tf32|memref|vector|complex|tuple"
-
-
-def function_type(inputs: list[Attribute], outputs: list[Attribute]) -> FunctionType:
-    lists = [new_data(ArrayAttr, tuple(types)) for types in (inputs, outputs)]
-    return new_attribute(FunctionType, inputs=lists[0], outputs=lists[1])
 
 
 class TypeReader(Scanner):
