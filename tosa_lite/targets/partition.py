@@ -99,7 +99,7 @@ class Partition:
 
     def leading_part(self) -> ModuleOp:
         if not self._trailing:
-            return self._model.clone()
+            return self._parts.whole(self._static.type)
 
         def is_folded(value: SSAValue) -> bool:
             return defining_op(value) in self._trailing

@@ -63,6 +63,22 @@ class Submodels:
                 pending += new
         return needed
 
+    def whole(self, exact_type: Callable[[SSAValue], Tensor]) -> ModuleOp:
+        """A copy of the model, whose tensors have these types."""
+        return self._copy(exact_type)[0]
+
+    def _copy(
+        self, exact_type: Callable[[SSAValue], Tensor]
+    ) -> tuple[ModuleOp, dict[SSAValue, SSAValue]]:
+        copies: dict[SSAValue, SSAValue] = {}
+        module = self._model.clone(copies)
+        for value in (result for node in self.nodes for result in node.results):
+            if exact_type(value) != type_of(value):
+                set_type(copies[value], type_from(exact_type(value)))
+        function, outputs = entry_function(module), [copies[x].type for x in self.outputs]
+        function.function_type = FunctionType.from_lists(function.body.block.arg_types, outputs)
+        return module, copies
+
     def extracted(
         self,
         inputs: Sequence[SSAValue],
@@ -73,14 +89,10 @@ class Submodels:
         """It takes those of the model's own inputs that it reads, and then `inputs`."""
         given = {*inputs, *constants}
         needed = self.needed_for(outputs, given.__contains__)
-        copies: dict[SSAValue, SSAValue] = {}
-        module = self._model.clone(copies)
+        module, copies = self._copy(exact_type)
         function = entry_function(module)
         block = function.body.blocks[0]
         *ops, ending = ops_of(block)
-        for value in needed:
-            if exact_type(value) != type_of(value):
-                set_type(copies[value], type_from(exact_type(value)))
         ending.operands = [copies[value] for value in outputs]
 
         for value in inputs:
