@@ -74,6 +74,12 @@ NODE_PROBES: dict[str, Probe] = {
     "lp-pool-dilation": one_node(
         "LpPool <kernel_shape = [2, 2], dilations = [2, 2]> (x)", "1,2,4,4", "1,2,2,2"
     ),
+    "average-3d": one_node("AveragePool <kernel_shape = [2, 3, 2]> (x)", "1,3,4,4,4", "1,3,3,2,3"),
+    "average-3d-padding": one_node(
+        "AveragePool <kernel_shape = [3, 1, 1], pads = [2, 0, 0, 2, 0, 0]> (x)",
+        "1,3,4,4,9",
+        "1,3,6,4,9",
+    ),
     "pool-power": one_node("LpPool <kernel_shape = [2, 2], p = 3> (x)", "1,2,4,4", "1,2,3,3"),
     "hard-swish": probe(
         """(float[1,4,8,8] x) => (float[1,4,8,8] y) {

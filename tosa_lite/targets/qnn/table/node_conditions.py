@@ -61,6 +61,10 @@ def pads_or_skips_in_3d(op: Convolution) -> bool:
     return has_three_axes(op) and (is_far or any(op.pad))
 
 
+def leaves_its_input(op: WindowPool) -> bool:
+    return op.ceil_mode or any(op.pad)
+
+
 def has_wide_pads(op: WindowPool) -> bool:
     return any(max(slide.before, slide.after) >= slide.kernel for slide in op.window)
 

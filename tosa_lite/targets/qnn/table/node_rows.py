@@ -108,7 +108,18 @@ NODE_CASES = (
         [_means(WindowPool, when.is_dilated)],
     ),
     NodeCase(
-        refused("pool-3d", "most pools over three axes"),
+        _taken("average-3d"),
+        ["AveragePool"],
+        [_means(WindowPool, when.has_three_axes), _not(_means(WindowPool, when.leaves_its_input))],
+        [T.FLOAT, T.U8, T.U16],
+    ),
+    NodeCase(
+        miscomputed("average-3d-padding", "some averages over three axes"),
+        ["AveragePool"],
+        [_means(WindowPool, when.has_three_axes)],
+    ),
+    NodeCase(
+        refused("pool-3d", "a maximum over three axes"),
         _POOLS,
         [_means(WindowPool, when.has_three_axes)],
     ),
