@@ -79,6 +79,25 @@ def test_a_difference_that_a_later_clamp_removes_is_no_fault():
     assert check_as(clamped(1.5), clamped(2)) == []
 
 
+def test_a_fault_in_channels_that_a_relu_silences_is_caught():
+    def network(gain):
+        text = """(float[16,8] x) => (float[16,8] y) {
+            t = Tanh(x) m = Gemm(t, w, b) y = Relu(m)
+        }"""
+        return model(text, w=normal(8, 8) * F([gain] + [1] * 7), b=F([-20] + [0] * 7))
+
+    with pytest.raises(tosa_lite.CheckError, match="Gemm node 'make_m'"):
+        check_as(network(1), network(1.5), "target=tosa")
+
+
+def test_a_bias_that_a_softmax_cancels_may_be_dropped():
+    def network(bias):
+        text = "(float[16,8] x) => (float[16,8] y) { m = Gemm(x, w, b) y = Softmax(m) }"
+        return model(text, w=normal(8, 8), b=F([bias] * 8))
+
+    assert check_as(network(0.1), network(0), "target=tosa") == []
+
+
 def test_small_columns_of_one_product_are_not_hidden_by_large_ones():
     def head(gain):
         weights = normal(16, 5) * F([640, 640, 640, 640, 0.001 * gain])

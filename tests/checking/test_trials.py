@@ -88,6 +88,12 @@ def test_an_integer_division_that_would_kill_onnx_runtime_is_an_error(backend, a
         tosa_lite.evaluate(module, [np.full(4, a), np.full(4, b)], backend=backend)
 
 
+def test_wide_integers_that_a_node_wraps_are_not_tried_on_its_lowering():
+    module = module_of(model("(int64[8] n) => (int64[8] y) { y = Add(n, n) }"))
+    tosa_lite.optimize(module, "decompose{ops=Add}", check=True)
+    assert "onnx.Add" not in tosa_lite.to_text(module)
+
+
 def test_masks_are_zeros_and_ones():
     _, mask = inputs_of(attention_mask())
     assert set(mask.ravel()) == {0, 1}

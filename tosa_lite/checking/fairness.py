@@ -32,6 +32,8 @@ def fair_styles(
         styles = [style for style in styles if style.is_tame]
     if any(map(_sums_integers, lowered)):  # in TOSA it must fit i32
         styles = _with_small_integers([style for style in styles if style.is_tame])
+    if any(map(_computes_wide_integers, lowered)):  # a node wraps where TOSA's op is undefined
+        styles = [s for s in styles if not s.has_extremes and Special.LOWEST not in s.specials]
     if narrows_integers(old, new) or (_wide_types(old) and not _wide_types(new)):
         # Narrowing is announced, and holds only for values that the narrow types can hold.
         styles = [style for style in styles if not style.has_extremes]
@@ -60,12 +62,19 @@ def _lowered_nodes(old: Sequence[Operation], new: Sequence[Operation]) -> list[O
     return [node for node in nodes if not constants.issuperset(node.results)]
 
 
+def _computes_wide_integers(op: OnnxOp) -> bool:
+    is_wide = all(element.is_integer and element.bits == 64 for element in _elements_of(op))
+    return is_wide and effect_of(op) >= Effect.EXACT
+
+
+def _elements_of(op: OnnxOp) -> tuple[Element, Element]:
+    """Of the first operand and the first result."""
+    return type_of(op.operands[0]).element, op.result_type.element
+
+
 def _sums_integers(op: OnnxOp) -> bool:
-    elements = type_of(op.operands[0]).element, op.result_type.element
-    return (
-        all(each.is_integer and each.bits >= 32 for each in elements)
-        and effect_of(op) is Effect.SUMS
-    )
+    is_integer = all(element.is_integer and element.bits >= 32 for element in _elements_of(op))
+    return is_integer and effect_of(op) is Effect.SUMS
 
 
 def _wide_types(ops: Sequence[Operation]) -> set[Element]:

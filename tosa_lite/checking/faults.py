@@ -19,6 +19,8 @@ from tosa_lite.checking.tolerances import Tolerances
 from tosa_lite.evaluation import Evaluator
 from tosa_lite.ir.diagnostics import EvaluationError
 from tosa_lite.ir.effects import Effect
+from tosa_lite.ir.op import defining_op
+from tosa_lite.ir.types import type_of
 
 _MAX_SUSPECTS_TESTED = 4  # each costs a run
 _HALF_A_STEP = 0.51  # and the rounding of the scale
@@ -54,6 +56,10 @@ def compare(compiled: Compiled, reference: Reference, rules: Tolerances) -> Find
     for suspect in _leading_suspects(run)[:_MAX_SUSPECTS_TESTED]:
         if _is_guilty(suspect, run, compiled, reference, rules, pinned):
             return fault_at(suspect.match.value, suspect.verdict)
+    if not compiled.earlier_matches:  # once is enough
+        for suspect in _lone_sums(run, reference)[:_MAX_SUSPECTS_TESTED]:
+            if _is_guilty_once_negated(suspect, run, compiled, reference, rules):
+                return fault_at(suspect.match.value, suspect.verdict)
     at_outputs = list(judge_outputs(compiled, run.outputs, reference, rules, run.matched))
     if any(verdict.difference for verdict in at_outputs) and run.matches and not pinned:
         at_outputs = _unless_matching_misled(at_outputs, compiled, reference, rules)
@@ -122,6 +128,44 @@ def _is_guilty(
         return True
     reaches_a_match = any(mended.verdicts.get(key, old) != old for key, old in run.verdicts.items())
     return reaches_a_match or not set(cured).isdisjoint(compiled.targets)
+
+
+def _lone_sums(run: Lockstep, reference: Reference) -> list[Suspect]:
+    """Float sums that are close to the original's, and whose difference the next op removed."""
+    followed = {value for suspect in run.suspects.values() for value in suspect.behind}
+    return [
+        suspect
+        for value, suspect in run.suspects.items()
+        if suspect.stored is not None and value not in followed
+        if type_of(value).element.is_float and type_of(suspect.holder).element.is_float
+        if (op := defining_op(value)) and reference.original.effect(op) is Effect.SUMS
+    ]
+
+
+def _is_guilty_once_negated(
+    suspect: Suspect, run: Lockstep, compiled: Compiled, reference: Reference, rules: Tolerances
+) -> bool:
+    """A ReLU hides a fault in channels that this trial leaves negative. With the signs changed,
+    the tensor is wrong if it stands for the original's and its difference now comes through."""
+    value, original = suspect.match.value, reference.original
+    assert suspect.stored is not None
+    expected = reference.computed[value]
+    actual = suspect.match.coding.decode(suspect.stored, expected).astype(expected.dtype)
+    try:
+        right = Reference(original, reference.inputs, reference.limits, {value: np.negative})
+        wrong = Reference(original, reference.inputs, reference.limits, {value: lambda _: -actual})
+        negated = Lockstep(compiled, right, rules, {suspect.holder: suspect.match})
+    except EvaluationError:
+        return False
+    at_outputs = judge_outputs(compiled, negated.outputs, right, rules, negated.matched)
+    if not run.matched <= negated.matched or any(each.difference for each in at_outputs):
+        return False
+    for after in original.successors([value], _MAX_SUSPECTS_TESTED):
+        if after in run.matched:
+            stretch = Stretch(after, original.stretch(after, negated.matched), right, rules)
+            if stretch.judge(wrong.computed[after], right.computed[after]).difference:
+                return True
+    return False
 
 
 def judge_outputs(

@@ -42,6 +42,7 @@ class Suspect(NamedTuple):
     verdict: Verdict
     distance: float
     behind: Sequence[SSAValue]  # the suspects in its stretch
+    stored: Array | None  # its values, if it is close to the original's and behind no other
 
 
 class Lockstep(Evaluator):
@@ -111,7 +112,8 @@ class Lockstep(Evaluator):
             return self._accept(holder, match, verdict)
         known = self.suspects.get(match.value)
         if known is None or distance <= known.distance:
-            self.suspects[match.value] = Suspect(holder, match, verdict, distance, behind)
+            stored = array if is_close and not behind else None
+            self.suspects[match.value] = Suspect(holder, match, verdict, distance, behind, stored)
         return None
 
     def _suspects_in(self, stretch: Stretch) -> list[SSAValue]:
