@@ -25,7 +25,7 @@ from tosa_lite.ir.types import type_of
 from tosa_lite.numerics import Array
 
 REQUIRED_SHARE = 0.95
-_SMALLER_MODELS = "ds_cnn_keywords", "espcn", "pspnet", "squeezenet1_1", "llama_tiny"
+_SMALLER_MODELS = "ds_cnn_keywords", "espcn", "pspnet", "llama_tiny", "squeezenet1_1"
 
 
 @dataclass(frozen=True)
