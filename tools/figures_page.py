@@ -40,6 +40,11 @@ FIGURES = {
     "compiler": Figure("Compile time", "bench compiler"),
     "compiler_onnx": Figure("Compile time from ONNX", "bench compiler_onnx"),
     "planted_faults": Figure("Planted faults", "conformance planted_faults"),
+    "planted_faults_ethos_u": Figure(
+        "Planted faults in the integer forms",
+        "conformance planted_faults --pipeline target=ethos-u85 --variants int8"
+        " --models ds_cnn_keywords espcn pspnet",
+    ),
     "onnx_nodes": Figure("ONNX's node tests", "conformance onnx_nodes", _TOTALS),
     "onnx_random": Figure("Random nodes", "conformance onnx_random"),
     "onnx_lists": Figure("Random nodes on lists of operators", "conformance onnx_lists"),

@@ -106,6 +106,10 @@ class FunctionCheck:
                 raise self._failure(f"{fault.sentence}, on {name}", reference, fault.value)
             if is_first:
                 part.earlier_matches |= findings.matches
+            for holder, match in findings.matches.items():  # a uniform tensor fitted any layout
+                earlier = part.earlier_matches.get(holder)
+                if earlier is not None and earlier.value is match.value:
+                    part.earlier_matches[holder] = match
         if reference.limits.narrows_integers and self._check.wants_report:
             self._report.note_integers(reference)
         precision = self._profile.slack and self._profile.slack.precision

@@ -11,7 +11,7 @@ from tosa_lite.evaluation.evaluator import as_declared
 from tosa_lite.ir.op import Op, constant_of, defining_op, producer
 from tosa_lite.ir.types import Tensor, type_of
 from tosa_lite.ir.xdsl_internals import operands_of
-from tosa_lite.lowering.operands import Value, constant_behind, element, known
+from tosa_lite.lowering.operands import Value, array, constant_behind, element, stored_behind
 from tosa_lite.numerics import Array, np
 from tosa_lite.quantization.integer.signs import before_flip
 
@@ -44,9 +44,9 @@ class Curve(NamedTuple):
 
 def curve_of(value: Value) -> Curve | None:
     """From the nearest tensor of integers that decides it."""
-    first, *others = _integers_behind(value) or [None]
-    if first is None:
+    if not (nearest := _integers_behind(value)):
         return None
+    first, *others = nearest
     sources = _lineage(first) if others else [first]
     for other in others:
         shared = _lineage(other)
@@ -59,16 +59,13 @@ def curve_of(value: Value) -> Curve | None:
 
 
 def _is_one_number(x: Value) -> bool:
-    constant = constant_behind(x)
-    if constant is None or not constant.is_splat:
-        return False
-    quantization = None if constant_of(x) else element(operands_of(x.owner)[0]).quantization  # type: ignore[arg-type]
-    return quantization is None or quantization.axis is None
+    constant, quantization = constant_behind(x), element(stored_behind(x) or x).quantization
+    has_one_scale = quantization is None or quantization.axis is None
+    return constant is not None and constant.is_splat and has_one_scale
 
 
 def _numbers(op: Operation, x: Value) -> Any:
-    values = known(x)
-    assert values is not None
+    values = array(x, "operand")
     return values if isinstance(op, tosa.Table) else values.flat[:1]
 
 

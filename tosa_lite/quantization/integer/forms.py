@@ -16,11 +16,20 @@ from tosa_lite.ir.approximations import ErrorBound, state_error
 from tosa_lite.ir.locations import Origin, origin_of
 from tosa_lite.ir.op import constant_of, defining_op
 from tosa_lite.ir.xdsl_internals import operands_of
-from tosa_lite.lowering.operands import Value, element, known, need, need_static, stored_behind
+from tosa_lite.lowering.operands import (
+    Value,
+    array,
+    constant_behind,
+    element,
+    known,
+    need,
+    need_static,
+    stored_behind,
+)
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import I8, I16, Element
-from tosa_lite.numerics.quantization import parameters_for
+from tosa_lite.numerics.quantization import parameters_for, quantize
 from tosa_lite.quantization.casts import with_type
 from tosa_lite.quantization.integer.signs import SIGNED, flipped, offset_to_signed
 from tosa_lite.rewriting import Builder, Decline, Rewrite, Rule
@@ -128,7 +137,9 @@ class FormBuilder(TensorBuilder):
 
     def quantized(self, x: Value) -> Value:
         """A float operand on the result's grid, by whichever form fits it."""
-        return self.signed(self.op(quant.QuantizeCast, x, element=self.target))
+        if constant_behind(x) is None:
+            return self.signed(self.op(quant.QuantizeCast, x, element=self.target))
+        return self.signed(self.const(quantize(array(x, "operand"), self.target)))
 
     def need_int16(self) -> None:
         need(self.settings.has_int16, "it needs TOSA's extension int16")

@@ -120,8 +120,8 @@ class Ranges:
                 data, _, updates = op.operands
                 return self.of(data).plus(self._of_sum(self.of(updates), dims(updates)[op.axis]))
             case Resize():
-                gains = [np.abs(op.taps(axis)[1]).sum(axis=0).max() for axis in op.changed_axes()]
-                gain = float(prod(gains))
+                taps = (op.taps(axis)[1] for axis in op.changed_axes())
+                gain = prod(float(np.abs(each).sum(axis=0).max()) for each in taps)
                 return self.of(op.input).times(Range((1 - gain) / 2, (1 + gain) / 2))
             case Convolution():
                 return self._of_weighted_sum(op, real_values(op.weight, "weights"))

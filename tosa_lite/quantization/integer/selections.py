@@ -58,9 +58,9 @@ def _may_hoist(op: Operation, b: FormBuilder) -> bool:
 
 
 @form
-def quantized_constant(op: tosa.Const, b: FormBuilder) -> Value | None:
+def quantized_constant(op: tosa.Const, b: FormBuilder) -> Value:
     """qcast(constant) = constant"""
-    return b.quantized(op.output) if op.result_type.size <= b.options.max_bytes else None
+    return b.quantized(op.output)
 
 
 @form

@@ -71,7 +71,8 @@ def convolve_blocks(op: LayerEnd, b: TensorBuilder, *_: Value) -> Rewrite:
 
 def _in_blocks_of_pixels(b: TensorBuilder, layer: Layer, blocks: Sequence[int]) -> Value:
     """Each block of pixels becomes one, with their channels. It must divide the stride."""
-    x, weights, window = layer.conv.input, _spelt_out(layer), []
+    x, weights = layer.conv.input, _spelt_out(layer)
+    window: list[Slide] = []
     for axis in (2, 1):
         slide, block = layer.window[axis - 1], blocks[axis - 1]
         x = b.pad_axis(x, axis, 0, -dims(x)[axis] % block, layer.input_zero)
@@ -222,7 +223,8 @@ def _interleaved(b: TensorBuilder, x: Value, axis: int, step: int) -> Value:
 def convolve_subpixels(op: LayerEnd, b: TensorBuilder, *_: Value) -> Rewrite:
     """transpose_conv2d(x) = depth_to_space(conv2d(x)), with channels for each phase of a stride"""
     layer = Layer.ending_in(op)
-    weights, shape, window, skipped = layer.weights, dims(layer.conv.output), [], [0, 0, 0, 0]
+    weights, shape, skipped = layer.weights, dims(layer.conv.output), [0, 0, 0, 0]
+    window: list[Slide] = []
     for axis in (2, 1):
         slide, size = layer.window[axis - 1], dims(layer.conv.input)[axis]
         weights = np.flip(_in_blocks(layer, weights, axis, slide.stride, 0), axis)

@@ -29,10 +29,14 @@ def window_of(op: Pool) -> list[Slide]:
     return slides(op.kernel, op.stride, op.pad)
 
 
+def tiles_its_input(op: Pool) -> bool:
+    return op.kernel == op.stride and not any(op.pad)
+
+
 @lowering()
 def pool_patches(op: Pool, b: TensorBuilder, x: Value, *zeros: Value) -> Rewrite:
     """pool(x), in windows that tile it = pool(x with each window as one row)"""
-    if any(op.pad) or op.kernel != op.stride:
+    if not tiles_its_input(op):
         return None
     (batch, rows, columns, channels), (down, across) = op.result_type.dims, op.kernel
     patches = b.transpose(b.reshape(x, (batch * rows, down, columns, -1)), (0, 2, 1, 3))
@@ -161,7 +165,7 @@ def look_up_bytes(op: tosa.Elementwise, b: TensorBuilder, x: Value, *others: Val
     numbers = [*map(splat_of, others)]
     if element(x) is not I8 or op.result_type[:2] != (dims(x), I8) or None in numbers:
         return None
-    return looked_up(b, x, op.evaluate(BYTES.astype(np.int8), *np.int8(numbers)[:, None]))
+    return looked_up(b, x, op.evaluate(BYTES.astype(np.int8), *np.array(numbers, np.int8)[:, None]))
 
 
 @lowering()

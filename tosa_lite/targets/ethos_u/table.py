@@ -20,10 +20,11 @@ from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import operands_of
 from tosa_lite.lowering.operands import dims, element, rank
 from tosa_lite.numerics.elements import BOOL, I8, I16, I32, I48
+from tosa_lite.numerics.windows import Slide
 from tosa_lite.quantization.integer.averages import MAX_PADDED_AVERAGE
 from tosa_lite.rewriting import Rule
 from tosa_lite.targets.ethos_u import convolutions, remedies, transposes
-from tosa_lite.targets.ethos_u.convolutions import MAX_DILATION, MAX_STRIDE
+from tosa_lite.targets.ethos_u.convolutions import MAX_DILATION, MAX_STRIDE, narrow_stride
 from tosa_lite.targets.ethos_u.layers import Layer, fused_rescale
 from tosa_lite.targets.ethos_u.remedies import Pool
 from tosa_lite.targets.verdict import TAKEN, Support, Verdict
@@ -31,6 +32,7 @@ from tosa_lite.targets.verdict import TAKEN, Support, Verdict
 _MAX_AXIS = 1 << 16
 _MAX_ARGMAX_CHANNELS = 127
 _FEW_WINDOWS = 16  # which Vela may as well run one by one
+_FEW_TIMES = 4
 _FEW_CHANNELS = 64
 
 
@@ -74,7 +76,13 @@ def _has_wide_stride(op: tosa.Conv2d | tosa.DepthwiseConv2d | Pool) -> bool:
 
 
 def _has_many_wide_strides(op: tosa.Conv2d | tosa.DepthwiseConv2d | Pool) -> bool:
-    return _has_wide_stride(op) and prod(op.result_type.dims[:3]) > _FEW_WINDOWS
+    """And a remedy that pays: where windows overlap, a narrower stride computes more of them."""
+    if not _has_wide_stride(op) or prod(op.result_type.dims[:3]) <= _FEW_WINDOWS:
+        return False
+    if isinstance(op, tosa.Conv2d) or (isinstance(op, Pool) and remedies.tiles_its_input(op)):
+        return True
+    steps = (narrow_stride(Slide(1, n), size)[1] for n, size in zip(op.stride, dims(op.output)[1:]))
+    return prod(steps) <= _FEW_TIMES
 
 
 def _cannot_be_unrolled(op: tosa.Conv2d | tosa.DepthwiseConv2d | Pool) -> bool:

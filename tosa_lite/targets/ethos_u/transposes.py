@@ -70,7 +70,8 @@ def reorders_channels(op: tosa.Transpose) -> bool:
 
 def layer_behind(op: tosa.Transpose) -> tuple[Layer, list[Op]] | None:
     """The dense convolution whose channels the op reorders, and the activations in between."""
-    x, steps, movement = op.input1, [], movement_of(op)
+    x, movement = op.input1, movement_of(op)
+    steps: list[Op] = []
     while isinstance(step := defining_op(x), tosa.Reshape | tosa.Table | tosa.Clamp):
         if not x.has_one_use():
             return None

@@ -17,7 +17,7 @@ from tosa_lite.ir.xdsl_internals import walk
 from tosa_lite.lowering.options import LoweringOptions, LoweringPass
 from tosa_lite.passes.infer_shapes import InferShapesPass
 from tosa_lite.passes.legalize import LegalizePass
-from tosa_lite.passes.validation.target import PROFILES, TargetedPass
+from tosa_lite.passes.validation.target import TargetedPass
 
 if TYPE_CHECKING:
     from tosa_lite.targets.tosa.conversion import Conversion
@@ -160,7 +160,7 @@ class OnnxToTosaPass(LoweringPass):
         conversion.understand(self)
         conversion.recognize()
         conversion.fold_quantization()
-        if integers := IntegerConversion.of(op, conversion, PROFILES):
+        if integers := IntegerConversion.of(op, conversion, LegalizePass().target().features):
             integers.lower()
         conversion.lower(self)
         conversion.lower_the_rest(self)
