@@ -5,6 +5,7 @@ The cycles are Vela's estimates, so they do not depend on the machine that runs 
 
 from __future__ import annotations
 
+import faulthandler
 import os
 import re
 from collections.abc import Iterator
@@ -75,6 +76,7 @@ def lowered(case: Case, file: Path) -> int:
 
 
 def _run_vela(arguments: list[str], log: Path) -> None:
+    faulthandler.disable()  # a crash is a verdict too
     with log.open("w") as stream:  # its compiled core writes to the descriptors
         os.dup2(stream.fileno(), 1)
         os.dup2(stream.fileno(), 2)
