@@ -33,7 +33,7 @@ _SHARE_OF_INDICES = 0.25  # that may differ, since near ties may go either way
 
 class Finding(Enum):
     AS_IT_CAME = "as it came"
-    MENDED = "mended"
+    REWRITTEN = "rewritten"
     GUARDED = "rewritten though right"  # the provider alone was whole and right on these values
     REPORTED = "reported"  # we say truly that it does not run whole, or that we do not know
     INVALID = "invalid file"
@@ -91,7 +91,7 @@ class Trial:
             return False
         return not outcome.cpu_nodes and self._excess(outcome) is None
 
-    def verdict(self) -> Verdict:
+    def verdict(self, *, tries_alone: bool = False) -> Verdict:
         module = from_model(self.sample.model)
         try:
             *lines, summary = tosa_lite.optimize(module, "target=qnn-htp")
@@ -122,7 +122,9 @@ class Trial:
             return Verdict(Finding.REPORTED, said)
         if list(model.graph.node) == list(self.sample.model.graph.node):
             return Verdict(Finding.AS_IT_CAME)
-        return Verdict(Finding.GUARDED if self._is_fine_alone() else Finding.MENDED, said)
+        return Verdict(
+            Finding.GUARDED if tries_alone and self._is_fine_alone() else Finding.REWRITTEN, said
+        )
 
 
 def shrunk(
@@ -159,12 +161,14 @@ def main(argv: Sequence[str]) -> int:
     parser.add_argument("--seed", type=int, default=0, help="of the first graph")
     parser.add_argument("--seeds", type=int, nargs="+", help="only these graphs")
     parser.add_argument("--types", nargs="+", choices=[*TYPES, "i8"], default=TYPES)
-    parser.add_argument("--verbose", action="store_true", help="say what was reported or guarded")
+    parser.add_argument(
+        "--verbose", action="store_true", help="also say what was rewritten though right"
+    )
     options, counts = parser.parse_args(argv), Counter[Finding]()
     with Emulator() as emulator:
         for seed in options.seeds or range(options.seed, options.seed + options.count):
             graph, type_name = random_graph(seed), options.types[seed % len(options.types)]
-            verdict = Trial(graph, type_name, emulator).verdict()
+            verdict = Trial(graph, type_name, emulator).verdict(tries_alone=options.verbose)
             counts[verdict.finding] += 1
             if verdict.finding in FAULTS:
                 graph, verdict = shrunk(graph, type_name, verdict, emulator)
@@ -174,5 +178,6 @@ def main(argv: Sequence[str]) -> int:
                 print(f"seed {seed}, {type_name}: {finding.value}: {detail}", flush=True)
             if verdict.finding in FAULTS:
                 print(described(graph), flush=True)
-    print(", ".join(f"{counts[finding]} {finding.value}" for finding in Finding))
+    shown = [finding for finding in Finding if options.verbose or finding is not Finding.GUARDED]
+    print(", ".join(f"{counts[finding]} {finding.value}" for finding in shown))
     return int(any(counts[finding] for finding in FAULTS))

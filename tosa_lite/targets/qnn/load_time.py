@@ -10,7 +10,8 @@ from tosa_lite.from_onnx.node import converted
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import reporting_to
 from tosa_lite.ir.op import constant_of, defining_op, is_constant, is_pure
-from tosa_lite.ir.types import type_of
+from tosa_lite.ir.types import type_from, type_of
+from tosa_lite.ir.xdsl_internals import set_type
 from tosa_lite.lowering.converters import NodeBuilder
 from tosa_lite.rewriting import Decline
 
@@ -40,7 +41,10 @@ class LoadTime:
         reads_shapes = node.op_type in _OF_SHAPES and all(type_of(x).is_static for x in inputs)
         if not (reads_shapes or all(x in self for x in inputs)):
             return False
-        self._contents.update(zip(node.results, self._evaluated(node)))
+        for result, contents in zip(node.results, self._evaluated(node)):
+            self._contents[result] = contents
+            if contents is not None and not type_of(result).is_static:
+                set_type(result, type_from(contents.type))  # ONNX's own inference gives up sooner
         return True
 
     def _evaluated(self, node: onnx.OnnxOp) -> list[Constant | None]:

@@ -26,7 +26,7 @@ from tosa_lite.targets.qnn.report import Fate, Report
 from tosa_lite.targets.qnn.table import patterns
 from tosa_lite.targets.qnn.table.chips import row_on_chip
 from tosa_lite.targets.qnn.table.nodes import row_for_node
-from tosa_lite.targets.qnn.table.ops import row_for
+from tosa_lite.targets.qnn.table.ops import HIGH_RANK, row_for
 from tosa_lite.targets.qnn.table.provider import OWN_FORMS, operator_of
 from tosa_lite.targets.qnn.table.row import TAKEN_ROW, Row
 from tosa_lite.targets.qnn.translation import translate
@@ -91,7 +91,7 @@ def fit_nodes(module: ModuleOp, options: LoweringOptions, soc: int, findings: Re
     for node, row in rows.items():
         if node.parent is not None:
             findings.note_left(node, row, obstacles.get(node))
-        elif row.support >= Support.REFUSED:
+        elif row.support >= Support.REFUSED and not (is_linear(node) and row is HIGH_RANK):
             findings.add(node, Fate.REWRITTEN, row.sentence)
     _translate_quantized_inputs(module, load_time)
 
