@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tosa_lite.dialects.qnn.base import Choice, OnInput, check_axes
+from tosa_lite.dialects.qnn.base import Choice, OnInput, Takes, check_axes
 from tosa_lite.dialects.qnn.elementwise import Binary, Unary
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.fields import Float, Int
@@ -44,7 +44,7 @@ class Prelu(Binary):
     """x where it is not negative, else x * slope."""
 
     name = "qnn.Prelu"
-    TAKES = "reals"
+    TAKES = Takes.REALS
 
     def shape(self, *operands: Tensor) -> Shape:
         x, slope = operands
@@ -114,7 +114,7 @@ class Neuron(Unary):
 
 
 class Exponentials(OnInput):
-    TAKES = "reals"
+    TAKES = Takes.REALS
     axis = Int()
     beta = Float(1.0)
 

@@ -4,6 +4,7 @@ checks element types, and dequantizes and quantizes around the meaning."""
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from enum import Enum
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from xdsl.dialects.builtin import IntegerAttr
@@ -83,11 +84,25 @@ def stored_values(real: Array, element: Element) -> Array:
         return np.asarray(real).astype(element.dtype)
 
 
+class Takes(Enum):
+    """The elements that an op's data may have."""
+
+    ANYTHING = "anything"
+    NUMBERS = "numbers"
+    REALS = "real numbers"  # floats, and quantized integers
+    BOOLEANS = "booleans"
+
+    def admits(self, element: Element) -> bool:
+        if self is Takes.REALS:
+            return element.is_float or element.quantization is not None
+        return self is Takes.ANYTHING or (element == BOOL) == (self is Takes.BOOLEANS)
+
+
 class QnnOp(Op):
     """An operator of the package `qti.aisw`. Shapes are static, and images are NHWC."""
 
     INDEX_OPERAND: ClassVar[int | None] = None  # holds indices or a condition, and no data
-    TAKES: ClassVar[str] = "anything"  # or "numbers", "reals" (floats and quantized), "booleans"
+    TAKES: ClassVar[Takes] = Takes.ANYTHING
     SELECTS: ClassVar[bool] = False  # it only moves or compares elements, so it commutes with scale
 
     def shape(self, *args: Any) -> Shape:
@@ -128,10 +143,8 @@ class QnnOp(Op):
         for other in others:
             if other != first and None in (other.quantization, first.quantization):
                 raise Invalid(f"requires the same element type, but has {first} and {other}")
-        is_real = first.is_float or first.quantization is not None
-        suits = {"numbers": first != BOOL, "reals": is_real, "booleans": first == BOOL}
-        if not suits.get(self.TAKES, True):
-            raise Invalid(f"takes {self.TAKES.replace('reals', 'real numbers')}, not {first}")
+        if not self.TAKES.admits(first):
+            raise Invalid(f"takes {self.TAKES.value}, not {first}")
         declared = self.result_element(first)
         return declared if first.quantization and declared.quantization else first
 
@@ -208,17 +221,6 @@ def check_axes(axes: Shape, tensor: Tensor) -> None:
 def check_shape(what: str, tensor: Tensor, shape: Shape) -> None:
     if tensor.shape != shape:
         raise Invalid(f"{what} must have the shape {list(shape)}, not be {tensor}")
-
-
-def broadcast_shape(*shapes: Shape) -> Shape:
-    """NumPy's rule: shapes are aligned at their ends."""
-    rank = max(map(len, shapes))
-    columns = list(zip(*((1,) * (rank - len(shape)) + shape for shape in shapes)))
-    if any(len(set(column) - {1}) > 1 for column in columns):
-        raise Invalid(
-            f"has shapes {' and '.join(str(list(s)) for s in shapes)}, which do not broadcast"
-        )
-    return tuple(map(max, columns))
 
 
 def inverse(perm: Sequence[int]) -> Shape:

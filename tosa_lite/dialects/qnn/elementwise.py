@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from functools import reduce
 from typing import ClassVar
 
-from tosa_lite.dialects.qnn.base import Fields, QnnOp, broadcast_shape
+from tosa_lite.dialects.qnn.base import Fields, QnnOp, Takes
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.operands import Operand, Result
+from tosa_lite.ir.shape_rules import broadcast_shapes
 from tosa_lite.ir.types import Shape, Tensor
 from tosa_lite.numerics import Array, np, require
 from tosa_lite.numerics.elements import BOOL, Element
@@ -17,11 +19,11 @@ class Elementwise(QnnOp):
     """Where an op is one of NumPy's functions, `UFUNC` names it."""
 
     UFUNC: ClassVar[str]
-    TAKES = "numbers"
+    TAKES = Takes.NUMBERS
     EFFECT = Effect.ROUNDS
 
     def shape(self, *operands: Tensor) -> Shape:
-        return broadcast_shape(*(tensor.dims for tensor in operands))
+        return reduce(broadcast_shapes, (tensor.dims for tensor in operands))
 
     def compute(self, *reals: Array) -> Array:
         return getattr(np, self.UFUNC)(*reals)
@@ -31,7 +33,7 @@ class Elementwise(QnnOp):
 
 
 class Unary(Elementwise):
-    TAKES = "reals"
+    TAKES = Takes.REALS
     input = Operand()
     output = Result()
 
@@ -76,7 +78,7 @@ class Power(Binary):
 
     name = "qnn.ElementWisePower"
     UFUNC = "power"
-    TAKES = "reals"
+    TAKES = Takes.REALS
 
 
 class Maximum(Binary):
@@ -100,7 +102,7 @@ class And(Binary):
 
     name = "qnn.ElementWiseAnd"
     UFUNC = "logical_and"
-    TAKES = "booleans"
+    TAKES = Takes.BOOLEANS
 
 
 class Or(Binary):
@@ -108,7 +110,7 @@ class Or(Binary):
 
     name = "qnn.ElementWiseOr"
     UFUNC = "logical_or"
-    TAKES = "booleans"
+    TAKES = Takes.BOOLEANS
 
 
 class Xor(Binary):
@@ -116,7 +118,7 @@ class Xor(Binary):
 
     name = "qnn.ElementWiseXor"
     UFUNC = "logical_xor"
-    TAKES = "booleans"
+    TAKES = Takes.BOOLEANS
 
 
 class Equal(Comparison):
@@ -124,7 +126,7 @@ class Equal(Comparison):
 
     name = "qnn.ElementWiseEqual"
     UFUNC = "equal"
-    TAKES = "anything"
+    TAKES = Takes.ANYTHING
 
 
 class Greater(Comparison):
@@ -160,7 +162,7 @@ class Not(Unary):
 
     name = "qnn.ElementWiseNot"
     UFUNC = "logical_not"
-    TAKES = "booleans"
+    TAKES = Takes.BOOLEANS
 
 
 class Neg(Unary):
@@ -168,7 +170,7 @@ class Neg(Unary):
 
     name = "qnn.ElementWiseNeg"
     UFUNC = "negative"
-    TAKES = "numbers"
+    TAKES = Takes.NUMBERS
 
 
 class Abs(Unary):
@@ -176,7 +178,7 @@ class Abs(Unary):
 
     name = "qnn.ElementWiseAbs"
     UFUNC = "absolute"
-    TAKES = "numbers"
+    TAKES = Takes.NUMBERS
 
 
 class Ceil(Unary):
@@ -263,7 +265,7 @@ class Select(Elementwise):
     name = "qnn.ElementWiseSelect"
     UFUNC = "where"
     INDEX_OPERAND = 0
-    TAKES = "anything"
+    TAKES = Takes.ANYTHING
     SELECTS = True
     condition = Operand()
     input0 = Operand()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tosa_lite.dialects.qnn.base import Choice, OnImage
+from tosa_lite.dialects.qnn.base import Choice, OnImage, Takes
 from tosa_lite.dialects.qnn.linear import Windowed
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.fields import Flag, Ints
@@ -41,7 +41,7 @@ class PoolMax2d(Pool):
     """The largest value in each window; padding never wins."""
 
     name = "qnn.PoolMax2d"
-    TAKES = "numbers"
+    TAKES = Takes.NUMBERS
     SELECTS = True
 
     def compute(self, x: Array) -> Array:
@@ -53,7 +53,7 @@ class PoolAvg2d(Pool):
     """The mean of each window. `count_pad_for_edges` counts the padding, but never an overhang."""
 
     name = "qnn.PoolAvg2d"
-    TAKES = "reals"
+    TAKES = Takes.REALS
     count_pad_for_edges = Flag(False)
 
     def compute(self, x: Array) -> Array:
@@ -116,7 +116,7 @@ class ResizeBilinear(Resize):
     """Interpolates between the four nearest pixels."""
 
     name = "qnn.ResizeBilinear"
-    TAKES = "reals"
+    TAKES = Takes.REALS
 
     def sampled(self, x: Array, axis: int, sources: Array) -> Array:
         low, high = (x.take(f(sources).astype(np.int64), axis) for f in (np.floor, np.ceil))

@@ -7,13 +7,13 @@ from tosa_lite.dialects.qnn.base import (
     OnInput,
     QnnOp,
     Rows,
-    broadcast_shape,
+    Takes,
     check_shape,
 )
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.fields import Flag, Int, Ints
 from tosa_lite.ir.operands import Operand, Operands, Result
-from tosa_lite.ir.shape_rules import check_at_least
+from tosa_lite.ir.shape_rules import broadcast_shapes, check_at_least
 from tosa_lite.ir.types import Shape, Tensor, type_of
 from tosa_lite.numerics import Array, convolution, np
 from tosa_lite.numerics.windows import Slide, slides
@@ -45,7 +45,7 @@ class Windowed(OnImage):
 
 
 class Convolution(Windowed):
-    TAKES = "reals"
+    TAKES = Takes.REALS
     weight = Operand(rank=4)
     bias = Operands(Operand(rank=1))
 
@@ -138,7 +138,7 @@ class FullyConnected(OnInput):
     """x, as rows, times weights [outputs, inputs]. `keep_dims` keeps the leading axes of x."""
 
     name = "qnn.FullyConnected"
-    TAKES = "reals"
+    TAKES = Takes.REALS
     weight = Operand(rank=2)
     bias = Operands(Operand(rank=1))
     keep_dims = Flag(False)
@@ -158,7 +158,7 @@ class MatMul(QnnOp):
     """The product of the matrices in the last two axes. The other axes broadcast."""
 
     name = "qnn.MatMul"
-    TAKES = "reals"
+    TAKES = Takes.REALS
     input0 = Operand()
     input1 = Operand()
     transpose_in0 = Flag(False)
@@ -172,7 +172,7 @@ class MatMul(QnnOp):
         right, columns = b.dims[-2:][:: -1 if self.transpose_in1 else 1]
         if left != right:
             raise Invalid(f"cannot multiply rows of {left} with columns of {right}")
-        return (*broadcast_shape(a.dims[:-2], b.dims[:-2]), rows, columns)
+        return (*broadcast_shapes(a.dims[:-2], b.dims[:-2]), rows, columns)
 
     def compute(self, a: Array, b: Array) -> Array:
         a = a.swapaxes(-1, -2) if self.transpose_in0 else a

@@ -9,6 +9,7 @@ from tosa_lite.dialects.qnn.base import (
     Fields,
     OnInput,
     QnnOp,
+    Takes,
     check_axes,
     check_shape,
 )
@@ -23,7 +24,7 @@ from tosa_lite.numerics.shapes import with_size
 
 class Reducing(OnInput):
     FUNCTION: ClassVar[str]  # NumPy's
-    TAKES = "numbers"
+    TAKES = Takes.NUMBERS
     keep_dims = Flag(False)
 
     def reduced_shape(self, x: Tensor, axes: Shape) -> Shape:
@@ -57,7 +58,7 @@ class ReduceMean(Reduce):
 
     name = "qnn.ReduceMean"
     FUNCTION = "mean"
-    TAKES = "reals"
+    TAKES = Takes.REALS
 
 
 class ReduceMax(Reduce):
@@ -109,7 +110,7 @@ class TopK(QnnOp):
     """The k largest or smallest along the last axis, in order, and where they are."""
 
     name = "qnn.TopK"
-    TAKES = "numbers"
+    TAKES = Takes.NUMBERS
     SELECTS = True
     input = Operand()
     k = Int()
@@ -133,7 +134,7 @@ class TopK(QnnOp):
 class Normalization(OnInput):
     """x is normalized, multiplied by `weight`, and moved by `bias`."""
 
-    TAKES = "reals"
+    TAKES = Takes.REALS
     weight = Operand()
 
     def weight_shape(self, x: Tensor) -> Shape:
