@@ -81,7 +81,7 @@ def out_of_range(reference: Reference, precision: Element) -> Diagnostic | None:
     original, limit = reference.original, precision.largest_finite
     for op in original.ops:
         for value in () if original.is_folded(op) else op.results:
-            array = reference.computed.get(value)
+            array = reference.computed[value]
             if is_numeric(array) and is_float_array(array):
                 largest = float(np.abs(array[np.isfinite(array)]).max(initial=0))
                 if largest > limit:
