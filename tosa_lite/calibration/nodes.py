@@ -96,7 +96,8 @@ def _pass_name_on(value: SSAValue, rounded: SSAValue) -> None:
     source, dequantize = defining_op(value), defining_op(rounded)
     if not isinstance(source, onnx.OnnxOp) or dequantize is None:
         return
-    names, index = list(source.note(OUTPUT_NAMES) or ()), list(source.results).index(value)
+    names = list(source.note(OUTPUT_NAMES) or ())
+    index = list[SSAValue](source.results).index(value)
     if index < len(names):
         dequantize.attributes[OUTPUT_NAMES] = onnx.to_attribute([names[index]])
         names[index] += "/unrounded"

@@ -18,25 +18,17 @@ from tosa_lite.quantization.integer.driver import fold_without_floats, lower_to_
 from tosa_lite.quantization.integer.forms import Settings
 from tosa_lite.quantization.integer.missing_scales import MissingScales
 from tosa_lite.quantization.integer.selections import is_float_work
-from tosa_lite.targets.tosa.conversion import Conversion, has_casts
+from tosa_lite.targets.tosa.conversion import Conversion
 
 _GETS = "has no scale in the model, and gets one from its range:"
 _NO_INPUT_SCALE = "it reads a float input that has no scale (--calibrate finds one)"
 
 
 class IntegerConversion:
-    def __init__(self, module: ModuleOp, conversion: Conversion, settings: Settings) -> None:
-        self._module, self._conversion, self._settings = module, conversion, settings
+    def __init__(self, module: ModuleOp, conversion: Conversion, features: Collection[str]) -> None:
+        self._module, self._conversion = module, conversion
+        self._settings = Settings(has_int16="int16" in features, has_floats="pro_fp" in features)
         self._reasons: dict[Operation, str] = {}
-
-    @staticmethod
-    def of(
-        module: ModuleOp, conversion: Conversion, features: Collection[str]
-    ) -> IntegerConversion | None:
-        if "pro_int" not in features or not has_casts(module):
-            return None
-        settings = Settings(has_int16="int16" in features, has_floats="pro_fp" in features)
-        return IntegerConversion(module, conversion, settings)
 
     def complete_scales(self) -> None:
         if self._settings.has_floats:

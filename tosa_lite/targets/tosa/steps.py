@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -32,6 +32,18 @@ class Progress:
 
     conversion: Conversion | None = None
     integers: IntegerConversion | None = None  # only for a quantized program
+
+
+def _integer_conversion(
+    module: ModuleOp, conversion: Conversion, features: Collection[str]
+) -> IntegerConversion | None:
+    from tosa_lite.targets.tosa.conversion import has_casts
+
+    if "pro_int" not in features or not has_casts(module):
+        return None
+    from tosa_lite.targets.tosa.integers import IntegerConversion  # spares a float model's start-up
+
+    return IntegerConversion(module, conversion, features)
 
 
 @dataclass(frozen=True)
@@ -83,10 +95,8 @@ class CompleteScales(ModulePass):
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         self.progress.integers = None
         if self.progress.conversion is not None:
-            from tosa_lite.targets.tosa.integers import IntegerConversion
-
             features = self.target.target(op).features
-            self.progress.integers = IntegerConversion.of(op, self.progress.conversion, features)
+            self.progress.integers = _integer_conversion(op, self.progress.conversion, features)
         if self.progress.integers is not None:
             self.progress.integers.complete_scales()
 
@@ -154,13 +164,12 @@ class OnnxToTosaPass(LoweringPass):
         if not has_nodes(op):
             return
         from tosa_lite.targets.tosa.conversion import Conversion
-        from tosa_lite.targets.tosa.integers import IntegerConversion
 
         conversion = Conversion(op)
         conversion.understand(self)
         conversion.recognize()
         conversion.fold_quantization()
-        if integers := IntegerConversion.of(op, conversion, LegalizePass().target().features):
+        if integers := _integer_conversion(op, conversion, LegalizePass().target().features):
             integers.lower()
         conversion.lower(self)
         conversion.lower_the_rest(self)

@@ -124,10 +124,10 @@ func.func @f(%x: tensor<1x10000x1xf32>) -> tensor<1x2x1xi32> {
 
 // -----
 
-func.func @f(%data: tensor<100000xf32>, %indices: tensor<100000xi32>, %updates: tensor<100000xf32>) -> tensor<100000xf32> {
-  // expected-remark @+1 {{max-bytes=40000400000 allows it}}
-  %0 = tosa_lite.scatter_elements %data, %indices, %updates {reduction = MAX} : (tensor<100000xf32>, tensor<100000xi32>, tensor<100000xf32>) -> tensor<100000xf32>
-  return %0 : tensor<100000xf32>
+func.func @f(%data: tensor<200000000xf32>, %indices: tensor<200000000xi32>, %updates: tensor<200000000xf32>) -> tensor<200000000xf32> {
+  // expected-remark @+1 {{max-bytes=2400000000 allows it}}
+  %0 = tosa_lite.scatter_elements %data, %indices, %updates {reduction = MAX} : (tensor<200000000xf32>, tensor<200000000xi32>, tensor<200000000xf32>) -> tensor<200000000xf32>
+  return %0 : tensor<200000000xf32>
 }
 
 // -----
