@@ -17,23 +17,15 @@ from xdsl.ir import Operation
 from tosa_lite.dialects import tosa
 from tosa_lite.ir.op import constant_of, defining_op
 from tosa_lite.ir.types import type_of
-from tosa_lite.ir.xdsl_internals import operands_of
 from tosa_lite.lowering.operands import dims, element, rank
-from tosa_lite.numerics.elements import BOOL, I8, I16, I32, I48
-from tosa_lite.numerics.windows import Slide
+from tosa_lite.numerics.elements import I8, I16, I32
 from tosa_lite.quantization.integer.averages import MAX_PADDED_AVERAGE
 from tosa_lite.rewriting import Rule
-from tosa_lite.targets.ethos_u import convolutions, remedies, transposes
-from tosa_lite.targets.ethos_u.convolutions import MAX_DILATION, MAX_STRIDE, narrow_stride
-from tosa_lite.targets.ethos_u.layers import Layer, fused_rescale
+from tosa_lite.targets.ethos_u import conditions, convolutions, remedies, transposes
+from tosa_lite.targets.ethos_u.convolutions import MAX_STRIDE
+from tosa_lite.targets.ethos_u.layers import fused_rescale
 from tosa_lite.targets.ethos_u.remedies import Pool
 from tosa_lite.targets.verdict import TAKEN, Support, Verdict
-
-_MAX_AXIS = 1 << 16
-_MAX_ARGMAX_CHANNELS = 127
-_FEW_WINDOWS = 16  # which Vela may as well run one by one
-_FEW_TIMES = 4
-_FEW_CHANNELS = 64
 
 
 class Npu(Flag):
@@ -51,83 +43,6 @@ class Row(NamedTuple):
     remedies: Sequence[Rule] = ()
 
 
-def _always(op: Operation) -> bool:
-    return True
-
-
-def _has_floats(op: Operation) -> bool:
-    return any(element(x).is_float for x in (*operands_of(op), *op.results))
-
-
-def _has_booleans(op: Operation) -> bool:
-    return any(element(x) is BOOL for x in (*operands_of(op), *op.results))
-
-
-def _has_run_time_weights(op: tosa.Convolution) -> bool:
-    return not (constant_of(op.weight) and constant_of(op.bias))
-
-
-def _keeps_48_bits(op: Operation) -> bool:
-    return element(op.results[0]) is I48 and fused_rescale(op) is None
-
-
-def _has_wide_stride(op: tosa.Conv2d | tosa.DepthwiseConv2d | Pool) -> bool:
-    return max(op.stride) > MAX_STRIDE
-
-
-def _has_many_wide_strides(op: tosa.Conv2d | tosa.DepthwiseConv2d | Pool) -> bool:
-    """And a remedy that pays: where windows overlap, a narrower stride computes more of them."""
-    if not _has_wide_stride(op) or prod(op.result_type.dims[:3]) <= _FEW_WINDOWS:
-        return False
-    if isinstance(op, tosa.Conv2d) or (isinstance(op, Pool) and remedies.tiles_its_input(op)):
-        return True
-    steps = (narrow_stride(Slide(1, n), size)[1] for n, size in zip(op.stride, dims(op.output)[1:]))
-    return prod(steps) <= _FEW_TIMES
-
-
-def _cannot_be_unrolled(op: tosa.Conv2d | tosa.DepthwiseConv2d | Pool) -> bool:
-    is_dilated = isinstance(op, tosa.Conv2d) and max(op.dilation) > 1
-    is_plain = not (any(op.pad) or is_dilated or isinstance(op, tosa.DepthwiseConv2d))
-    return _has_wide_stride(op) and not is_plain
-
-
-def _has_wide_dilation(op: tosa.Conv2d | tosa.DepthwiseConv2d) -> bool:
-    return any(s.dilation > MAX_DILATION and s.kernel > 1 for s in Layer(op, None).window)
-
-
-def _lacks_native_strides(op: tosa.TransposeConv2d) -> bool:
-    return op.stride not in ((1, 1), (2, 2))
-
-
-def _multiplies_channels(op: tosa.DepthwiseConv2d) -> bool:
-    _, _, channels, multiplier = dims(op.weight)
-    return multiplier > 1 and 1 < channels <= _FEW_CHANNELS
-
-
-def _is_no_plain_upscale(op: tosa.Resize) -> bool:
-    plain = [*map(remedies.half_pixel, remedies.UPSCALES)]
-    return dims(op.input)[0] > 1 or any(own not in plain for own in remedies.samplings_of(op))
-
-
-def _is_no_plain_argmax(op: tosa.ArgMax) -> bool:
-    shape = dims(op.input)
-    is_image = len(shape) <= 4 and prod(shape[:-3]) == 1 and prod(shape[:-1]) <= _MAX_AXIS
-    is_small = shape[op.axis] <= _MAX_ARGMAX_CHANNELS and element(op.input) is I8
-    return not (is_image and is_small and op.axis == len(shape) - 1)
-
-
-def _reorders_channels_dearly(op: tosa.Transpose) -> bool:
-    """Vela takes one of five axes apart into many, and a convolution before it can do the work."""
-    if not transposes.reorders_channels(op):
-        return False
-    return len(transposes.movement_of(op).shape) > 4 or transposes.layer_behind(op) is not None
-
-
-def _is_too_large_to_transpose(op: tosa.Transpose) -> bool:
-    sizes = sorted(size for size in dims(op.input1) if size > 1)
-    return prod(sizes[2:] or sizes[-1:]) > _MAX_AXIS
-
-
 _Windowed = tosa.Conv2d | tosa.DepthwiseConv2d
 _Unknown = tosa.Custom | tosa.ControlFlow | tosa.VariableAccess
 _Bitwise = tosa.BitwiseAnd | tosa.BitwiseOr | tosa.BitwiseXor | tosa.LogicalRightShift
@@ -138,32 +53,52 @@ REFUSED, UNKNOWN, COSTLY = Support.REFUSED, Support.UNKNOWN, Support.COSTLY
 
 # The first row that applies to an op decides.
 ROWS = {
-    "float": Row(Npu.ALL, tosa.TosaOp, _has_floats, REFUSED, "it computes in float"),
-    "custom": Row(Npu.ALL, _Unknown, _always, REFUSED, "it has control flow, state or custom code"),
-    "boolean": Row(Npu.U55, tosa.TosaOp, _has_booleans, REFUSED, "it needs booleans"),
+    "float": Row(Npu.ALL, tosa.TosaOp, conditions.has_floats, REFUSED, "it computes in float"),
+    "custom": Row(
+        Npu.ALL, _Unknown, conditions.always, REFUSED, "it has control flow, state or custom code"
+    ),
+    "boolean": Row(Npu.U55, tosa.TosaOp, conditions.has_booleans, REFUSED, "it needs booleans"),
     "run-time weights": Row(
-        Npu.U55, tosa.Convolution, _has_run_time_weights, REFUSED, "its weights are not constant"
+        Npu.U55,
+        tosa.Convolution,
+        conditions.has_run_time_weights,
+        REFUSED,
+        "its weights are not constant",
     ),
     "run-time weights in 3D or transposed": Row(
         Npu.U85,
         tosa.Conv3d | tosa.TransposeConv2d,
-        _has_run_time_weights,
+        conditions.has_run_time_weights,
         REFUSED,
         "its weights are not constant",
     ),
     "48 bits": Row(
-        Npu.U55, tosa.Convolution, _keeps_48_bits, REFUSED, "no rescale follows its sums of 48 bits"
+        Npu.U55,
+        tosa.Convolution,
+        conditions.keeps_48_bits,
+        REFUSED,
+        "no rescale follows its sums of 48 bits",
     ),
     "padded wide stride": Row(
-        Npu.U55, _Windowed, _cannot_be_unrolled, REFUSED, "its stride is above 3", _FOR_STRIDES
+        Npu.U55,
+        _Windowed,
+        conditions.cannot_be_unrolled,
+        REFUSED,
+        "its stride is above 3",
+        _FOR_STRIDES,
     ),
     "wide stride": Row(
-        Npu.ALL, _Windowed, _has_many_wide_strides, COSTLY, "its stride is above 3", _FOR_STRIDES
+        Npu.ALL,
+        _Windowed,
+        conditions.has_many_wide_strides,
+        COSTLY,
+        "its stride is above 3",
+        _FOR_STRIDES,
     ),
     "wide dilation": Row(
         Npu.ALL,
         _Windowed,
-        _has_wide_dilation,
+        conditions.has_wide_dilation,
         COSTLY,
         "its dilation is above 2",
         (convolutions.drop_taps_in_padding, convolutions.convolve_phases),
@@ -171,7 +106,7 @@ ROWS = {
     "channel multiplier": Row(
         Npu.ALL,
         tosa.DepthwiseConv2d,
-        _multiplies_channels,
+        conditions.multiplies_channels,
         COSTLY,
         "it has several filters for each channel",
         (convolutions.convolve_densely,),
@@ -203,7 +138,7 @@ ROWS = {
     "transposed stride": Row(
         Npu.U55,
         tosa.TransposeConv2d,
-        _lacks_native_strides,
+        conditions.lacks_native_strides,
         REFUSED,
         "its stride is neither 1 nor 2",
         (convolutions.convolve_subpixels,),
@@ -225,10 +160,10 @@ ROWS = {
         (convolutions.convolve_planes,),
     ),
     "padded wide pool stride": Row(
-        Npu.U55, Pool, _cannot_be_unrolled, REFUSED, "its stride is above 3", _FOR_POOLS
+        Npu.U55, Pool, conditions.cannot_be_unrolled, REFUSED, "its stride is above 3", _FOR_POOLS
     ),
     "wide pool stride": Row(
-        Npu.U85, Pool, _has_many_wide_strides, COSTLY, "its stride is above 3", _FOR_POOLS
+        Npu.U85, Pool, conditions.has_many_wide_strides, COSTLY, "its stride is above 3", _FOR_POOLS
     ),
     "large padded average": Row(
         Npu.U55,
@@ -252,14 +187,16 @@ ROWS = {
         REFUSED,
         "it multiplies two run-time matrices of 16 bits",
     ),
-    "product": Row(Npu.U55, tosa.MatMul, _always, COSTLY, "it multiplies two run-time matrices"),
+    "product": Row(
+        Npu.U55, tosa.MatMul, conditions.always, COSTLY, "it multiplies two run-time matrices"
+    ),
     "bilinear": Row(
         Npu.U55, tosa.Resize, lambda op: op.mode == "BILINEAR", REFUSED, "it interpolates"
     ),
     "nearest": Row(
         Npu.U55,
         tosa.Resize,
-        _is_no_plain_upscale,
+        conditions.is_no_plain_upscale,
         REFUSED,
         "it does not enlarge one image by 2, 4 or 8",
         (remedies.resize_by_copies,),
@@ -267,16 +204,21 @@ ROWS = {
     "argmax": Row(
         Npu.U55,
         tosa.ArgMax,
-        _is_no_plain_argmax,
+        conditions.is_no_plain_argmax,
         REFUSED,
         "it is not over the channels of one image, at most 127 of i8",
         (remedies.argmax_of_channels, remedies.argmax_by_scores),
     ),
     "gather": Row(
-        Npu.U55, tosa.Gather, _always, REFUSED, "it gathers", (remedies.gather_by_slices,)
+        Npu.U55, tosa.Gather, conditions.always, REFUSED, "it gathers", (remedies.gather_by_slices,)
     ),
     "scatter": Row(
-        Npu.U55, tosa.Scatter, _always, REFUSED, "it scatters", (remedies.scatter_by_gather,)
+        Npu.U55,
+        tosa.Scatter,
+        conditions.always,
+        REFUSED,
+        "it scatters",
+        (remedies.scatter_by_gather,),
     ),
     "slice of many axes": Row(
         Npu.U55,
@@ -297,7 +239,7 @@ ROWS = {
     "channel order": Row(
         Npu.ALL,
         tosa.Transpose,
-        _reorders_channels_dearly,
+        conditions.reorders_channels_dearly,
         COSTLY,
         "it reorders channels",
         (transposes.reorder_channels_by_weights,),
@@ -329,7 +271,7 @@ ROWS = {
     "large transpose": Row(
         Npu.U55,
         tosa.Transpose,
-        _is_too_large_to_transpose,
+        conditions.is_too_large_to_transpose,
         REFUSED,
         "it transposes too large a tensor",
         (transposes.transpose_halves,),
@@ -341,16 +283,18 @@ ROWS = {
         REFUSED,
         "it seeks an extreme of 32 bits",
     ),
-    "division": Row(Npu.U55, tosa.IntDiv, _always, REFUSED, "it divides integers"),
+    "division": Row(Npu.U55, tosa.IntDiv, conditions.always, REFUSED, "it divides integers"),
     "inversion": Row(
         Npu.U55,
         tosa.BitwiseNot,
-        _always,
+        conditions.always,
         REFUSED,
         "it works on bits",
         (remedies.look_up_bytes, remedies.invert_by_subtraction),
     ),
-    "bits": Row(Npu.U55, _Bitwise, _always, REFUSED, "it works on bits", (remedies.look_up_bytes,)),
+    "bits": Row(
+        Npu.U55, _Bitwise, conditions.always, REFUSED, "it works on bits", (remedies.look_up_bytes,)
+    ),
     "truncating shift": Row(
         Npu.U55,
         tosa.ArithmeticRightShift,
