@@ -37,6 +37,8 @@ def cast_by_linear_node(
 @spelling
 def by_its_nodes(op: TosaOp, b: SpellingBuilder, *operands: Value) -> Rewrite:
     """op = what each of the nodes that it is written as means, which has further forms"""
+    if isinstance(op, tosa.Scatter):
+        return None  # its indices are distinct, and ONNX's scatters would sort them again
     written = preview(op, b.opset)
     if len(written.nodes) < 2 or written.opset > b.opset or op.regions:
         return None
