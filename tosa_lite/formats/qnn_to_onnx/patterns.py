@@ -103,13 +103,19 @@ def _neuron(op: qnn.Neuron, t: Tensors, x: str) -> str:
     return _node(t, "Mul", soft, t.numbers(1 / op.beta, op.input))
 
 
+def _has_i64_outputs(op: qnn.QnnOp) -> bool:
+    """Only there does the provider fail on a Transpose of i64."""
+    ending = None if op.parent is None else op.parent.last_op
+    return ending is None or any(type_of(value).element is I64 for value in ending.operands)
+
+
 @pattern.register
 def _cast(op: qnn.Cast, t: Tensors) -> None:
     source, target = type_of(op.input).element, op.result_type.element
     if op.keeps_storage:
         t.define_stored(op.output, t.stored(op.input))
     elif (source, target) == (I32, I64):
-        t.define_stored(op.output, t.wide(op.input, fenced=True))
+        t.define_stored(op.output, t.wide(op.input, fenced=_has_i64_outputs(op)))
     else:
         layout, _, (x,) = _followed(op, t)
         t.define(op.output, _node(t, "Cast", x, to=onnx.element_code(target)), layout)

@@ -69,13 +69,18 @@ def _axis_by_axis(op: qnn.OnInput, g: QnnBuilder) -> SSAValue:
             x = g.tile_to(x, (dims(x)[0], op.result_type.dims[axis], dims(x)[2]))
         elif isinstance(op, qnn.Pad) and any(pad := rows_of(op.pad_amount, 2)[axis]):
             x = g.op(qnn.Pad, x, **op.fields | {"pad_amount": (0, 0, *pad, 0, 0)})
-        elif isinstance(op, qnn.Reduce) and axis in op.axes:
-            kind = element(x) if op.SELECTS else op.result_type.element
-            if kind.quantization and not op.SELECTS and len(op.axes) > 1:
-                raise Decline("its partial results would have no scale")
-            x = g.op(type(op), x, axes=(1,), keep_dims=True, element=kind)
         shape[axis] = dims(x)[1]
     return x
+
+
+def _reduced_at_once(op: qnn.Reduce, g: QnnBuilder) -> SSAValue:
+    """A partial result would have no scale, so the axes are brought together."""
+    shape, first = dims(op.input), min(op.axes)
+    behind = [axis for axis in range(first, len(shape)) if axis not in op.axes]
+    x = _transposed(g, op.input, (*range(first), *op.axes, *behind))
+    x = g.reshape(x, (prod(shape[:first]), prod(shape[axis] for axis in op.axes), -1))
+    kind = element(x) if op.SELECTS else op.result_type.element
+    return g.op(type(op), x, axes=(1,), keep_dims=True, element=kind)
 
 
 def _by_coordinates(op: qnn.ByCoordinates, g: QnnBuilder) -> SSAValue:
@@ -125,8 +130,10 @@ def merge_axes(op: qnn.QnnOp, g: QnnBuilder) -> Rewrite:
         values = _elementwise(op, g)
     elif isinstance(op, qnn.Concat | qnn.Split | qnn.Exponentials | qnn.Search):
         values = _along_one_axis(op, g, op.axis)
-    elif isinstance(op, qnn.StridedSlice | qnn.Tile | qnn.Pad | qnn.Reduce):
+    elif isinstance(op, qnn.StridedSlice | qnn.Tile | qnn.Pad):
         values = [_axis_by_axis(op, g)]
+    elif isinstance(op, qnn.Reduce):
+        values = [_reduced_at_once(op, g)]
     elif isinstance(op, qnn.ByCoordinates):
         values = [_by_coordinates(op, g)]
     elif isinstance(op, qnn.MatMul):
