@@ -5,12 +5,16 @@ What only moves or selects elements runs on the stored integers, since quantizin
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from xdsl.ir import Operation
+
 from tosa_lite.dialects import quant, tosa
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.op import constant_of, producer
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import operands_of
-from tosa_lite.lowering.operands import element, stored_behind
+from tosa_lite.lowering.operands import Value, element, stored_behind
 from tosa_lite.numerics.elements import Element
 from tosa_lite.numerics.quantization import is_lossless
 from tosa_lite.operators.base import LiteOp
@@ -90,12 +94,30 @@ def pick_without_scale(op: LiteOp | TosaMove, b: Builder) -> Rewrite:
     """op(scast(x)) = scast(op(x)), for an op that only moves or selects"""
     operands = operands_of(op)
     scaled = [value for value in operands if element(value).quantization]
-    if op.effect > Effect.SELECTS or not any(producer(x, quant.StorageCast) for x in scaled):
+    if op.effect > Effect.SELECTS or not scaled:
+        return None
+    reads_a_cast = any(producer(x, quant.StorageCast) for x in scaled)
+    if not reads_a_cast and not (_are_constant(scaled) and _loses_its_scale(op)):
         return None
     bare = [with_type(b, value, element(value).storage) for value in operands]
     declared = [type_of(result) for result in op.results]
     results = rebuilt(b, op, bare, [t._replace(element=t.element.storage) for t in declared])
     return [with_type(b, value, tensor.element) for value, tensor in zip(results, declared)]
+
+
+def _are_constant(values: Sequence[Value]) -> bool:
+    return all(constant_of(value) is not None for value in values)
+
+
+def _loses_its_scale(op: Operation) -> bool:
+    """Whether an scast reads what the op gives, perhaps after further moves."""
+    readers = [use.operation for result in op.results for use in result.uses]
+    return any(
+        isinstance(reader, quant.StorageCast)
+        or (isinstance(reader, LiteOp | TosaMove) and _loses_its_scale(reader))
+        for reader in readers
+        if any(element(value).quantization for value in operands_of(reader))
+    )
 
 
 # Once qcast and dcast are gone, these leave the integers without scales, and no scast.
