@@ -74,10 +74,7 @@ def linear_node(b: Builder, op_type: str, x: Value, quantized: Element, domain: 
         Constant.of_values(scales, real, shape),
         Constant.of_values(zero_points, storage, shape),
     )
-    inputs = [
-        x,
-        *(onnx.build_node(b, "Constant", (), [c.type], value=c).results[0] for c in constants),
-    ]
+    inputs = [x, *map(b.const, constants)]
     result = Tensor(type_of(x).shape, storage if op_type == QUANTIZE else real)
     custom = {"function_name": op_type, "domain_name": domain} if domain else {}
     node = onnx.build_node(
