@@ -43,7 +43,7 @@ def _describe(op: Operation) -> list[str]:
 class _Graph:
     def __init__(self) -> None:
         self.nodes: list[str] = []
-        self.edges: list[str] = []
+        self._reads: list[tuple[SSAValue, str]] = []
         self._makers: dict[SSAValue, str] = {}
 
     def _node(self, label: str, style: str = "") -> str:
@@ -71,12 +71,18 @@ class _Graph:
     def _add_op(self, op: Operation) -> None:
         node = self._node(_label(*_describe(op)), ", color=gray" if is_constant(op) else "")
         self._makers.update(dict.fromkeys(op.results, node))
-        for value in op.operands:
-            self.edges.append(f"  {self._makers[value]} -> {node} [{_label(str(type_of(value)))}];")
+        self._reads += [(value, node) for value in op.operands]
+
+    def edges(self) -> list[str]:
+        """Drawn last, as some regions may read a value above the op that makes it."""
+        return [
+            f"  {self._makers[value]} -> {node} [{_label(str(type_of(value)))}];"
+            for value, node in self._reads
+        ]
 
 
 def write(module: ModuleOp, path: Path | None) -> Files:
     graph = _Graph()
     graph.add_block(module.body.block)
-    lines = ["digraph program {", "  node [shape=box];", *graph.nodes, *graph.edges, "}\n"]
+    lines = ["digraph program {", "  node [shape=box];", *graph.nodes, *graph.edges(), "}\n"]
     return {"": ["\n".join(lines).encode()]}
