@@ -2,7 +2,7 @@
 
 import inspect
 import pkgutil
-from dataclasses import fields
+from dataclasses import MISSING, fields
 from importlib import import_module
 from itertools import groupby
 from pathlib import Path
@@ -71,7 +71,7 @@ def page() -> str:
     for flag, entry in entries.items():
         options = (
             f"`{f.name.replace('_', '-')}`"
-            + ("" if f.default is None else f" [{default(f.default)}]")
+            + ("" if f.default in (None, MISSING) else f" [{default(f.default)}]")
             for f in fields(entry.load())
         )
         rows.append([f"`{flag}`", summary(entry.load()), ", ".join(options)])

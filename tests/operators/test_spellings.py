@@ -20,7 +20,10 @@ def understood_and_written(proto):
     return to_model(tosa_lite.parse(tosa_lite.to_text(module)))
 
 
-@pytest.mark.parametrize("family", sorted(FAMILIES.keys() - {"quantization"}))  # no operators
+CASTS = {"quantization", "quantized_product"}  # they become `quant` casts, which are no operators
+
+
+@pytest.mark.parametrize("family", sorted(FAMILIES.keys() - CASTS))
 def test_spelled_operators_agree_with_their_nodes(family):
     for node, expected in islice(onnx_random.runnable(family, seed=3), 10):
         proto, inputs = onnx_random.model_of([node])

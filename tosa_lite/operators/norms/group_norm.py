@@ -34,6 +34,7 @@ class GroupNorm(Norm):
 
     name = "tosa_lite.group_norm"
     DOMAINS = (Finite(),)
+    TAKES_EMPTY = True
     bias = Operand()
     groups = Int()
 

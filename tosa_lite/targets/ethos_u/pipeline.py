@@ -149,17 +149,23 @@ class EthosTarget(LoweringPass):
 
 @dataclass(frozen=True)
 class EthosU55(EthosTarget):
+    """Integer TOSA that Vela compiles for the Ethos-U55."""
+
     name = "target=ethos-u55"
     NPU, TITLE = Npu.U55, "Ethos-U55"
 
 
 @dataclass(frozen=True)
 class EthosU65(EthosTarget):
+    """Integer TOSA that Vela compiles for the Ethos-U65, which takes the same ops as the U55."""
+
     name = "target=ethos-u65"
     NPU, TITLE = Npu.U55, "Ethos-U65"
 
 
 @dataclass(frozen=True)
 class EthosU85(EthosTarget):
+    """Integer TOSA that Vela compiles for the Ethos-U85."""
+
     name = "target=ethos-u85"
     NPU, TITLE = Npu.U85, "Ethos-U85"
