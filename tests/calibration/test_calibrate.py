@@ -123,3 +123,10 @@ def test_an_error_names_the_users_node_and_not_one_that_was_added():
     tosa_lite.calibrate(module, [SAMPLES])
     with pytest.raises(tosa_lite.VerifyError, match=r"make_y: error: 'onnx\.Det' op"):
         tosa_lite.optimize(module, "target=tosa")
+
+
+def test_samples_may_span_all_of_float32():
+    largest = np.finfo(np.float32).max
+    proto = model("(float[1,2] x) => (float[1,2] y) { y = Neg(x) }")
+    quantized, _ = calibrated(proto, np.float32([[-largest, largest]]))
+    assert "QuantizeLinear" in op_types(quantized)

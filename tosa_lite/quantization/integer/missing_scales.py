@@ -12,7 +12,7 @@ from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import insert, operands_of, set_operands, users_of, walk
 from tosa_lite.lowering.operands import Value, constant_behind, element, need, stored_behind
 from tosa_lite.numerics import np
-from tosa_lite.numerics.elements import I8, I16, Element, Quantization
+from tosa_lite.numerics.elements import F32, I8, I16, Element, Quantization
 from tosa_lite.numerics.quantization import dequantize, quantize
 from tosa_lite.operators.pools.max_pool import MaxPool
 from tosa_lite.quantization.folding import TosaMove
@@ -28,7 +28,7 @@ _MAX_SLACK = {I8: 4, I16: 256}  # beyond which ordinary values would keep too fe
 def type_for(bounds: Range, storage: Element, real: Element) -> Element:
     """It holds 0 exactly. Only i8 has a zero point, as in TOSA."""
     low, high = min(bounds.low, 0), max(bounds.high, 0)
-    need(np.isfinite(np.float32(high - low)), "nothing bounds its values")
+    need(bounds.largest <= F32.largest_finite, "nothing bounds its values")
     if storage is I16:
         scale, zero = bounds.largest / storage.highest, 0
     else:
