@@ -244,3 +244,20 @@ def test_a_report_needs_a_check(opt):
     status, _, errors = opt(branching("abs"), "--check-report")
     assert status == 2
     assert "--check-report reports on --check" in errors
+
+
+def test_a_residual_branch_of_zero_weights_raises_no_alarm():
+    text = """(float[1,8,4,4] x) => (float[1,8,4,4] y) {
+        q = QuantizeLinear(x, s, z) d = DequantizeLinear(q, s, z)
+        some = DequantizeLinear(w, ws, z) a = Conv(d, some) r = Relu(a)
+        qr = QuantizeLinear(r, s, lowest) dr = DequantizeLinear(qr, s, lowest)
+        none = DequantizeLinear(zeros, s, z) b = Conv(dr, none)
+        qb = QuantizeLinear(b, s, z) db = DequantizeLinear(qb, s, z)
+        sum = Add(db, dr) v = Relu(sum)
+        qy = QuantizeLinear(v, s, lowest) y = DequantizeLinear(qy, s, lowest)
+    }"""
+    w = np.random.default_rng(0).integers(-127, 127, size=(8, 8, 1, 1), dtype=np.int8)
+    zero_points = {"z": np.int8(0), "lowest": np.int8(-128)}
+    module = module_of(model(text, w=w, zeros=0 * w, s=F(0.05), ws=F(1e-3), **zero_points))
+    tosa_lite.optimize(module, "target=tosa", check=True)
+    assert "tosa.rescale" in tosa_lite.to_text(module)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from tosa_lite.checking.coverage import GAINS, Coverage
 from tosa_lite.checking.inputs import DEFAULT_SIZE, GENTLE_STYLES, Style, make_inputs
@@ -40,6 +40,11 @@ class Case(NamedTuple):
     style: Style | None = None
 
 
+def _is_blank(tensor: Array) -> bool:
+    """One number throughout, as behind zero weights. Tensors that do not stand for it match it."""
+    return tensor.size > 1 and tensor.dtype != bool and bool((tensor == tensor.flat[0]).all())
+
+
 class Schedule:
     """`compare` says whether a case could be compared, and raises if it differs."""
 
@@ -53,6 +58,7 @@ class Schedule:
     ) -> None:
         self._original, self._parts, self._result_ops = original, parts, result_ops
         self._function, self._compare, self._seed = original.function, compare, seed
+        self._surely_matched = set[SSAValue]()
 
     @cached_property
     def coverage(self) -> Coverage:
@@ -93,6 +99,10 @@ class Schedule:
         except EvaluationError as error:
             raise NothingRan(*error.diagnostics) from None
         self._run(Case(style.name, reference, style))
+        matches = (match for part in self._parts.each for match in part.earlier_matches.values())
+        self._surely_matched = {
+            match.value for match in matches if not _is_blank(reference.computed[match.value])
+        }
         limits = limits._replace(max_iterations=max(_FEW_ITERATIONS, 2 * reference.iterations))
         return Trial(style, size, reference.inputs, None), limits, reference.byte_size > _MANY_BYTES
 
@@ -142,8 +152,7 @@ class Schedule:
 
     def _run_injected(self, inputs: Sequence[Array], limits: Limits) -> None:
         """Runs what no input reached, by putting other values into matched tensors."""
-        matches = (match for part in self._parts.each for match in part.earlier_matches.values())
-        matched = {*self._function.args, *(match.value for match in matches)}
+        matched = {*self._function.args, *self._surely_matched}
 
         def attempt(overrides: Overrides) -> None:
             if not overrides:
