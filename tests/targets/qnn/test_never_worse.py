@@ -235,7 +235,8 @@ def test_what_no_probe_covers_is_not_known_and_no_error():
 
 
 def test_a_few_random_graphs(emulator):
-    assert qnn_graphs.main(["--count", "8"]) == 0
+    wide_strides_in_3d = 355
+    assert qnn_graphs.main(["--seeds", *map(str, [*range(8), wide_strides_in_3d])]) == 0
 
 
 def test_random_graphs_show_a_fault_that_is_let_through(emulator):

@@ -61,8 +61,8 @@ def pads_or_skips_in_3d(op: Convolution) -> bool:
     return has_three_axes(op) and (is_far or any(op.pad))
 
 
-def leaves_its_input(op: WindowPool) -> bool:
-    return op.ceil_mode or any(op.pad)
+def pads_or_skips(op: WindowPool) -> bool:
+    return op.ceil_mode or any(op.pad) or any(slide.stride > slide.kernel for slide in op.window)
 
 
 def has_wide_pads(op: WindowPool) -> bool:

@@ -110,7 +110,7 @@ NODE_CASES = (
     NodeCase(
         _taken("average-3d"),
         ["AveragePool"],
-        [_means(WindowPool, when.has_three_axes), _not(_means(WindowPool, when.leaves_its_input))],
+        [_means(WindowPool, when.has_three_axes), _not(_means(WindowPool, when.pads_or_skips))],
         [T.FLOAT, T.U8, T.U16],
     ),
     NodeCase(
