@@ -1,4 +1,18 @@
-"""Whole-process CPU time and peak memory of `--canonicalize`, beside LLVM's and xDSL's."""
+"""Times `tosa-lite-opt --canonicalize` on MLIR text, beside LLVM's canonicalizer and xDSL's.
+
+Each figure is the CPU time (user and system) and peak memory of a whole process, from reading the
+file to writing the verified result. The two sides of a row run in turn, and each side's fastest
+run counts. The command fails if a ratio is above its "Must". LLVM is the native
+`torch-mlir-opt --canonicalize --mlir-disable-threading`, and xDSL is `xdsl-opt -p canonicalize`.
+
+The programs are in `tools/benchmarks/compiler_inputs.py`. The "varied" ones are chains of twelve
+kinds of op with changing shapes and constants. All their ops are live, and about half are
+constants. Those that `xdsl-opt` reads use only the ops of its own, smaller TOSA dialect. 100 MB of
+weights are 200 MB of text, and no rule reads them.
+
+The "per op" rows show whether time grows in proportion to the program. They leave out start-up,
+which is measured on a file of a few ops, in turn with both sizes.
+"""
 
 from __future__ import annotations
 

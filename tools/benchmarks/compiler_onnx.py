@@ -1,4 +1,15 @@
-"""Whole-process CPU time of `--target=tosa` on ONNX models: long chains, and the zoo."""
+"""Times `tosa-lite-opt --target=tosa` on long chains of ONNX nodes, and on the zoo's models.
+
+Each figure is the CPU time of a whole process, start-up included: the fastest of three runs for a
+chain, and of two for a model. The command fails if a ratio is above its "Must".
+
+The chains test the step that cancels transposes. Every third node is a Transpose, and every third
+adds an earlier value. The plain chain has the same number of nodes, all Sigmoid or Tanh.
+
+The zoo's row is a geometric mean over the float models. torch-mlir's time is that of
+`torch-mlir-import-onnx` plus that of the native `torch-mlir-opt`, on one thread, with its
+pipelines from ONNX to Torch and from Torch to TOSA.
+"""
 
 from __future__ import annotations
 

@@ -1,6 +1,9 @@
-"""Vela's cycles for six of the zoo's models in int8, over those of the better of two peers.
+"""Compares Vela's estimate of cycles for six of the zoo's models in int8 with two other converters.
 
-The cycles are Vela's estimates, so they do not depend on the machine that runs this.
+The peers are ExecuTorch 1.5.1 and onnx2tf 1.29. Each quantized and converted the same float model,
+and Vela 5.2's estimates for their results are stored in `tools/benchmarks/ethos_u.py`. The ratio
+is our cycles, with `io-layout=nhwc`, over the better peer's. The estimates do not depend on the
+machine that runs the command.
 """
 
 from __future__ import annotations

@@ -1,4 +1,7 @@
-"""Times `--decompose="ops=..."` in ONNX Runtime beside the native kernel, at real models' sizes."""
+"""Times `--decompose="ops=..."` in ONNX Runtime beside the native kernel, at real models' sizes.
+
+The ratio is the lowered model's time over the kernel's, so above 1 the lowering is slower on a CPU.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""A model of over 2 GB through `--decompose`: time, memory, and whether the result still runs."""
+"""Takes a model of over 2 GB through `--decompose`, and prints the CPU time and peak memory.
+
+The weights are external data. ONNX Runtime must give equal results before and after.
+"""
 
 from __future__ import annotations
 

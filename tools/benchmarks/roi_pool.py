@@ -1,4 +1,7 @@
-"""MaxRoiPool in ONNX Runtime on one thread: its own kernel against the graph that we make."""
+"""Times MaxRoiPool in ONNX Runtime on one thread: its own kernel, and the result of `--decompose`.
+
+The corners of the ROIs are drawn evenly from the image. The speed-up depends on the ROIs' sizes.
+"""
 
 from __future__ import annotations
 

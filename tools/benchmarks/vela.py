@@ -1,6 +1,9 @@
-"""Gives an i8 example of each lowering to Vela, Arm's compiler for Ethos-U, and prints its verdict.
+"""Gives an i8 example of each pool and scatter to Vela, and prints Vela's estimate of the cycles.
 
-The cycles are Vela's estimates, so they do not depend on the machine that runs this.
+The examples go through `--decompose` and `--target=tosa`, without an Ethos-U target's rewrites.
+"no" means that Vela does not compile the result. The input is 1x38x50x32, or 1x19x10x10x32 for
+three axes. ROIs have 7x7 bins, and scatters put 16x32 updates into 64x32 cells. Each accelerator
+has Vela's default memory system, so compare only within a column.
 """
 
 from __future__ import annotations

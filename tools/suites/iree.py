@@ -1,8 +1,15 @@
 """Compiles the lowerings of every `tosa_lite` operator with IREE, runs them and compares values.
 
-The programs are the operators' examples in the lit tests, held against each operator's own meaning,
-and the random configurations of `tools/conformance lowerings`, held against plain loops.
-An operator fails unless IREE runs at least one of its examples.
+The programs are the ops of static shape in `tests/filecheck/operators`, compared with each
+operator's own meaning, and the random cases of `tools/conformance lowerings`, compared with plain
+loops. Integers and exact operators must be equal, and an example that rounds may be off by 8
+epsilons of its largest result. An operator fails unless IREE runs at least one of its examples.
+
+Two faults of IREE's have columns of their own. A case is "right if finite" if it is right once its
+infinities are made finite. It is "right by detour" if IREE's code generator fails on it, and it is
+right with `--iree-llvmcpu-disable-distribution` or on the VMVX backend.
+
+The first run installs IREE in `~/.cache/tosa-lite`.
 """
 
 from __future__ import annotations

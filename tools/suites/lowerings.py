@@ -1,8 +1,9 @@
-"""Lowers random configurations of every `tosa_lite` op, and runs them on Arm's reference model.
+"""Lowers random pools, ROI pools and scatters, and runs them on Arm's reference model.
 
-Each must become valid TOSA 1.0 at level 8K by Arm's validator. The op's own meaning, and the
-lowering on NumPy and on Arm's model, must equal a plain loop; and the lowering on Arm's model must
-equal ONNX Runtime wherever that has the op with our rules.
+Each must become valid TOSA 1.0 at level 8K, by Arm's validator. The op's own meaning, and its
+lowering on both NumPy and Arm's model, must equal a plain loop. The lowering must also equal ONNX
+Runtime wherever that has the op with the same rules. Equal means exactly equal, except for float
+averages and reordered sums and products, whose tolerance is 1e-5 in f32 and 4e-3 in f16.
 """
 
 from __future__ import annotations

@@ -1,6 +1,8 @@
-"""Fits random nodes to lists of operators, and compares them with ONNX Runtime on the original.
+"""Fits random nodes to lists of operators, and compares them with the originals in ONNX Runtime.
 
-Each node meets three: the usual list, one without its own operator, and a random one.
+Each node is fitted to three lists: the "usual" one in `tools/zoo/usual_operators.txt`, a list of
+"all others" than its own operator, and a "random" one. A node is "declined" if it cannot be made to
+fit, which the user sees as an error.
 """
 
 from __future__ import annotations

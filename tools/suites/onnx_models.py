@@ -1,7 +1,10 @@
 """Takes the nine CNNs of the onnx package, with random weights, through `--target=tosa`.
 
-Each must pass Arm's validator, and agree with ONNX Runtime to 1e-4 of its output's scale. The
-scores before a last Softmax are compared too, as it hides errors in all but the largest of them.
+Each must pass Arm's validator, and agree with ONNX Runtime. The error is the largest difference as
+a share of the output's largest magnitude, and may be 1e-4. The scores before a last Softmax are
+compared too, as it hides errors in all but the largest of them. The results run on the NumPy
+evaluator unless `--backend arm` is given. Ops leave out constants, and the time is CPU time to
+import and compile.
 """
 
 from __future__ import annotations

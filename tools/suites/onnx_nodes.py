@@ -1,9 +1,11 @@
 """Runs ONNX's node tests through `--target=tosa` on Arm's reference model.
 
 The tests pass shapes, axes and pads as inputs, which a static TOSA graph cannot take. So a test
-that is declined is tried again with those inputs as constants, and counted apart if it then passes.
-A few tests store outputs that we dispute; there ONNX Runtime, or else the onnx package's own
-evaluator, must agree with us.
+that is declined is tried again with those inputs as constants, and counts under "with constants"
+if it then passes. Most declined tests have an operator that is not converted, or a type that TOSA
+lacks; `--reasons` says which. In a "disputed" test we differ from the stored output, but agree
+with ONNX Runtime or with the onnx package's own evaluator. `tools/suites/onnx_nodes.py` gives the
+reason for each.
 """
 
 from __future__ import annotations

@@ -1,4 +1,7 @@
-"""Holds random ONNX nodes, compiled to TOSA and run on Arm's model, against ONNX Runtime."""
+"""Compiles random ONNX nodes to TOSA, and compares them on Arm's reference model with ONNX Runtime.
+
+The nodes have random attributes, shapes and types. The command fails unless all of them agree.
+"""
 
 from __future__ import annotations
 

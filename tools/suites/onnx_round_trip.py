@@ -1,6 +1,7 @@
-"""ONNX's own tests through import, text and export with no pass: nothing may change.
+"""Takes ONNX's own test models through import, MLIR text and export, with no pass.
 
-tools/conformance onnx_round_trip [PATTERN]
+Each must come back equal, and give equal results in ONNX Runtime if that can run it.
+A regular expression as the argument selects tests by name.
 """
 
 from __future__ import annotations

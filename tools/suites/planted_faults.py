@@ -1,4 +1,10 @@
-"""Plants faults in conversions of the zoo's models, and prints the share that `--check` catches."""
+"""Plants faults in conversions of the zoo's models, and prints the share that `--check` catches.
+
+Each kind of fault is planted in one layer at a time, at a few depths of each model, and the faulty
+model is then compiled in the place of the right one. A fault counts only if it changes ONNX
+Runtime's output on the zoo's sample input. The check uses its default backend and generated
+inputs. The variant `qnn` has activations of 16 bits.
+"""
 
 from __future__ import annotations
 

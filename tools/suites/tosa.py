@@ -1,4 +1,18 @@
-"""Holds the evaluator, the validator and the three spellings against Arm's generated cases."""
+"""Tests the evaluator, the validator and the three spellings on cases from Arm's generator.
+
+The cases cover every profile and extension, and have NaN and infinities. The columns count these:
+
+- values agree: the evaluator's result passes Arm's checker against Arm's reference model, either
+  exactly or within the specification's tolerance.
+- not run: the data is block-scaled, which the evaluator declines. Of the convolutions of such
+  data, only one in 16 is taken.
+- same verdict: `--tosa-validate` and Arm's `tosa-opt` agree, both for TOSA 1.0 and for the draft
+  with every extension.
+- same text: `tosa-opt` prints the same generic form after a trip through all three spellings.
+- invalid, refused: the generator's invalid programs, and those that we refuse with a position.
+  Only those that can be written as text count. Arm's translator mends a `while_loop` whose
+  results differ from its operands, so that kind is left out.
+"""
 
 from __future__ import annotations
 
