@@ -5,6 +5,7 @@ import pytest
 
 import tosa_lite
 from tests.dialects.tosa.programs import one_op
+from tosa_lite.evaluation import Evaluator, entry_function
 
 
 def run(dialect, name, inputs, result, properties=""):
@@ -35,16 +36,29 @@ def test_an_empty_batch():
     assert result.shape == (0, 2, 2, 6)
 
 
+LOOP_UNTIL_FALSE = """func.func @main(%c: tensor<?xi1>) -> tensor<?xi1> {
+  %0 = "tosa.while_loop"(%c) ({
+  ^bb0(%a: tensor<?xi1>):
+    tosa.yield %a : tensor<?xi1>
+  }, {
+  ^bb0(%a: tensor<?xi1>):
+    %b = tosa.logical_not %a : (tensor<?xi1>) -> tensor<?xi1>
+    tosa.yield %b : tensor<?xi1>
+  }) : (tensor<?xi1>) -> tensor<?xi1>
+  return %0 : tensor<?xi1>
+}"""
+
+
 def test_a_loop_whose_condition_is_no_single_value():
-    text = """func.func @main(%c: tensor<?xi1>) -> tensor<?xi1> {
-      %0 = "tosa.while_loop"(%c) ({
-      ^bb0(%a: tensor<?xi1>):
-        tosa.yield %a : tensor<?xi1>
-      }, {
-      ^bb0(%a: tensor<?xi1>):
-        tosa.yield %a : tensor<?xi1>
-      }) : (tensor<?xi1>) -> tensor<?xi1>
-      return %0 : tensor<?xi1>
-    }"""
     with pytest.raises(tosa_lite.EvaluationError, match="needs one element as its condition"):
-        tosa_lite.evaluate(tosa_lite.parse(text), [np.ones(2, bool)])
+        tosa_lite.evaluate(tosa_lite.parse(LOOP_UNTIL_FALSE), [np.ones(2, bool)])
+
+
+def test_the_limit_on_iterations_holds_for_each_call(monkeypatch):
+    """Calibration calls one evaluator for every sample."""
+    monkeypatch.setattr("tosa_lite.evaluation.evaluator.MAX_LOOP_ITERATIONS", 1)
+    module = tosa_lite.parse(LOOP_UNTIL_FALSE)
+    evaluator = Evaluator(module)
+    for _ in range(2):
+        (result,) = evaluator.call(entry_function(module), [np.ones(1, bool)])
+        assert not result.any()

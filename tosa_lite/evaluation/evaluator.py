@@ -104,6 +104,7 @@ class Evaluator:
 
     def call(self, function: FuncOp, inputs: Sequence[Array]) -> list[Array]:
         """The results are arrays of their own, which the caller may change."""
+        self._depth = self._iterations = 0
         arguments = [as_declared(x, type_of(arg)) for x, arg in zip(inputs, function.args)]
         results = self._enter(function, arguments)
         for result in results:
