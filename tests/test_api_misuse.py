@@ -169,3 +169,17 @@ def test_a_rules_annotations():
             embedding.apply_rules(module, [embedding.rule(function)])
     embedding.apply_rules(module, [embedding.rule(for_a_type_checker)])
     assert "tosa.exp" not in tosa_lite.to_text(module)
+
+
+def test_a_rule_with_options_keeps_them_and_is_still_checked():
+    seen = []
+
+    @embedding.rule
+    def wrong(op: tosa.Exp, b: "ForTypeCheckersOnly", *, first=0, second=0):  # noqa: F821
+        seen.append((first, second))
+        return 5
+
+    chosen = wrong.with_options(first=1).with_options(second=2)
+    with pytest.raises(UsageError, match="what rule 'wrong' returns"):
+        embedding.apply_rules(tosa_lite.parse(unary()), [chosen])
+    assert seen == [(1, 2)]

@@ -34,6 +34,7 @@ class Rule(RewritePattern):
     def __init__(self, function: Callable[..., Rewrite], **options: Any) -> None:
         self.function = function
         self.name: str = function.__name__
+        self._set_options = options
         self.__doc__ = function.__doc__
         self.run: Callable[[Any, Builder], Rewrite] = (
             partial(function, **options) if options else function
@@ -51,7 +52,7 @@ class Rule(RewritePattern):
         """The rule with these of its keyword-only parameters set."""
         if unknown := options.keys() - self.option_names:
             raise UsageError(f"rule '{self.name}' has no option '{min(unknown)}'")
-        return Rule(self.function, **options)
+        return type(self)(self.function, **self._set_options | options)
 
     @property
     def option_names(self) -> set[str]:
