@@ -72,3 +72,23 @@ def test_the_runtimes_operators_need_no_stated_types(pipeline):
     assert left <= {"Relu"}
     expected, actual = (run_on_onnx_runtime(each, inputs) for each in (model, lowered))
     assert difference(expected, actual, 1e-5) is None
+
+
+@pytest.mark.parametrize(
+    ("node", "x_shape", "w_shape", "y_shape"),
+    [
+        ("QLinearMatMul(x, s, a, w, s, b, t, a)", [3, 4], [4, 2], [3, 2]),
+        (
+            "QLinearConv <pads = [1, 0]> (x, s, a, w, s, b, t, a, bias)",
+            [1, 3, 4],
+            [2, 3, 2],
+            [1, 2, 4],
+        ),
+    ],
+    ids=["QLinearMatMul", "QLinearConv"],
+)
+def test_a_qlinear_product_whose_zero_points_arrive_at_run_time(node, x_shape, w_shape, y_shape):
+    text = f"g (uint8{x_shape} x, uint8 a, uint8 b) => (uint8{y_shape} y) {{ y = {node} }}"
+    x, w = (RNG.integers(256, size=shape, dtype=np.uint8) for shape in (x_shape, w_shape))
+    model = model_of(text, w=w, s=np.float32(0.125), t=np.float32(4), bias=np.int32([900, -700]))
+    assert_agrees(model, [x, np.array(120, np.uint8), np.array(131, np.uint8)])

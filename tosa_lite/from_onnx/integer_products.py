@@ -31,7 +31,7 @@ class Factor(NamedTuple):
     varying: Value | None = None
 
 
-def signed(b: NodeBuilder, x: Value, zero_point: Value | None) -> Factor:
+def _as_signed(b: NodeBuilder, x: Value, zero_point: Value | None) -> Factor:
     """The same real values as i8, which is what TOSA multiplies."""
     need(element(x) in (I8, U8), f"it needs 8-bit integers, not {element(x)}")
     middle = _UNSIGNED_MIDDLE if element(x) is U8 else 0
@@ -78,7 +78,7 @@ def matmul_integer(
     y_zero_point: Value | None = None,
 ) -> Value:
     """MatMul on i8, summed in i32. A zero point may be for each row of x, or column of y."""
-    left, right = signed(b, x, x_zero_point), signed(b, y, y_zero_point)
+    left, right = _as_signed(b, x, x_zero_point), _as_signed(b, y, y_zero_point)
     is_of_matrices = min(rank(x), rank(y)) > 1
     for varying in left.varying, right.varying:
         need(not (varying and rank(varying)) or is_of_matrices, "a vector has one zero point")
@@ -105,7 +105,7 @@ def conv_integer(
     **attributes: Unpack[WindowAttributes],
 ) -> Value:
     """Conv on i8, summed in i32. The weights may have a zero point for each output channel."""
-    image, kernel = signed(b, x, x_zero_point), signed(b, weight, weight_zero_point)
+    image, kernel = _as_signed(b, x, x_zero_point), _as_signed(b, weight, weight_zero_point)
     need(rank(x) == rank(weight) > 2, "the input and the weights must have one rank, of 3 or more")
     need(not (image.varying and rank(image.varying)), "the input must have one zero point")
     if kernel.varying is not None:

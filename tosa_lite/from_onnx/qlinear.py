@@ -8,10 +8,12 @@ from typing import Unpack
 
 from tosa_lite.dialects import quant, tosa
 from tosa_lite.dialects.onnx.windows import WindowAttributes, pads_to_same, sliding_window
-from tosa_lite.from_onnx.quantization import conv_integer, matmul_integer, requantized
+from tosa_lite.from_onnx.integer_products import conv_integer, matmul_integer
+from tosa_lite.from_onnx.quantization import spread_over
 from tosa_lite.ir.op import Op, constant_of
 from tosa_lite.ir.quantized import quantized_element
-from tosa_lite.lowering import operands
+from tosa_lite.ir.types import type_of
+from tosa_lite.lowering import maths, operands
 from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.operands import Value, array, axis_in, dims, element, need, rank
 from tosa_lite.numerics import Array, np
@@ -23,7 +25,9 @@ from tosa_lite.operators.matmul import gemm, matrix_product
 from tosa_lite.operators.pools.avg_pool import AvgPool
 from tosa_lite.operators.reduce import mean
 from tosa_lite.operators.softmax import Softmax
+from tosa_lite.quantization.arithmetic import saturated
 from tosa_lite.quantization.casts import with_type
+from tosa_lite.rewriting import Decline
 
 contributed = partial(converts, domain="com.microsoft", opset=1)
 _FIRST_SOFTMAX_OF_ONE_AXIS = 13
@@ -70,6 +74,22 @@ def _real_bias(b: NodeBuilder, bias: Value, x_scale: Value, weight_scale: Value)
     return _real(b, bias, scales, None, rank(bias) - 1)
 
 
+def _requantized(
+    b: NodeBuilder, sums: Value, axis: int, scales: list[Value], zero_point: Value
+) -> Value:
+    """The i32 sums of an integer product as stored values. Its weights' scales lie along `axis`."""
+    x_scale, weight_scale, scale = scales
+    sizes = {type_of(z).size for z in (x_scale, scale, zero_point)}
+    need(sizes == {1}, "only the weights may have more than one scale")
+    x_scale, weight_scale, scale, zero_point = (
+        spread_over(b, z, sums, axis) for z in (x_scale, weight_scale, scale, zero_point)
+    )
+    factor = maths.folded(b, lambda x, w, y: x * w / y, x_scale, weight_scale, scale)
+    if factor is None:
+        raise Decline("the scales must be constant")
+    return saturated(b, b.mul(b.cast(sums, F32), factor), zero_point)
+
+
 def _are_constant(*values: Value | None) -> bool:
     return all(value is None or constant_of(value) is not None for value in values)
 
@@ -93,8 +113,10 @@ def conv(
     """Where weights or zero points come at run time, it is ConvInteger and a scaling in f32."""
     if not _are_constant(x_zero_point, weight, weight_zero_point, zero_point, bias):
         zeros = x_zero_point, weight_zero_point
-        sums = conv_integer(b, x, weight, *zeros, bias, group=group, **attributes)
-        return requantized(b, sums, 1, [x_scale, weight_scale, scale], zero_point)
+        sums = conv_integer(b, x, weight, *zeros, group=group, **attributes)
+        if bias is not None:
+            sums = b.add(sums, b.along(bias, 1, rank(sums)))
+        return _requantized(b, sums, 1, [x_scale, weight_scale, scale], zero_point)
     image = _real(b, x, x_scale, x_zero_point)
     kernel = _real(b, weight, weight_scale, weight_zero_point, 0)
     offsets = bias and _real_bias(b, bias, x_scale, weight_scale)
@@ -117,7 +139,7 @@ def matmul(
     is_group = _are_constant(y) or array(y_scale, "scale").size == 1
     if not (is_group and _are_constant(x_zero_point, y_zero_point, zero_point)):
         sums = matmul_integer(b, x, y, x_zero_point, y_zero_point)
-        return requantized(b, sums, -1, [x_scale, y_scale, scale], zero_point)
+        return _requantized(b, sums, -1, [x_scale, y_scale, scale], zero_point)
     left, right = (
         _real(b, x, x_scale, x_zero_point),
         _real(b, y, y_scale, y_zero_point, rank(y) - 1),
