@@ -8,14 +8,16 @@ from xdsl.dialects.builtin import UNKNOWN_LOC
 from xdsl.ir import Dialect
 
 from tosa_lite.ir.assembly import OpReader, OpWriter
+from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.domains import Finite
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.op import Op, concrete_ops
 from tosa_lite.ir.operands import Operand, Result
 from tosa_lite.ir.quantized import UniformQuantizedType
-from tosa_lite.ir.types import Tensor, type_of
+from tosa_lite.ir.types import DYNAMIC, Tensor, type_of
 from tosa_lite.ir.xdsl_internals import new_op
 from tosa_lite.numerics import Array, require
+from tosa_lite.numerics.elements import Element
 from tosa_lite.numerics.quantization import dequantize, quantize
 
 
@@ -41,7 +43,40 @@ class QuantCast(Op):
         writer.write(f" {writer.name(self.input)}{writer.dictionary(self.attributes)} : {types}")
 
 
-class QuantizeCast(QuantCast):
+class ScalingCast(QuantCast):
+    """One that applies the scales and zero points of its quantized side."""
+
+    def infer(self, x: Tensor) -> Tensor:
+        result = super().infer(x)
+        _check_scales(x)
+        _check_scales(result)
+        return result
+
+    def check(self) -> None:
+        super().check()
+        _check_zero_points(type_of(self.input).element)
+        _check_zero_points(self.result_type.element)
+
+
+def _check_scales(tensor: Tensor) -> None:
+    quantization = tensor.element.quantization
+    if quantization is None or quantization.axis is None or tensor.shape is None:
+        return
+    axis, count = quantization.axis, len(quantization.scales)
+    fits = axis < tensor.rank and (count == 1 or tensor.shape[axis] in (count, DYNAMIC))
+    if not fits:
+        raise Invalid(f"has {count} scales along axis {axis}, which do not fit {tensor}")
+
+
+def _check_zero_points(element: Element) -> None:
+    if element.quantization is None:
+        return
+    for zero_point in element.quantization.zero_points:
+        if not element.lowest <= zero_point <= element.highest:
+            raise Invalid(f"has the zero point {zero_point}, which does not fit {element.storage}")
+
+
+class QuantizeCast(ScalingCast):
     """From real values to a quantized type. MLIR leaves the rounding open; ours is ONNX's."""
 
     name = "quant.qcast"
@@ -54,7 +89,7 @@ class QuantizeCast(QuantCast):
         return quantize(x, element)
 
 
-class DequantizeCast(QuantCast):
+class DequantizeCast(ScalingCast):
     """From a quantized type to real values."""
 
     name = "quant.dcast"

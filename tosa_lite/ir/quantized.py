@@ -39,6 +39,8 @@ def parse_quantization(body: str) -> Quantization:
     if not all(0 < scale < float("inf") for scale in scales):
         raise ValueError("a scale must be positive and finite")
     bounds = None if match["low"] is None else (int(match["low"]), int(match["high"]))
+    if bounds is not None and not storage.lowest <= bounds[0] < bounds[1] <= storage.highest:
+        raise ValueError(f"the bounds must rise, and fit {storage}")
     if bounds == (storage.lowest, storage.highest):
         bounds = None
     axis = None if match["axis"] is None else int(match["axis"])

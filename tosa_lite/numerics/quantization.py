@@ -32,10 +32,12 @@ def dequantize(stored: Array, element: Element) -> Array:
 
 def quantize(real: Array, element: Element) -> Array:
     """Divides in f32, rounds halves to even, and saturates. NaN gives the lowest value."""
+    assert element.quantization is not None
     scale, zero_point = parameters_for(element, real.ndim)
+    low, high = element.quantization.bounds or (element.lowest, element.highest)
     with np.errstate(all="ignore"):
         steps = np.rint(real.astype(np.float32) / scale).astype(np.float64) + zero_point
-    return np.fmin(np.fmax(steps, element.lowest), element.highest).astype(element.dtype)
+    return np.fmin(np.fmax(steps, low), high).astype(element.dtype)
 
 
 @lru_cache(maxsize=256)
