@@ -16,7 +16,7 @@ from tosa_lite.evaluation.signature import entry_function, input_names, output_n
 from tosa_lite.formats.onnx.protos import packed, unpacked
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import VerifyError, about
-from tosa_lite.ir.op import defining_op
+from tosa_lite.ir.op import defining_op, is_constant
 from tosa_lite.ir.types import Tensor, type_from, type_of
 from tosa_lite.ir.xdsl_internals import (
     erase,
@@ -41,7 +41,7 @@ class Submodels:
         for node in self.nodes:
             self._names.update(zip(node.results, _result_names(node)))
         self._names.update(zip(self.outputs, output_names(function)))
-        has_only_nodes = all(isinstance(op, onnx.OnnxOp) for op in ops)
+        has_only_nodes = all(isinstance(op, onnx.OnnxOp) or is_constant(op) for op in ops)
         if not (has_only_nodes and all(map(self.has_name, (*function.args, *self.outputs)))):
             problem = "has tensors without names: only a model from an ONNX file can be split"
             raise VerifyError(about(function, problem))
