@@ -16,7 +16,6 @@ from tosa_lite.numerics.elements import F32, Element
 from tosa_lite.numerics.quantization import dequantize
 from tosa_lite.rewriting import Builder, Decline
 
-MAX_RANK = 6  # at level 8K
 MAX_LISTED = 1 << 24  # entries of a table that a converter makes up
 
 Value: TypeAlias = SSAValue

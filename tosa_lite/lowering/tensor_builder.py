@@ -13,6 +13,7 @@ from typing import Any
 
 from tosa_lite.dialects import quant, tosa
 from tosa_lite.dialects.tosa.builder import Term
+from tosa_lite.dialects.tosa.limits import LEVEL_8K
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.op import Op, constant_of, producer, splat_of
 from tosa_lite.ir.quantized import quantized_element
@@ -21,7 +22,6 @@ from tosa_lite.ir.xdsl_internals import operands_of, value_at
 from tosa_lite.lowering.lowering_builder import LoweringBuilder
 from tosa_lite.lowering.operands import (
     MAX_LISTED,
-    MAX_RANK,
     Value,
     constant_behind,
     dims,
@@ -200,12 +200,12 @@ class TensorBuilder(LoweringBuilder):
 
     def reshape(self, x: Value, shape: Sequence[int]) -> Value:
         """Of a tensor whose rank TOSA lacks, it reads the one that was reshaped to that."""
-        source = producer(x, tosa.Reshape) if rank(x) > MAX_RANK else None
+        source = producer(x, tosa.Reshape) if rank(x) > LEVEL_8K.rank else None
         return super().reshape(x if source is None else source.input1, shape)
 
     def transpose(self, x: Value, perms: Sequence[int]) -> Value:
         """Past TOSA's rank, one axis at a time moves ahead of those that it must precede."""
-        if rank(x) <= MAX_RANK or constant_of(x) is not None:
+        if rank(x) <= LEVEL_8K.rank or constant_of(x) is not None:
             return super().transpose(x, perms)
         shape, order = dims(x), list(range(rank(x)))
         for place, axis in enumerate(perms):

@@ -13,6 +13,7 @@ from xdsl.dialects.builtin import UNKNOWN_LOC
 from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import tosa
+from tosa_lite.dialects.tosa.limits import LEVEL_8K
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.op import Op
@@ -23,8 +24,6 @@ from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import F32, I8, I32, INDEX, Element
 from tosa_lite.numerics.shapes import with_size
 from tosa_lite.numerics.windows import Slide
-
-MAX_CONCAT_OPERANDS = 64  # at level 8K
 
 Term = SSAValue | float
 
@@ -160,9 +159,10 @@ class Builder(OpBuilder):
 
     def concat(self, parts: Sequence[SSAValue], axis: int) -> SSAValue:
         """Any number of parts: more than the level allows become a tree."""
-        while len(parts) > MAX_CONCAT_OPERANDS:
-            starts = range(0, len(parts), MAX_CONCAT_OPERANDS)
-            parts = [self.concat(parts[n : n + MAX_CONCAT_OPERANDS], axis) for n in starts]
+        most = LEVEL_8K.list_size
+        while len(parts) > most:
+            starts = range(0, len(parts), most)
+            parts = [self.concat(parts[n : n + most], axis) for n in starts]
         return parts[0] if len(parts) == 1 else self.op(tosa.Concat, *parts, axis=axis)
 
     def gather(self, values: SSAValue, indices: SSAValue | Array) -> SSAValue:

@@ -14,12 +14,13 @@ from typing import NamedTuple
 from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import tosa
+from tosa_lite.dialects.tosa.limits import LEVEL_8K
 from tosa_lite.ir.types import DYNAMIC, type_of
 from tosa_lite.lowering.budget import Budget, check_addressable
 from tosa_lite.lowering.carrier import is_narrow
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.windows import Slide
-from tosa_lite.operators.pools.axes import MAX_POOL_EXTENT, STILL, flat_pixels, largest
+from tosa_lite.operators.pools.axes import STILL, flat_pixels, largest
 from tosa_lite.rewriting import Builder
 
 
@@ -88,7 +89,7 @@ def build_table(
 
 
 def _pooled(b: Builder, x: SSAValue, axis: int, levels: Levels) -> list[SSAValue]:
-    if is_narrow(type_of(x).element) and levels.sizes[-1] <= MAX_POOL_EXTENT:
+    if is_narrow(type_of(x).element) and levels.sizes[-1] <= LEVEL_8K.kernel:
         # Such integers have no `maximum`, and an NPU pools them in one pass.
         windows = [[Slide(n), STILL] if axis == 1 else [STILL, Slide(n)] for n in levels.sizes]
         return [x if window == [STILL, STILL] else b.max_pool2d(x, window) for window in windows]

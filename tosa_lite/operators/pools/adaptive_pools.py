@@ -7,6 +7,7 @@ from math import prod
 
 from xdsl.ir import SSAValue
 
+from tosa_lite.dialects.tosa.limits import LEVEL_8K
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.fields import Ints
 from tosa_lite.ir.operands import Operand, Result
@@ -28,7 +29,7 @@ from tosa_lite.operators.pools.max_pool import window_maxima
 from tosa_lite.operators.pools.meanings import range_averages, range_maxima
 from tosa_lite.rewriting import Builder, Rewrite
 
-_MAX_SLICED_BINS = 64  # along one axis: what one concat joins
+_MAX_SLICED_BINS = LEVEL_8K.list_size  # along one axis: what one concat joins
 _MAX_POOLS = 256
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import tosa
+from tosa_lite.dialects.tosa.limits import LEVEL_8K
 from tosa_lite.ir.types import DYNAMIC, Shape, type_of
 from tosa_lite.lowering.budget import Budget
 from tosa_lite.lowering.carrier import is_narrow
@@ -19,7 +20,6 @@ from tosa_lite.numerics.shapes import with_size
 from tosa_lite.numerics.windows import Ranges, Slide
 from tosa_lite.rewriting import Builder
 
-MAX_POOL_EXTENT = 8192  # of a kernel or a stride, at level 8K
 STILL = Slide(1)
 
 FEW_TAPS = 4  # which cost an NPU less than a reduction across an inner axis does
@@ -66,13 +66,15 @@ def trimmed(slide: Slide, size: int, outputs: int) -> Slide:
     return slide._replace(
         after=end - size,
         dilation=slide.dilation if slide.kernel > 1 else 1,
-        stride=slide.stride if outputs > 1 or slide.stride <= MAX_POOL_EXTENT else 1,
+        stride=slide.stride if outputs > 1 or slide.stride <= LEVEL_8K.stride else 1,
     )
 
 
 def fits_tosa_pool(slide: Slide) -> bool:
     """Whether a TOSA pool has such a window, apart from its padding."""
-    return slide.dilation == 1 and max(slide.kernel, slide.stride) <= MAX_POOL_EXTENT
+    return (
+        slide.dilation == 1 and slide.kernel <= LEVEL_8K.kernel and slide.stride <= LEVEL_8K.stride
+    )
 
 
 def is_tiling(slide: Slide, outputs: int) -> bool:

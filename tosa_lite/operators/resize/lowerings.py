@@ -8,8 +8,23 @@ from functools import reduce
 from typing import NamedTuple
 
 from tosa_lite.dialects import tosa
+from tosa_lite.dialects.tosa.limits import (
+    LEVEL_8K,
+    MAX_RESIZE_EXTENT,
+    MAX_RESIZE_NUMERATOR,
+    RESIZE_SHRINK_LIMIT,
+)
 from tosa_lite.lowering.indexing import take
-from tosa_lite.lowering.operands import Value, dims, element, need, need_float, rank
+from tosa_lite.lowering.operands import (
+    Value,
+    channels_first,
+    channels_last,
+    dims,
+    element,
+    need,
+    need_float,
+    rank,
+)
 from tosa_lite.lowering.rules import lowering
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
@@ -18,8 +33,6 @@ from tosa_lite.operators.resize import Resize
 from tosa_lite.operators.resize.geometry import Axis, nearest_inputs, taps_of
 from tosa_lite.rewriting import Builder, Rewrite
 
-# What TOSA asks of `resize` at level 8K.
-_MAX_NUMERATOR, _MAX_SCALE, _MAX_SHRINK, _MAX_SIZE = 2048, 256, 16, 16383
 _SAME_POINT = 4e-7  # of the axis's length: a few roundings in f32
 
 
@@ -79,19 +92,21 @@ def _linear(b: TensorBuilder, x: Value, axes: Sequence[Axis]) -> Value:
 
 def _is_spatial(x: Value, axis: Axis) -> bool:
     has_resize = element(x) is F32 or element(x).stores_like(I8)
-    return has_resize and rank(x) == 4 and axis.number >= 2 and max(dims(x)[2:]) <= _MAX_SIZE
+    is_image = rank(x) == 4 and max(dims(x)[2:]) <= MAX_RESIZE_EXTENT
+    return has_resize and is_image and axis.number >= 2
 
 
 def sampling_of(axis: Axis, picks: Array | None) -> Sampling | None:
     """TOSA's parameters for these points, or for these nearest inputs, if there are any."""
     points, count = axis.points.astype(float), len(axis.points)
-    if not 1 < count <= _MAX_SIZE or axis.size == 1:
+    if not 1 < count <= MAX_RESIZE_EXTENT or axis.size == 1:
         return None
-    step = Fraction((points[-1] - points[0]) / (count - 1)).limit_denominator(_MAX_NUMERATOR // 2)
-    if not Fraction(1, _MAX_SCALE) <= step < _MAX_SHRINK:
+    step = Fraction((points[-1] - points[0]) / (count - 1))
+    step = step.limit_denominator(MAX_RESIZE_NUMERATOR // 2)
+    if not Fraction(1, LEVEL_8K.scale) <= step < RESIZE_SHRINK_LIMIT:
         return None
     n, d = 2 * step.denominator, 2 * step.numerator  # doubled, so that halves are whole
-    first = round(points[0] * n)
+    first, reach = round(points[0] * n), RESIZE_SHRINK_LIMIT * n
     for offset in (first, first - 1, first - n // 2, first + n // 2 - 1):
         samples = np.arange(count) * d + offset
         if picks is None:
@@ -99,7 +114,7 @@ def sampling_of(axis: Axis, picks: Array | None) -> Sampling | None:
         else:
             fits = np.array_equal(np.clip((samples + n // 2) // n, 0, axis.size - 1), picks)
         border = int(samples[-1]) - (axis.size - 1) * n
-        if fits and -n <= offset < _MAX_SHRINK * n and -_MAX_SHRINK * n <= border < n:
+        if fits and -n <= offset < reach and -reach <= border < n:
             return Sampling(n, d, offset, border)
     return None
 
@@ -108,12 +123,11 @@ def _resized(b: TensorBuilder, x: Value, fitted: dict[int, Sampling], mode: str)
     if not fitted:
         return x
     rows, columns = fitted.get(2, Sampling()), fitted.get(3, Sampling())
-    result = resized_image(b, b.transpose(x, (0, 2, 3, 1)), rows, columns, mode)
-    return b.transpose(result, (0, 3, 1, 2))
+    return channels_first(b, resized_image(b, channels_last(b, x), rows, columns, mode))
 
 
 def resized_image(b: Builder, x: Value, rows: Sampling, columns: Sampling, mode: str) -> Value:
-    scale = b.shape([*rows[:2], *columns[:2]])
+    scale = b.shape([rows.numerator, rows.denominator, columns.numerator, columns.denominator])
     offset, border = b.shape([rows.offset, columns.offset]), b.shape([rows.border, columns.border])
     return b.op(tosa.Resize, x, scale, offset, border, mode=mode)
 

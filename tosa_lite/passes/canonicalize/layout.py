@@ -8,7 +8,7 @@ from operator import mul
 from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import tosa
-from tosa_lite.dialects.tosa.builder import MAX_CONCAT_OPERANDS
+from tosa_lite.dialects.tosa.limits import LEVEL_8K
 from tosa_lite.ir.op import constant_of, ints_of, producer, splat_of
 from tosa_lite.ir.types import DYNAMIC, Shape, type_of
 from tosa_lite.rewriting import Builder, Decline, Rewrite, rule
@@ -115,7 +115,7 @@ def concat_of_one(op: tosa.Concat, b: Builder) -> Rewrite:
 def concat_of_concats(op: tosa.Concat, b: Builder) -> Rewrite:
     """concat(concat(x, y), z) = concat(x, y, z), up to the 64 operands of level 8K"""
     given, parts = op.input1, list[SSAValue]()
-    room, too_many, merged = MAX_CONCAT_OPERANDS - len(given), False, False
+    room, too_many, merged = LEVEL_8K.list_size - len(given), False, False
     for part in given:
         inner = producer(part, tosa.Concat)
         if inner is not None and inner.axis == op.axis:
@@ -127,7 +127,7 @@ def concat_of_concats(op: tosa.Concat, b: Builder) -> Rewrite:
         parts.append(part)
     if merged:
         return b.clone(op, parts)
-    return Decline(f"level 8K allows {MAX_CONCAT_OPERANDS} operands") if too_many else None
+    return Decline(f"level 8K allows {LEVEL_8K.list_size} operands") if too_many else None
 
 
 @rule

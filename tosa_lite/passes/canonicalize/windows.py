@@ -5,12 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from tosa_lite.dialects import tosa
+from tosa_lite.dialects.tosa.limits import LEVEL_8K
 from tosa_lite.ir.op import ints_of, producer, splat_of
 from tosa_lite.ir.types import Shape, type_of
 from tosa_lite.ir.xdsl_internals import operands_of
 from tosa_lite.rewriting import Builder, Decline, Rewrite, rule
-
-_MAX_PAD = 8192  # at level 8K
 
 
 def _constant_window(op: tosa.MaxPool2dAdaptive | tosa.AvgPool2dAdaptive) -> dict[str, Any]:
@@ -63,8 +62,8 @@ def _pad_with(op: tosa.MaxPool2d | tosa.SlidingConvolution, pad: tosa.Pad) -> Sh
     if any(batch + channels):
         raise Decline("its operand is padded along the batch or the channels")
     total = tuple(map(sum, zip(op.pad, spatial)))
-    if max(total) > _MAX_PAD:
-        raise Decline(f"level 8K allows a pad of {_MAX_PAD}")
+    if max(total) > LEVEL_8K.kernel:
+        raise Decline(f"level 8K allows a pad of {LEVEL_8K.kernel}")
     return total
 
 

@@ -8,6 +8,11 @@ from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import tosa
 from tosa_lite.dialects.tosa.block_scaled import holds_whole_blocks
+from tosa_lite.dialects.tosa.limits import (
+    MAX_RESIZE_EXTENT,
+    MAX_RESIZE_NUMERATOR,
+    RESIZE_SHRINK_LIMIT,
+)
 from tosa_lite.ir.op import constant_of, ints_of, splat_of
 from tosa_lite.ir.types import DYNAMIC, Tensor, shapes_agree, type_of
 from tosa_lite.ir.xdsl_internals import operands_of, walk
@@ -21,8 +26,7 @@ _COMPILE_TIME_CONSTANTS = {
     *("input_zp", "input1_zp", "weight_zp", "output_zp", "a_zp", "b_zp"),
     *("shift", "multiplier", "table", "pad_const", "row_count", "start", "size"),
 }
-_MAX_RESIZE_EXTENT = 16383
-_MAX_RESIZE_NUMERATOR = 2048
+_UNSIGNED_16_MIDDLE = 1 << 15
 _ROUNDING_EXTENSIONS = {"DOUBLE_ROUND": ["doubleround"], "INEXACT_ROUND": ["inexactround"]}
 
 
@@ -93,8 +97,9 @@ def _operands(op: tosa.TosaOp, target: Target) -> Iterator[str]:
                 op.input_unsigned if slot.name == "input_zp" else op.output_unsigned
             )
             if is_unsigned and tensor.element.bits == 16:
-                if zero_point % 65536 != 32768:
-                    yield f"needs 0 or 32768 as '{slot.name}', not {zero_point % 65536}"
+                unsigned = zero_point % (1 << 16)
+                if unsigned != _UNSIGNED_16_MIDDLE:
+                    yield f"needs 0 or {_UNSIGNED_16_MIDDLE} as '{slot.name}', not {unsigned}"
             elif not (tensor.element.is_integer and tensor.element.bits == 8):
                 yield f"needs 0 as '{slot.name}' for {tensor.element.storage}, not {zero_point}"
 
@@ -128,16 +133,17 @@ def _resize(op: tosa.Resize) -> Iterator[str]:
     scale, offsets, borders = (ints_of(value) for value in op.operands[1:])
     for index, axis in enumerate("yx"):
         size, extent = (DYNAMIC if t.shape is None else t.dims[index + 1] for t in (source, result))
-        if max(size, extent) > _MAX_RESIZE_EXTENT:
-            yield f"has a size of {max(size, extent)} in {axis}, above {_MAX_RESIZE_EXTENT}"
+        if max(size, extent) > MAX_RESIZE_EXTENT:
+            yield f"has a size of {max(size, extent)} in {axis}, above {MAX_RESIZE_EXTENT}"
         if not scale:
             continue
         n, d = scale[2 * index : 2 * index + 2]
+        reach = RESIZE_SHRINK_LIMIT * n
         for name, value, low, high in (
-            (f"scale_{axis}_n", n, 1, _MAX_RESIZE_NUMERATOR),
-            (f"scale_{axis}_d", d, 1, 16 * n - 1),
-            (f"offset_{axis}", offsets[index] if offsets else 0, -n, 16 * n - 1),
-            (f"border_{axis}", borders[index] if borders else 0, -16 * n, n - 1),
+            (f"scale_{axis}_n", n, 1, MAX_RESIZE_NUMERATOR),
+            (f"scale_{axis}_d", d, 1, reach - 1),
+            (f"offset_{axis}", offsets[index] if offsets else 0, -n, reach - 1),
+            (f"border_{axis}", borders[index] if borders else 0, -reach, n - 1),
         ):
             if not low <= value <= high:
                 yield f"has {name} = {value}, outside [{low}, {high}]"

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from xdsl.ir import Operation
 
 from tosa_lite.dialects import tosa
+from tosa_lite.dialects.tosa.limits import Level
 from tosa_lite.ir.op import ints_of
 from tosa_lite.ir.types import Tensor, type_of
-from tosa_lite.passes.validation.target import Level
 
 Measure = tuple[str, Sequence[int] | None, int]  # what it is, its values, and their limit
 

@@ -10,6 +10,7 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
+from tosa_lite.dialects.tosa.limits import LEVEL_8K, LEVEL_NONE, Level
 from tosa_lite.ir.diagnostics import UsageError, VerifyError, about
 from tosa_lite.passes.validation.target_env import KEY, PROFILES, TargetEnv, stated_env
 
@@ -30,22 +31,7 @@ def is_draft_extension(name: str) -> bool:
     return name.startswith("mx") or name in ("int64", "shape")
 
 
-class Level(NamedTuple):
-    name: str
-    rank: int
-    kernel: int
-    stride: int
-    scale: int
-    log2_size: int
-    nesting: int
-    list_size: int
-    shape_length: int
-
-
-_LEVELS = {
-    "8k": Level("8K", 6, 8192, 8192, 256, 31, 6, 64, 16),
-    "none": Level("none", 32, 2**31 - 1, 2**31 - 1, 2048, 63, 256, 256, 64),
-}
+_LEVELS = {"8k": LEVEL_8K, "none": LEVEL_NONE}
 
 
 class Target(NamedTuple):

@@ -7,17 +7,18 @@ from functools import lru_cache
 from xdsl.ir import Operation
 
 from tosa_lite.dialects import tosa
+from tosa_lite.dialects.tosa.limits import LEVEL_8K
 from tosa_lite.ir.op import constant_of
 from tosa_lite.ir.types import Tensor, type_of
 from tosa_lite.ir.xdsl_internals import operands_of
-from tosa_lite.lowering.operands import MAX_RANK, Value, need
+from tosa_lite.lowering.operands import Value, need
 from tosa_lite.numerics.arithmetic import within
 from tosa_lite.numerics.elements import BOOL, F16, F32, I8, I16, I32, I48, I64, SHAPE, U8, U16
 from tosa_lite.rewriting import Decline
 
 _ELEMENTS = BOOL, I8, U8, I16, U16, I32, I48, I64, F16, F32
 _COMPARING = tosa.Comparison, tosa.Maximum, tosa.Minimum
-_MAX_BYTES = (1 << 31) - 1
+_MAX_BYTES = (1 << LEVEL_8K.log2_size) - 1
 
 
 @lru_cache(maxsize=256)
@@ -28,8 +29,8 @@ def _misfit(tensor: Tensor) -> str | None:
         return None
     if not tensor.size:
         return f"TOSA has no empty tensor such as {tensor}"
-    if tensor.rank > MAX_RANK:
-        return f"{tensor} is past level 8K's rank of {MAX_RANK}"
+    if tensor.rank > LEVEL_8K.rank:
+        return f"{tensor} is past level 8K's rank of {LEVEL_8K.rank}"
     size = tensor.size * min(tensor.element.byte_width, I32.byte_width)  # i64 will be narrowed
     return f"{tensor} is past level 8K's 2 GiB" if size > _MAX_BYTES else None
 
