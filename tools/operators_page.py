@@ -22,16 +22,17 @@ from tosa_lite.targets.qnn.table import provider
 _TESTS_TRIED = 6  # of each operator
 _INTRODUCTION = """# What each target does with each operator
 
-`tools/operators` writes this page. It compiles the first few of ONNX's own tests of each operator, with
-their shapes and axes as constants, and gives the best outcome. Other attributes and types may fare
-otherwise: see the limits for [TOSA](onnx-to-tosa.md#operators), [Ethos-U](ethos-u.md) and [QNN](qnn.md).
+Look an ONNX operator up here before you compile a model that has it. `tools/operators` writes this page by
+compiling the first few of ONNX's own tests of each operator, and shows the best outcome. So a "yes" may hold only
+for some types and attributes, or only if every input but the first is constant. The limits are on the pages for
+[TOSA](onnx-to-tosa.md#operators), [Ethos-U](ethos-u.md#what-cannot-be-compiled) and [QNN](qnn.md).
 
-| Column | Says |
+| Column | Meaning |
 |---|---|
-| TOSA | Whether `--target=tosa` converts it. Then `--decompose="ops=..."` and `--target=onnx` can lower it too |
-| `--decompose` | Whether that lowers some of its forms without being asked |
-| Ethos-U55, Ethos-U85 | Whether it compiles to integers that the NPU takes, once `--calibrate` has quantized it. "-" means that no test converts to TOSA |
-| QNN | What the provider does with the node: it takes it, or lacks it so that it is lowered or left on the CPU, or that is not known |
+| TOSA | Whether `--target=tosa` converts it. If so, `--decompose="ops=..."` and `--target=onnx` can lower it too |
+| `--decompose` | Whether that pass lowers [some forms of it](onnx.md#what-is-rewritten) by default |
+| Ethos-U55, Ethos-U85 | Whether it compiles for that NPU after `--calibrate`. "-" means not tried, because ONNX has no test of it that converts to TOSA |
+| QNN | "taken": the provider has the operator. "lowered": tosa-lite can replace it. "CPU": the provider lacks it, and there is no lowering. "not known": there is no lowering, and the provider's support has not been probed |
 """  # noqa: E501
 
 Example = tuple[onnx.ModelProto, list[Array]]

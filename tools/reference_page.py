@@ -62,7 +62,8 @@ def op_row(op: type) -> list[str]:
 def page() -> str:
     parts = [
         "# Reference",
-        "`tools/reference` writes this page from the code. Defaults are in brackets.",
+        "This page lists every pass, op and rule. `tools/reference` writes it from the code.\n"
+        "Default values are in brackets, and `...` marks a variadic operand or result.",
         "## Passes",
     ]
     entries = {f"--{name}": entry for name, entry in PASSES.items()}
