@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.paths import ROOT
-from tools import reference_page
+from tools import figures_page, reference_page
 
 LAYERS = [
     "numerics",
@@ -63,10 +63,21 @@ def test_the_reference_is_what_the_code_says():
     assert (ROOT / "docs/reference.md").read_text() == reference_page.page(), "run tools/reference"
 
 
+def anchors_of(page):
+    """As GitHub makes them. A figure has one even before it is measured."""
+    titles = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    if page.samefile(figures_page.PAGE):
+        titles += [figure.title for figure in figures_page.FIGURES.values()]
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text()):
-        assert (page.parent / target).exists(), target
+    for link in re.findall(r"\]\((?!https?:)([^)\s]+)", page.read_text()):
+        file, _, anchor = link.partition("#")
+        target = page.parent / file if file else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors_of(target), link
 
 
 @pytest.mark.parametrize(
