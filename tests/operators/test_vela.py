@@ -1,4 +1,4 @@
-"""Vela compiles what docs/lowerings.md says it does. `tools/bench vela` runs every example."""
+"""Vela compiles the lowerings of the pools and scatters. `tools/bench vela` runs every example."""
 
 import pytest
 
