@@ -7,7 +7,7 @@ from functools import partial
 from typing import Unpack
 
 from tosa_lite.dialects import quant, tosa
-from tosa_lite.dialects.onnx.windows import WindowAttributes, pads_to_same, sliding_window
+from tosa_lite.dialects.onnx.windows import WindowAttributes, sliding_window
 from tosa_lite.from_onnx.integer_products import conv_integer, matmul_integer
 from tosa_lite.from_onnx.quantization import spread_over
 from tosa_lite.ir.op import Op, constant_of
@@ -18,11 +18,11 @@ from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.operands import Value, array, axis_in, dims, element, need, rank
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import F32, I32, Element, Quantization
-from tosa_lite.numerics.windows import fields_of
 from tosa_lite.operators.convolution.conv import convolved
 from tosa_lite.operators.leaky_relu import LeakyRelu
 from tosa_lite.operators.matmul import gemm, matrix_product
 from tosa_lite.operators.pools.avg_pool import AvgPool
+from tosa_lite.operators.pools.window_pool import pool_fields
 from tosa_lite.operators.reduce import mean
 from tosa_lite.operators.softmax import Softmax
 from tosa_lite.quantization.arithmetic import saturated
@@ -285,10 +285,8 @@ def average_pool(
     need(rank(x) == len(kernel) + 2, "'kernel_shape' must have a size for each spatial axis")
     image = _real(b, x, x_scale, x_zero_point)
     image = image if channels_last else operands.channels_last(b, image)
-    fields = fields_of(sliding_window(kernel, dims(image)[1:-1], attributes))
-    fields["ceil_mode"] = bool(ceil_mode) and not pads_to_same(attributes)
-    pooled = b.op(
-        AvgPool, image, kernel=kernel, count_include_pad=bool(count_include_pad), **fields
-    )
+    window = sliding_window(kernel, dims(image)[1:-1], attributes)
+    fields = pool_fields(window, ceil_mode, attributes)
+    pooled = b.op(AvgPool, image, count_include_pad=bool(count_include_pad), **fields)
     result = pooled if channels_last else operands.channels_first(b, pooled)
     return _stored(b, result, scale, zero_point, x)

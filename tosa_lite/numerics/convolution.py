@@ -44,12 +44,12 @@ def transposed(x: Array, weight: Array, window: Sequence[Slide]) -> Array:
     """Weights are [OC, *kernel, IC]. The window's padding adds to the output, or crops it."""
     _require_weights(weight)
     sizes = x.shape[1:-1]
-    reach = [(size - 1) * slide.stride + 1 for size, slide in zip(sizes, window)]
-    full = [extent + slide.span - 1 for extent, slide in zip(reach, window)]
-    sums = np.zeros((len(x), *full, len(weight)), x.dtype)
+    sums = np.zeros((len(x), *map(Slide.reach, window, sizes), len(weight)), x.dtype)
     for tap in taps(window):
-        starts = [offset * slide.dilation for offset, slide in zip(tap, window)]
-        cells = [slice(a, a + n, slide.stride) for a, n, slide in zip(starts, reach, window)]
+        cells = []
+        for offset, slide, size in zip(tap, window, sizes):
+            first = offset * slide.dilation
+            cells.append(slice(first, first + size * slide.stride, slide.stride))
         sums[:, *cells] += exact_matmul(x, weight[:, *tap].T)
-    grown = np.pad(sums, [(0, 0), *((max(s.before, 0), max(s.after, 0)) for s in window), (0, 0)])
-    return grown[:, *(slice(max(-s.before, 0), min(s.after, 0) or None) for s in window)]
+    margins = [(slide.before, slide.after) for slide in map(Slide.without_cropping, window)]
+    return np.pad(sums, [(0, 0), *margins, (0, 0)])[:, *(slide.kept for slide in window)]

@@ -48,6 +48,19 @@ class Slide(NamedTuple):
         """Whether it is what most NPUs' pools take: no dilation, and no window of only padding."""
         return self.span == self.kernel and max(self.before, self.after) < self.kernel
 
+    @property
+    def kept(self) -> slice:
+        """The part of an axis that negative padding leaves."""
+        return slice(max(-self.before, 0), min(self.after, 0) or None)
+
+    def without_cropping(self) -> Slide:
+        """With 0 in the place of negative padding."""
+        return self._replace(before=max(self.before, 0), after=max(self.after, 0))
+
+    def reach(self, count: int) -> int:
+        """How many positions so many windows cover, from the first tap to the last."""
+        return (count - 1) * self.stride + self.span
+
     def travel(self, size: int) -> int:
         """How far the window can move over the padded axis; negative if it does not fit."""
         return size + self.before + self.after - self.span
@@ -61,7 +74,7 @@ class Slide(NamedTuple):
 
     def giving(self, outputs: int, size: int) -> Slide:
         """With the padding at the end, perhaps negative, that leaves just so many windows."""
-        return self._replace(after=(outputs - 1) * self.stride + self.span - self.before - size)
+        return self._replace(after=self.reach(outputs) - self.before - size)
 
     def starts(self, outputs: int) -> Array:
         """Where each window's first tap lies; negative in the padding."""
@@ -137,6 +150,11 @@ def reduce_windows(
 def outer_product(factors: Sequence[Array]) -> Array:
     """[1, *lengths, 1]: the product of one factor for each spatial axis."""
     return reduce(np.multiply.outer, factors)[None, ..., None]
+
+
+def divisors_of(counts: Sequence[Array]) -> Array:
+    """What each average divides by, in f64, from each axis's counts. An empty window has 1."""
+    return np.maximum(outer_product([count.astype(np.float64) for count in counts]), 1)
 
 
 def fields_of(window: Sequence[Slide]) -> dict[str, Any]:

@@ -122,10 +122,10 @@ class TransposeConv2d(Convolution):
         common_size("number of input channels", x[3], weight[3])
         spatial = []
         for size, slide in zip(x[1:3], slides(weight[1:3], self.stride, self.out_pad)):
-            kernel, stride, _, before, after = slide
+            kernel, before, after = slide.kernel, slide.before, slide.after
             if kernel != DYNAMIC and min(before, after) <= -kernel:
                 raise Invalid(f"requires out_pad > -kernel, but has {list(self.out_pad)}")
-            extent = (size - 1) * stride + before + after + kernel
+            extent = slide.reach(size) + before + after
             if extent < 1 and DYNAMIC not in (size, kernel):
                 raise Invalid(f"has an out_pad of {list(self.out_pad)} that crops everything")
             spatial.append(DYNAMIC if DYNAMIC in (size, kernel) else extent)

@@ -65,7 +65,7 @@ class Convolution(Filtering):
             raise Invalid(f"leaves no output of {x}")
         element = sum_element(same_element(x, weight), self.zero_points)
         check_optional("bias", bias)
-        if bias and bias[0][:2] != ((outputs,), element):
+        if bias and (bias[0].shape, bias[0].element) != ((outputs,), element):
             raise Invalid(f"needs a bias of {outputs} values of {element}, not {bias[0]}")
         return Tensor((x.dims[0], *sizes, outputs), element)
 

@@ -32,10 +32,8 @@ class Conv(Convolution):
 
     def sums(self, x: Array, weight: Array) -> Array:
         window = self.window
-        framed = padded(
-            x, [s._replace(before=max(s.before, 0), after=max(s.after, 0)) for s in window], 0
-        )
-        kept = [slice(max(-s.before, 0), min(s.after, 0) or None) for s in window]
+        framed = padded(x, [slide.without_cropping() for slide in window], 0)
+        kept = [slide.kept for slide in window]
         unpadded = [slide._replace(before=0, after=0) for slide in window]
         return convolution.dense(framed[:, *kept], weight, unpadded)
 
@@ -96,6 +94,6 @@ def spell_conv(op: Conv, b: SpellingBuilder, x: Value, weight: Value, *bias: Val
     sizes = [n + min(s.before, 0) + min(s.after, 0) for n, s in zip(dims(x)[2:], window)]
     need(min(sizes) > 0, "its windows see only padding")
     x = channels_last(b, b.slice(x, (0, 0, *starts), (*dims(x)[:2], *sizes)))
-    window = [s._replace(before=max(s.before, 0), after=max(s.after, 0)) for s in window]
+    window = [slide.without_cropping() for slide in window]
     attributes = window_attributes(window) | {"group": op.groups if op.groups > 1 else None}
     return b.on_channels_first("Conv", x, b.channels_first(weight), *bias, **attributes)

@@ -49,15 +49,10 @@ class ConvTranspose(Convolution):
         return super().infer(x, weight, *bias)
 
     def output_size(self, slide: Slide, size: int) -> int:
-        return _reach(slide, size) + slide.before + slide.after
+        return slide.reach(size) + slide.before + slide.after
 
     def sums(self, x: Array, weight: Array) -> Array:
         return convolution.transposed(x, weight, self.window)
-
-
-def _reach(slide: Slide, size: int) -> int:
-    """How many outputs the windows of `size` inputs cover."""
-    return (size - 1) * slide.stride + slide.span
 
 
 @converts("ConvTranspose", opset=22)
@@ -82,7 +77,7 @@ def conv_transpose(
 
     window = []
     for slide, size, extra, wanted in zip(stated_window(kernel, attributes), sizes, extras, stated):
-        reach = _reach(slide, size)
+        reach = slide.reach(size)
         if output_shape:
             slide = with_padding(slide, reach + extra - wanted, attributes)
         else:

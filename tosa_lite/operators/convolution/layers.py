@@ -42,7 +42,9 @@ def _by_group(
     inputs, outputs = dims(kernel.weight)[-1], dims(kernel.weight)[0] // kernel.groups
     parts = []
     for group in range(kernel.groups):
-        weight, bias = (b.slice_axis(z, 0, group * outputs, outputs) for z in kernel[:2])
+        weight, bias = (
+            b.slice_axis(z, 0, group * outputs, outputs) for z in (kernel.weight, kernel.bias)
+        )
         channels = b.slice_axis(x, last, group * inputs, inputs)
         parts.append(layer(b, channels, Filter(weight, bias, 1, kernel.zero_points), window))
     return b.concat(parts, last)
@@ -92,6 +94,7 @@ def transpose_conv2d(b: TensorBuilder, x: Value, kernel: Filter, window: Sequenc
         return _as_one_row(transpose_conv2d, b, x, kernel, window)
     if kernel.groups > 1:
         return _by_group(transpose_conv2d, b, x, kernel, window)
+    fields = fields_of(window)
     return b.op(
         tosa.TransposeConv2d,
         x,
@@ -99,8 +102,8 @@ def transpose_conv2d(b: TensorBuilder, x: Value, kernel: Filter, window: Sequenc
         kernel.bias,
         b.zero_point(x),
         b.zero_point(kernel.weight),
-        out_pad=tuple(pad for slide in window for pad in (slide.before, slide.after)),
-        stride=tuple(slide.stride for slide in window),
+        out_pad=fields["pad"],
+        stride=fields["stride"],
         acc_type=F32,
     )
 

@@ -19,8 +19,9 @@ from tosa_lite.lowering.converters import NodeBuilder, always, converts
 from tosa_lite.lowering.operands import Value, channels_first, channels_last, dims, element, known
 from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.numerics import Array, Undefined, np
+from tosa_lite.numerics.arithmetic import ordered
 from tosa_lite.numerics.bins import roi_bins, roi_corners
-from tosa_lite.numerics.elements import F32, Element, widened
+from tosa_lite.numerics.elements import F32, Element
 from tosa_lite.numerics.windows import Ranges
 from tosa_lite.operators.base import LiteOp, check_poolable
 from tosa_lite.rewriting import Rewrite
@@ -81,7 +82,7 @@ class MaxRoiPool(LiteOp):
     def evaluate(self, x: Array, rois: Array) -> Array:
         """The definition, a ROI at a time: rows first, then columns."""
         bins = roi_bins(rois, x.shape, self.pooled_shape, self.spatial_scale, self.bin_edges)
-        x = x if x.dtype.kind in "iu" else widened(x)
+        x = ordered(x)
         result = np.empty((len(rois), *self.pooled_shape, x.shape[3]), x.dtype)
         for pooled, image, top, bottom, left, right in zip(result, *bins):
             rows = _range_maxima(x[image], top, bottom)

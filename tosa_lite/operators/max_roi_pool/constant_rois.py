@@ -23,6 +23,7 @@ from tosa_lite.numerics.windows import Ranges
 from tosa_lite.operators.max_roi_pool import MaxRoiPool
 from tosa_lite.operators.max_roi_pool.range_maxima import Levels, build_table, look_up
 from tosa_lite.operators.pools import axes
+from tosa_lite.operators.pools.bins import as_slide, slice_bins
 from tosa_lite.rewriting import Builder, Decline, Rewrite
 
 FEW_BINS = 64  # one ROI of 7x7
@@ -67,11 +68,11 @@ def _by_slices(b: Builder, x: SSAValue, bins: RoiBins, empty: int) -> SSAValue:
             return b.splat(empty, element, (1, len(top), len(left), channels))
         roi = b.slice(x, (image, int(top[0]), int(left[0]), 0), (1, height, width, channels))
         rows, columns = Ranges(top - top[0], bottom - top), Ranges(left - left[0], right - left)
-        window = [s for s in map(axes.as_slide, (rows, columns)) if s and axes.fits_tosa_pool(s)]
+        window = [s for s in map(as_slide, (rows, columns)) if s and axes.fits_tosa_pool(s)]
         if len(window) == 2 and len(top) * len(left) > 1 and has_pools(element):
             return roi if set(window) == {axes.STILL} else b.max_pool2d(roi, window)
-        strips = axes.slice_bins(b, roi, 1, rows, tosa.ReduceMax, empty)
-        return axes.slice_bins(b, strips, 2, columns, tosa.ReduceMax, empty)
+        strips = slice_bins(b, roi, 1, rows, tosa.ReduceMax, empty)
+        return slice_bins(b, strips, 2, columns, tosa.ReduceMax, empty)
 
     each = zip(*(part.tolist() for part in bins))
     return b.concat([pooled(image, *map(tuple, edges)) for image, *edges in each], 0)
@@ -168,7 +169,7 @@ def _cheapest_table(boxes: Boxes) -> _Table:
         lengths = np.unique(lengths)
         few = Levels.up_to(extent, int(lengths[-1])).used_by(lengths)
         every = Levels(extent, lengths.tolist())
-        return [(few, 2), *[(every, 1)] * (every.op_count <= _MAX_LEVEL_OPS)]
+        return [(few, 2), (every, 1)] if every.op_count <= _MAX_LEVEL_OPS else [(few, 2)]
 
     tables = []
     for heights, downs in choices(images * height, boxes.height):

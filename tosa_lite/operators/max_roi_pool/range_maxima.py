@@ -79,7 +79,8 @@ def build_table(
     rows = heights.total * widths.total + 1
     budget.tensor("its table of range maxima", rows * channels, element)
     check_addressable(4 * rows)  # the parts of an empty bin's look-up each lie past the table
-    x = b.reshape(x, (min(images, 1), heights.extent, widths.extent, channels))
+    batch = DYNAMIC if images == DYNAMIC else 1
+    x = b.reshape(x, (batch, heights.extent, widths.extent, channels))
     strips = _pooled(b, b.concat(_pooled(b, x, 2, widths), 2), 1, heights)
     if images == DYNAMIC:
         tables = b.concat([flat_pixels(b, strip) for strip in strips], 1)

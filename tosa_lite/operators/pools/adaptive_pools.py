@@ -25,7 +25,8 @@ from tosa_lite.numerics.windows import Ranges, Slide
 from tosa_lite.operators.base import LiteOp, check_poolable
 from tosa_lite.operators.pools import averages, axes
 from tosa_lite.operators.pools.axes import MAX, STILL, SUM, Combination
-from tosa_lite.operators.pools.max_pool import window_maxima
+from tosa_lite.operators.pools.bins import as_slide, gather_bins, slice_bins
+from tosa_lite.operators.pools.maxima import window_maxima
 from tosa_lite.operators.pools.meanings import range_averages, range_maxima
 from tosa_lite.rewriting import Builder, Rewrite
 
@@ -78,7 +79,7 @@ def lower_adaptive_max_pool(op: AdaptiveMaxPool2d, b: LoweringBuilder) -> Rewrit
     """adaptive_max_pool2d(x) = max_pool2d(x) where bins are uniform, else each bin's reduce_max"""
     budget, carrier = b.budget, Carrier.of(op.input, b.options.keep_types)
     bins = _bins(op, budget)
-    window = list(map(axes.as_slide, bins))
+    window = list(map(as_slide, bins))
     if None not in window:
         carrier = carrier.for_plain_pool(b.options.pool_i16)
     poolable = has_pools(carrier.element)
@@ -97,7 +98,7 @@ def lower_adaptive_avg_pool(op: AdaptiveAvgPool2d, b: LoweringBuilder) -> Rewrit
     """adaptive_avg_pool2d(x) = avg_pool2d(x) where bins are uniform, else each bin's sum / size"""
     budget, carrier = b.budget, Carrier.of(op.input, b.options.keep_types)
     bins = _bins(op, budget)
-    window = list(map(axes.as_slide, bins))
+    window = list(map(as_slide, bins))
     largest = [s or Slide(int(along.length.max())) for s, along in zip(window, bins)]
     pools = prod(1 if slide else count for slide, count in zip(window, op.output_size))
     # Integers round once, so their axes cannot be averaged in turn, and sums in i32 are slow.
@@ -122,7 +123,7 @@ def _pool_by_pool(b: Builder, x: SSAValue, bins: list[Ranges], zero: int) -> SSA
 
     def pieces(along: Ranges, size: int) -> list[tuple[int, int, Slide]]:
         """The start and length of each slice, and the window on it."""
-        slide, each = axes.as_slide(along), zip(along.start.tolist(), along.length.tolist())
+        slide, each = as_slide(along), zip(along.start.tolist(), along.length.tolist())
         return [(0, size, slide)] if slide else [(at, n, Slide(n)) for at, n in each]
 
     @cache
@@ -146,10 +147,10 @@ def _combine_bins(
     b: Builder, x: SSAValue, axis: int, bins: Ranges, how: Combination, budget: Budget
 ) -> SSAValue:
     """Along one axis, without a pool, and in a number of ops that the bins' number bounds."""
-    tensor, count, slide = type_of(x), len(bins.start), axes.as_slide(bins)
+    tensor, count, slide = type_of(x), len(bins.start), as_slide(bins)
     if slide and (axes.is_tiling(slide, count) or slide.kernel <= axes.FEW_TAPS):
         return axes.combine_windows(b, x, axis, slide, how, budget)
     budget.tensor("its bins", prod(with_size(tensor.dims, axis, count)), tensor.element)
     if count > _MAX_SLICED_BINS:
-        return axes.gather_bins(b, x, axis, bins, how, budget)
-    return axes.slice_bins(b, x, axis, bins, how.along_axis, empty=0)
+        return gather_bins(b, x, axis, bins, how, budget)
+    return slice_bins(b, x, axis, bins, how.along_axis, empty=0)

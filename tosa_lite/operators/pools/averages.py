@@ -18,7 +18,7 @@ from tosa_lite.lowering.lowering_builder import LoweringBuilder
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import F32, I8, I32
-from tosa_lite.numerics.windows import Slide, outer_product
+from tosa_lite.numerics.windows import Slide, divisors_of
 from tosa_lite.operators.pools import axes
 from tosa_lite.rewriting import Builder, Decline
 
@@ -58,7 +58,7 @@ def by_sums(
         budget.tensor("its widened input", type_of(x).size, wide)
     x = b.cast(carrier.enter(b, x), wide)
     x = b.sub(x, carrier.zero) if carrier.zero else x
-    divisors = np.maximum(outer_product([count.astype(np.float64) for count in counts]), 1)
+    divisors = divisors_of(counts)
 
     def flat_sums(x: SSAValue) -> SSAValue:
         return axes.flat_pixels(b, summed(x))

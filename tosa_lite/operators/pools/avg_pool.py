@@ -9,7 +9,7 @@ from xdsl.ir import SSAValue
 from tosa_lite.dialects import onnx
 from tosa_lite.ir.fields import Flag
 from tosa_lite.ir.quantized import stored_zero
-from tosa_lite.ir.types import Tensor
+from tosa_lite.ir.types import Shape, Tensor
 from tosa_lite.lowering.budget import static_shape
 from tosa_lite.lowering.carrier import Carrier
 from tosa_lite.lowering.converters import NodeBuilder, converts
@@ -40,10 +40,14 @@ class AvgPool(WindowPool):
         stored_zero(x.element)
         return self.pooled_type(x)
 
+    def counts(self, shape: Shape) -> list[Array]:
+        """Along each axis of an input of this shape: how many taps count in each window."""
+        along = zip(self.window, shape[1:-1], self.output_sizes(shape))
+        return [slide.counts(size, n, self.count_include_pad) for slide, size, n in along]
+
     def evaluate(self, x: Array) -> Array:
-        axes = zip(self.window, x.shape[1:-1], self.output_sizes(x.shape))
-        counts = [slide.counts(size, n, self.count_include_pad) for slide, size, n in axes]
-        return range_averages(x, self.ranges(x.shape), counts, self.result_type.element)
+        ranges, counts = self.ranges(x.shape), self.counts(x.shape)
+        return range_averages(x, ranges, counts, self.result_type.element)
 
 
 @converts("AveragePool", opset=22, takes_dynamic=True, npus_lack=is_unusual)
@@ -84,10 +88,8 @@ def lower_avg_pool(op: AvgPool, b: LoweringBuilder) -> Rewrite:
         return x
 
     budget.constant("its divisors", prod(outputs))
-    along = zip(op.window, sizes, outputs)
-    counts = [slide.counts(size, n, op.count_include_pad) for slide, size, n in along]
     most = prod(min(slide.kernel, size) for slide, size in zip(window, sizes))
-    return averages.by_sums(b, op.input, summed, counts, most, carrier, budget)
+    return averages.by_sums(b, op.input, summed, op.counts(shape), most, carrier, budget)
 
 
 @spelling

@@ -1,9 +1,9 @@
-"""Maxima and sums over windows or bins, one axis at a time. The batch may be dynamic."""
+"""Maxima and sums over windows, one axis at a time. The batch may be dynamic."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cache, reduce
+from functools import reduce
 from math import prod
 from typing import NamedTuple
 
@@ -14,10 +14,10 @@ from tosa_lite.dialects.tosa.limits import LEVEL_8K
 from tosa_lite.ir.types import DYNAMIC, Shape, type_of
 from tosa_lite.lowering.budget import Budget
 from tosa_lite.lowering.carrier import is_narrow
-from tosa_lite.numerics import Array, np
+from tosa_lite.numerics import Array
 from tosa_lite.numerics.elements import Element
 from tosa_lite.numerics.shapes import with_size
-from tosa_lite.numerics.windows import Ranges, Slide
+from tosa_lite.numerics.windows import Slide
 from tosa_lite.rewriting import Builder
 
 STILL = Slide(1)
@@ -30,7 +30,7 @@ def merged(dims: Sequence[int]) -> int:
     return DYNAMIC if DYNAMIC in dims else prod(dims)
 
 
-def _lines(b: Builder, x: SSAValue, axis: int) -> SSAValue:
+def as_lines(b: Builder, x: SSAValue, axis: int) -> SSAValue:
     """[all axes before it, the axis, all axes after it]"""
     dims = type_of(x).dims
     return b.reshape(x, (merged(dims[:axis]), dims[axis], prod(dims[axis + 1 :])))
@@ -57,14 +57,9 @@ MAX = Combination(tosa.ReduceMax, largest, lambda element: element.lowest)
 SUM = Combination(tosa.ReduceSum, lambda b, parts: reduce(b.add, parts), lambda element: 0)
 
 
-# Windows
-
-
 def trimmed(slide: Slide, size: int, outputs: int) -> Slide:
     """The same windows, the last of which ends just where `after` does. That may be negative."""
-    end = (outputs - 1) * slide.stride + slide.span - slide.before
-    return slide._replace(
-        after=end - size,
+    return slide.giving(outputs, size)._replace(
         dilation=slide.dilation if slide.kernel > 1 else 1,
         stride=slide.stride if outputs > 1 or slide.stride <= LEVEL_8K.stride else 1,
     )
@@ -115,7 +110,7 @@ def taps(
     is_padded = slide.before > 0 or slide.after > 0
     fill = fill if is_padded else 0  # then no tap reads it, and i64's lowest cannot be narrowed
     margin = slide.before, rows * stride - slide.before - dims[axis]
-    x = extend(b, _lines(b, x, axis), [margin], fill, budget)
+    x = extend(b, as_lines(b, x, axis), [margin], fill, budget)
     outer, _, inner = type_of(x).dims
     x = b.reshape(x, (outer, rows, stride, inner))
     return [b.slice(x, (0, *divmod(at, stride), 0), (outer, outputs, 1, inner)) for at in offsets]
@@ -131,7 +126,7 @@ def combine_windows(
     if slide == STILL:
         return x
     if is_tiling(slide, outputs) and slide.kernel > FEW_TAPS:
-        x = extend(b, _lines(b, x, axis), [(slide.before, slide.after)], fill, budget)
+        x = extend(b, as_lines(b, x, axis), [(slide.before, slide.after)], fill, budget)
         outer, _, inner = type_of(x).dims
         x = b.reshape(x, (merged((outer, outputs)), slide.kernel, inner))
         return b.reshape(b.reduce(how.along_axis, x, 1), shape)
@@ -146,12 +141,14 @@ def _by_doubling(
 ) -> SSAValue:
     """A window of 2k taps is two of k, and one of 2k + 1 is those and a tap. The stride is last."""
     fill = how.identity(type_of(x).element)
-    x = extend(b, _lines(b, x, axis), [(slide.before, slide.after)], fill, budget)
+    x = extend(b, as_lines(b, x, axis), [(slide.before, slide.after)], fill, budget)
     tensor = type_of(x)
     budget.tensor("its taps", tensor.size * (3 if is_narrow(tensor.element) else 1), tensor.element)
     windows, count = x, 1
     for bit in f"{slide.kernel:b}"[1:]:
-        parts = [(windows, 0), (windows, count), *[(x, 2 * count)] * int(bit)]
+        parts = [(windows, 0), (windows, count)]  # each with the tap that it starts at
+        if bit == "1":
+            parts.append((x, 2 * count))
         count = 2 * count + int(bit)
         places = tensor.dims[1] - (count - 1) * slide.dilation
         shifted = [b.slice_axis(part, 1, tap * slide.dilation, places) for part, tap in parts]
@@ -182,49 +179,3 @@ def by_output(b: Builder, values: Array, element: Element) -> SSAValue:
 def flat_pixels(b: Builder, x: SSAValue) -> SSAValue:
     images, *sizes, channels = type_of(x).dims
     return b.reshape(x, (images, prod(sizes), channels))
-
-
-# Bins
-
-
-def as_slide(bins: Ranges) -> Slide | None:
-    """The window that bins are, if they have one length and one distance. It is not padded."""
-    steps = np.diff(bins.start)
-    kernel = int(bins.length[0])
-    stride = int(steps[0]) if len(steps) else 1
-    is_uniform = (bins.length == kernel).all() and (steps == stride).all()
-    return Slide(kernel, stride) if is_uniform and min(kernel, stride) > 0 else None
-
-
-def slice_bins(
-    b: Builder, x: SSAValue, axis: int, bins: Ranges, along_axis: type[tosa.Reduce], empty: float
-) -> SSAValue:
-    """A slice and a reduction for each bin along one axis. Equal bins share them."""
-    tensor = type_of(x)
-
-    @cache
-    def combined(start: int, length: int) -> SSAValue:
-        if not length:
-            return b.splat(empty, tensor.element, with_size(tensor.dims, axis, 1))
-        return b.reduce(along_axis, b.slice_axis(x, axis, start, length), axis)
-
-    return b.concat(list(map(combined, bins.start.tolist(), bins.length.tolist())), axis)
-
-
-def gather_bins(
-    b: Builder, x: SSAValue, axis: int, bins: Ranges, how: Combination, budget: Budget
-) -> SSAValue:
-    """One gather and one reduction for all bins along one axis, which is moved to the front."""
-    dims, element = type_of(x).dims, type_of(x).element
-    x = _lines(b, x, axis)
-    outer, size, inner = type_of(x).dims
-    count, longest = len(bins.start), int(bins.length.max())
-    budget.constant("its bins", count * longest)
-    budget.tensor("its gathered bins", outer * count * longest * inner, element)
-    lanes = merged((outer, inner))
-    table, rows = b.reshape(b.transpose(x, (1, 0, 2)), (1, size, lanes)), bins.members()
-    if how is SUM:  # a short bin is filled up with zeros, not with repeats
-        table, rows = b.pad(table, (0, 0, 0, 1, 0, 0), 0), np.where(bins.is_member(), rows, size)
-    x = b.reduce(how.along_axis, b.reshape(b.gather(table, rows.T), (longest, count, lanes)), 0)
-    x = b.transpose(b.reshape(x, (count, outer, inner)), (1, 0, 2))
-    return b.reshape(x, with_size(dims, axis, count))

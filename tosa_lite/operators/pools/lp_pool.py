@@ -18,7 +18,7 @@ from tosa_lite.numerics.windows import Slide, fields_of, reduce_windows
 from tosa_lite.operators.base import StaticOp, check_floats
 from tosa_lite.operators.pools.avg_pool import AvgPool
 from tosa_lite.operators.pools.axes import trimmed
-from tosa_lite.operators.pools.window_pool import WindowPool
+from tosa_lite.operators.pools.window_pool import WindowPool, pool_fields
 from tosa_lite.operators.power import Power
 from tosa_lite.operators.square_root import SquareRoot
 from tosa_lite.rewriting import Rewrite
@@ -62,7 +62,7 @@ def lp_pool(
     window, is_same = sliding_window(kernel, dims(x)[2:], attributes), pads_to_same(attributes)
     is_disputed = is_same and any(slide.span != slide.kernel for slide in window)
     need(not is_disputed, "ONNX and ONNX Runtime pad a dilated kernel differently under SAME")
-    fields = fields_of(window) | {"kernel": kernel, "ceil_mode": bool(ceil_mode) and not is_same}
+    fields = pool_fields(window, ceil_mode, attributes)
     return channels_first(b, b.op(LpPool, channels_last(b, x), p=p, **fields))
 
 

@@ -8,8 +8,9 @@ from math import prod
 from tosa_lite.ir.limits import MAX_ARRAY_BYTES
 from tosa_lite.ir.quantized import stored_zero
 from tosa_lite.numerics import Array, np, require
-from tosa_lite.numerics.elements import Element, is_float_array, widened
-from tosa_lite.numerics.windows import Ranges, outer_product
+from tosa_lite.numerics.arithmetic import ordered
+from tosa_lite.numerics.elements import Element, widened
+from tosa_lite.numerics.windows import Ranges, divisors_of
 
 
 def _members(x: Array, axis: int, ranges: Ranges) -> Array:
@@ -20,7 +21,7 @@ def _members(x: Array, axis: int, ranges: Ranges) -> Array:
 
 
 def range_maxima(x: Array, ranges: Sequence[Ranges]) -> Array:
-    x = widened(x) if is_float_array(x) else x
+    x = ordered(x)
     for axis, along in enumerate(ranges, start=1):
         x = _members(x, axis, along).max(axis + 1)
     return x
@@ -28,7 +29,7 @@ def range_maxima(x: Array, ranges: Sequence[Ranges]) -> Array:
 
 def range_first_maxima(x: Array, ranges: Sequence[Ranges]) -> Array:
     """Taking the last axis first keeps the order of a row-major scan."""
-    x = widened(x) if is_float_array(x) else x
+    x = ordered(x)
     pixels = np.arange(prod(x.shape[1:-1]), dtype=np.int32).reshape(1, *x.shape[1:-1], 1)
     places = np.broadcast_to(pixels, x.shape)
     for axis in range(len(ranges), 0, -1):
@@ -46,7 +47,7 @@ def range_averages(
     for axis, along in enumerate(ranges, start=1):
         is_member = along.is_member()[:, :, *[None] * (x.ndim - axis - 1)]
         sums = np.where(is_member, _members(sums, axis, along), 0).sum(axis + 1)
-    divisors = np.maximum(outer_product([count.astype(np.float64) for count in counts]), 1)
+    divisors = divisors_of(counts)
     if element.is_float:
         return sums / divisors
     divisors = np.minimum(divisors, 2.0**62).astype(np.int64)

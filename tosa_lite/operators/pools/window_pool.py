@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tosa_lite.dialects import onnx
@@ -97,8 +98,17 @@ def window_fields(node: onnx.Pool, x: Value) -> dict[str, Any]:
     if is_same and any(slide.span != slide.kernel for slide in window):
         message = "pads for its dilated kernel, as ONNX specifies; ONNX Runtime pads less"
         report(about(node, message, "warning"))
-    fields = fields_of(window) | {"kernel": tuple(slide.kernel for slide in window)}
-    return fields | {"ceil_mode": node.ceil_mode and not is_same}
+    return pool_fields(window, node.ceil_mode, node.attrs)
+
+
+def pool_fields(
+    window: Sequence[Slide], ceil_mode: int, attributes: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The same, for a window that has been worked out. SAME padding overrides `ceil_mode`."""
+    return fields_of(window) | {
+        "kernel": tuple(slide.kernel for slide in window),
+        "ceil_mode": bool(ceil_mode) and not pads_to_same(attributes),
+    }
 
 
 def as_pool_node(

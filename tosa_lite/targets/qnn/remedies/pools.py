@@ -22,7 +22,7 @@ from tosa_lite.numerics.windows import Ranges, Slide, outer_product
 from tosa_lite.operators import dialect as lite
 from tosa_lite.operators.base import LiteOp
 from tosa_lite.operators.pools.adaptive_pools import AdaptivePool
-from tosa_lite.operators.pools.max_pool import NO_INDEX
+from tosa_lite.operators.pools.maxima import NO_INDEX
 from tosa_lite.operators.pools.window_pool import WindowPool
 from tosa_lite.quantization.groups import group_of
 from tosa_lite.rewriting import Rewrite
