@@ -25,7 +25,7 @@ from tosa_lite.ir.arith_rules import IndexCastUIOp, RemfOp
 from tosa_lite.ir.op import constant_held_by
 from tosa_lite.ir.types import scalar_element, type_of
 from tosa_lite.numerics import Array, Undefined, require
-from tosa_lite.numerics.arithmetic import convert, within, wrapped
+from tosa_lite.numerics.arithmetic import convert, divide_towards_zero, within, wrapped
 from tosa_lite.numerics.elements import BOOL, Element, widened
 
 # Reads an operand of some element type into the NumPy type that an op computes in.
@@ -152,10 +152,6 @@ def _divide(op: Operation, a: Array, b: Array, *, by: Callable[[Array, Array], A
     return by(a, b)
 
 
-def _towards_zero(a: Array, b: Array) -> Array:
-    return (a - np.fmod(a, b)) // b
-
-
 def _upwards(a: Array, b: Array) -> Array:
     return a // b + (a % b != 0)
 
@@ -218,7 +214,7 @@ MEANINGS: dict[type[Operation], Meaning] = {
     arith.AddUIExtendedOp: _add_with_carry,
     arith.MulSIExtendedOp: partial(_whole_product, read=_signed),
     arith.MulUIExtendedOp: partial(_whole_product, read=_unsigned),
-    arith.DivSIOp: _with_op(_signed, partial(_divide, by=_towards_zero)),
+    arith.DivSIOp: _with_op(_signed, partial(_divide, by=divide_towards_zero)),
     arith.DivUIOp: _with_op(_unsigned, partial(_divide, by=np.floor_divide)),
     arith.FloorDivSIOp: _with_op(_signed, partial(_divide, by=np.floor_divide)),
     arith.CeilDivSIOp: _with_op(_signed, partial(_divide, by=_upwards)),

@@ -24,6 +24,10 @@ from tosa_lite.lowering.operands import (
 from tosa_lite.numerics.elements import BOOL, I32, I64
 from tosa_lite.operators.cast import cast_to
 
+# Opsets of Dropout.
+_FIRST_BOOLEAN_MASK = 10
+_FIRST_MASK_OF_ONES = 12  # ONNX Runtime's older masks are zeros
+
 
 @converts("Identity", opset=25, takes_empty=True)
 def identity(b: NodeBuilder, x: Value) -> Value:
@@ -45,8 +49,8 @@ def dropout(
     drops_nothing = isinstance(ratio, Value) and splat_of(ratio) == 0
     need(is_off or drops_nothing, "'training_mode' must be constant and false")
     opset = b.node.opset
-    kept = int(opset >= 12)  # ONNX Runtime's older masks are zeros
-    return [x, b.splat(kept, BOOL if opset >= 10 else element(x), dims(x))]
+    kept = int(opset >= _FIRST_MASK_OF_ONES)
+    return [x, b.splat(kept, BOOL if opset >= _FIRST_BOOLEAN_MASK else element(x), dims(x))]
 
 
 @converts("Reshape", opset=25, takes_empty=True)
@@ -144,7 +148,7 @@ def one_hot(
     need(len(sizes) == 1 and 1 <= sizes[0] <= I32.highest, "'depth' must be one positive number")
     need(dims(values) == (2,), "'values' must be a pair")
     count = int(sizes[0])
-    index = b.reshape(cast_to(b, indices, I64), (*dims(indices)[:axis], 1, *dims(indices)[axis:]))
+    index = b.unsqueeze(cast_to(b, indices, I64), axis)
     index = b.add(index, b.select(b.less(index, 0), b.like(count, index), 0))
     is_on = b.equal(index, b.along(b.counting(count), axis, rank(index)))
     return b.select(is_on, b.slice_axis(values, 0, 1, 1), b.slice_axis(values, 0, 0, 1))

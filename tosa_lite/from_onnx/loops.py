@@ -72,8 +72,7 @@ def _scalar_shape(argument: Value) -> tuple[int, ...]:
 def _stacked(b: NodeBuilder, values: Sequence[Value], axis: int) -> Value:
     shape = dims(values[0])
     need(all(dims(x) == shape for x in values), "an output's shape changes between iterations")
-    axis = axis_in(axis, len(shape) + 1)
-    return b.concat([b.reshape(x, (*shape[:axis], 1, *shape[axis:])) for x in values], axis)
+    return b.stack(values, axis_in(axis, len(shape) + 1))
 
 
 @converts("Scan", opset=25)

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Unpack
 
 from tosa_lite.dialects import quant, tosa
+from tosa_lite.dialects.onnx.operators import RUNTIME_DOMAIN
 from tosa_lite.dialects.onnx.windows import WindowAttributes, sliding_window
 from tosa_lite.from_onnx.integer_products import conv_integer, matmul_integer
 from tosa_lite.from_onnx.quantization import spread_over
@@ -24,13 +25,12 @@ from tosa_lite.operators.matmul import gemm, matrix_product
 from tosa_lite.operators.pools.avg_pool import AvgPool
 from tosa_lite.operators.pools.window_pool import pool_fields
 from tosa_lite.operators.reduce import mean
-from tosa_lite.operators.softmax import Softmax
+from tosa_lite.operators.softmax import FIRST_OPSET_WITH_ONE_AXIS, Softmax
 from tosa_lite.quantization.arithmetic import saturated
 from tosa_lite.quantization.casts import with_type
 from tosa_lite.rewriting import Decline
 
-contributed = partial(converts, domain="com.microsoft", opset=1)
-_FIRST_SOFTMAX_OF_ONE_AXIS = 13
+contributed = partial(converts, domain=RUNTIME_DOMAIN, opset=1)
 
 
 def _type(storage: Element, scales: Array, zero_point: Value | None, axis: int | None) -> Element:
@@ -167,7 +167,8 @@ def general_product(
     """Without a scale for its result, it gives floats."""
     need(alpha > 0, "alpha must be positive")
     scales = b.scaled(y_scale, alpha)
-    left, right = _real(b, x, x_scale, x_zero_point), _real(b, y, scales, y_zero_point, 1 - transB)
+    left = _real(b, x, x_scale, x_zero_point)
+    right = _real(b, y, scales, y_zero_point, axis=0 if transB else 1)
     offsets = bias and _real_bias(b, bias, x_scale, scales)
     product = gemm(b, left, right, offsets, transA=transA, transB=transB)
     return product if scale is None else _stored(b, product, scale, zero_point, x)
@@ -196,8 +197,9 @@ contributed("QLinearMul")(partial(binary, tosa.Mul))
 @contributed("QLinearWhere")
 def where(b: NodeBuilder, condition: Value, *rest: Value) -> Value:
     need(len(rest) == 8, "it needs nine inputs")
-    x, y = _real(b, rest[0], rest[1], rest[2]), _real(b, rest[3], rest[4], rest[5])
-    return _stored(b, b.select(condition, x, y), rest[6], rest[7], rest[0])
+    x, x_scale, x_zero_point, y, y_scale, y_zero_point, scale, zero_point = rest
+    choices = _real(b, x, x_scale, x_zero_point), _real(b, y, y_scale, y_zero_point)
+    return _stored(b, b.select(condition, *choices), scale, zero_point, x)
 
 
 @contributed("QLinearConcat")
@@ -247,7 +249,7 @@ def softmax(
     axis: int = -1,
 ) -> Value:
     axis = axis_in(axis, rank(x))
-    axes = (axis,) if opset >= _FIRST_SOFTMAX_OF_ONE_AXIS else tuple(range(axis, rank(x)))
+    axes = (axis,) if opset >= FIRST_OPSET_WITH_ONE_AXIS else tuple(range(axis, rank(x)))
     result = b.op(Softmax, _real(b, x, x_scale, x_zero_point), axes=axes)
     return _stored(b, result, scale, zero_point, x)
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from math import inf, prod
+from math import prod
 
 from tosa_lite.dialects import tosa
 from tosa_lite.dialects.onnx import OnnxOp
+from tosa_lite.lowering import maths
 from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.operands import (
     IntList,
@@ -69,7 +70,7 @@ def log_sum_exp(b: NodeBuilder, x: Value, axes: Sequence[int]) -> Value:
     """The largest value is taken out first, unless it is infinite: inf - inf would be NaN."""
     need_float(x)
     top = largest(b, x, axes)
-    top = b.select(b.less(b.abs(top), inf), top, 0)
+    top = b.select(maths.is_finite(b, top), top, 0)
     return b.add(log_sum(b, b.op(tosa.Exp, b.sub(x, top)), axes), top)
 
 

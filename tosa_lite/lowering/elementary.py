@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import cache
 from math import pi, tau
 
 from tosa_lite.dialects import tosa
 from tosa_lite.ir.approximations import ErrorBound, state_error
+from tosa_lite.lowering.maths import rounded
 from tosa_lite.lowering.operands import Value
+from tosa_lite.lowering.series import polynomial
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import np
 
@@ -23,25 +24,17 @@ _REACH = 1.01 * pi  # the count of turns may round the wrong way
 _TURN_PARTS = (6.28125, 0.001934051513671875, tau - 6.28125 - 0.001934051513671875)
 
 
-def _polynomial(b: TensorBuilder, x: Value, coefficients: Sequence[float]) -> Value:
-    """By Horner's rule. The constant term comes first."""
-    total = b.like(coefficients[-1], x)
-    for coefficient in coefficients[-2::-1]:
-        total = b.add(b.mul(x, total), coefficient)
-    return total
-
-
 def erf(b: TensorBuilder, x: Value) -> Value:
     """tanh(x * p(x * x))"""
     state_error(b.source, ErrorBound(absolute=ERF_ERROR, steps=1))
     x = b.clamp(x, -ERF_LIMIT, ERF_LIMIT)
-    return b.op(tosa.Tanh, b.mul(x, _polynomial(b, b.mul(x, x), ERF_ODD_POWERS)))
+    return b.op(tosa.Tanh, b.mul(x, polynomial(b, b.mul(x, x), ERF_ODD_POWERS)))
 
 
 def _within_half_a_turn(b: TensorBuilder, x: Value) -> Value:
     """x less the nearest multiple of 2 pi. An infinity becomes NaN."""
     state_error(b.source, ErrorBound(absolute=WAVE_ERROR, steps=1))
-    turns = b.op(tosa.Floor, b.add(b.mul(x, 1 / tau), 0.5))
+    turns = rounded(b, b.mul(x, 1 / tau))
     for part in _TURN_PARTS:
         x = b.sub(x, b.mul(turns, part))
     return b.clamp(x, -_REACH, _REACH)
@@ -57,9 +50,9 @@ def _in_the_square(is_sine: bool) -> list[float]:
 
 def sin(b: TensorBuilder, x: Value) -> Value:
     x = _within_half_a_turn(b, x)
-    return b.mul(x, _polynomial(b, b.mul(x, x), _in_the_square(is_sine=True)))
+    return b.mul(x, polynomial(b, b.mul(x, x), _in_the_square(is_sine=True)))
 
 
 def cos(b: TensorBuilder, x: Value) -> Value:
     x = _within_half_a_turn(b, x)
-    return _polynomial(b, b.mul(x, x), _in_the_square(is_sine=False))
+    return polynomial(b, b.mul(x, x), _in_the_square(is_sine=False))

@@ -16,7 +16,7 @@ from tosa_lite.dialects.onnx.base import OPSETS
 from tosa_lite.ir.op import producer
 from tosa_lite.ir.types import Tensor, type_of
 from tosa_lite.ir.xdsl_internals import operands_of
-from tosa_lite.lowering.operands import Value, element, need
+from tosa_lite.lowering.operands import Value, channels_last, element, need
 from tosa_lite.lowering.options import LoweringOptions
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics.elements import F16, F32, I64
@@ -56,6 +56,10 @@ class SpellingBuilder(TensorBuilder):
     def need_opset(self, opset: int) -> None:
         need(self.opset >= opset, f"its ONNX form needs opset {opset}")
 
+    def need_usual_float(self, op_type: str, x: Value) -> None:
+        """Runtimes have most operators in f32 and f16 alone."""
+        need(element(x) in (F16, F32), f"{op_type} is written for f32 and f16 only")
+
     def nodes(
         self,
         op_type: str,
@@ -92,7 +96,7 @@ class SpellingBuilder(TensorBuilder):
         batch, *sizes, channels = self._result_type.dims
         result = self._result_type._replace(shape=(batch, channels, *sizes))
         y = self.node(op_type, self.channels_first(x), *others, result=result, **attrs)
-        return self.transpose(y, (0, *range(2, result.rank), 1))
+        return channels_last(self, y)
 
     def channels_first(self, x: Value) -> Value:
         """If a converter has just moved them to the end, it is the tensor before that."""

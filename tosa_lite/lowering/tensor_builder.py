@@ -49,6 +49,13 @@ def is_worth_folding(result: Shape, constants: Sequence[Constant]) -> bool:
     return largest <= stored + MAX_FOLDED_GROWTH
 
 
+def _argument_of(x: Value, constant: Constant) -> Any:
+    """What an op's `evaluate` takes for an operand with this constant behind it."""
+    if constant.type.element is SHAPE:
+        return constant.values()
+    return known(x) if stored_behind(x) else constant.array()
+
+
 class TensorBuilder(LoweringBuilder):
     # Constants
 
@@ -72,10 +79,7 @@ class TensorBuilder(LoweringBuilder):
             return self.const(constants[0].with_type(tensor))
         if not is_worth_folding(tensor.dims, constants):
             return None
-        arguments = [
-            c.values() if c.type.element is SHAPE else known(x) if stored_behind(x) else c.array()
-            for c, x in zip(constants, operands)
-        ]
+        arguments = list(map(_argument_of, operands, constants))
         with np.errstate(all="ignore"):  # constants overflow and divide by 0 as tensors do
             return self.tensor(op.evaluate(*arguments), tensor.element)
 
@@ -202,6 +206,14 @@ class TensorBuilder(LoweringBuilder):
         """Of a tensor whose rank TOSA lacks, it reads the one that was reshaped to that."""
         source = producer(x, tosa.Reshape) if rank(x) > LEVEL_8K.rank else None
         return super().reshape(x if source is None else source.input1, shape)
+
+    def unsqueeze(self, x: Value, axis: int) -> Value:
+        """With a new axis of size 1."""
+        return self.reshape(x, (*dims(x)[:axis], 1, *dims(x)[axis:]))
+
+    def stack(self, parts: Sequence[Value], axis: int) -> Value:
+        """Joins tensors of one shape along a new axis."""
+        return self.concat([self.unsqueeze(x, axis) for x in parts], axis)
 
     def transpose(self, x: Value, perms: Sequence[int]) -> Value:
         """Past TOSA's rank, one axis at a time moves ahead of those that it must precede."""

@@ -59,6 +59,11 @@ def round_half_away(values: Array) -> Array:
     return whole + np.where(np.abs(values - whole) >= 0.5, np.sign(values), 0)
 
 
+def divide_towards_zero(a: Array, b: Array) -> Array:
+    """Of integers, as C divides them."""
+    return (a - np.fmod(a, b)) // b
+
+
 def convert(values: Array, element: Element) -> Array:
     """TOSA's `cast`: floats round to even and saturate, integers keep their low bits."""
     if element.kind == "bool":

@@ -13,7 +13,6 @@ from tosa_lite.lowering.operands import (
     channels_first,
     channels_last,
     dims,
-    element,
     need,
     need_one_of,
     rank,
@@ -22,7 +21,6 @@ from tosa_lite.lowering.rules import lowering
 from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
-from tosa_lite.numerics.elements import F16, F32
 from tosa_lite.operators.base import StaticOp
 from tosa_lite.rewriting import Rewrite
 
@@ -124,7 +122,7 @@ def lower_space_to_depth(op: SpaceToDepth, b: TensorBuilder, x: Value) -> Rewrit
 
 @spelling
 def spell_depth_to_space(op: DepthToSpace, b: SpellingBuilder, x: Value) -> Rewrite:
-    need(element(x) in (F16, F32), "DepthToSpace is written for f32 and f16 only")
+    b.need_usual_float("DepthToSpace", x)
     b.need_opset(11 if op.channel_major else 1)
     mode = "CRD" if op.channel_major else None
     return b.on_channels_first("DepthToSpace", x, blocksize=op.block_size, mode=mode)
@@ -132,6 +130,6 @@ def spell_depth_to_space(op: DepthToSpace, b: SpellingBuilder, x: Value) -> Rewr
 
 @spelling
 def spell_space_to_depth(op: SpaceToDepth, b: SpellingBuilder, x: Value) -> Rewrite:
-    need(element(x) in (F16, F32), "SpaceToDepth is written for f32 and f16 only")
+    b.need_usual_float("SpaceToDepth", x)
     need(not op.channel_major, "SpaceToDepth is written with its channels last in a block only")
     return b.on_channels_first("SpaceToDepth", x, blocksize=op.block_size)

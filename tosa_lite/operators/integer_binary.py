@@ -17,6 +17,7 @@ from tosa_lite.lowering.rules import lowering
 from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np, require
+from tosa_lite.numerics.arithmetic import divide_towards_zero
 from tosa_lite.numerics.elements import BOOL, I32
 from tosa_lite.operators.base import Pairwise
 from tosa_lite.rewriting import Rewrite
@@ -66,7 +67,7 @@ class IntegerBinary(Pairwise):
     def evaluate(self, x: Array, y: Array) -> Array:
         if self.tosa_op is tosa.IntDiv:
             require(y.all(), "divides by zero")
-            return (x - np.fmod(x, y)) // y
+            return divide_towards_zero(x, y)
         meanings = {
             "ADD": np.add,
             "SUB": np.subtract,

@@ -51,7 +51,8 @@ class MatMul(StaticOp):
     def infer(self, x: Tensor, y: Tensor, *bias: Tensor) -> Tensor:
         if min(x.rank, y.rank) < 2:
             raise Invalid(f"multiplies matrices, not {x} and {y}")
-        inner, columns = y.dims[:-3:-1] if self.transpose_right else y.dims[-2:]
+        matrix = y.dims[-2:]
+        inner, columns = reversed(matrix) if self.transpose_right else matrix
         if x.dims[-1] != inner:
             raise Invalid(f"has the inner sizes {x.dims[-1]} and {inner}, which differ")
         shape = (*broadcast_shapes(x.dims[:-2], y.dims[:-2]), x.dims[-2], columns)
@@ -76,10 +77,11 @@ def transposed_matrices(b: TensorBuilder, x: Value) -> Value:
 def matrix_product(b: TensorBuilder, x: Value, y: Value, zero_points: ZeroPoints = (0, 0)) -> Value:
     """Also of vectors. An i8 product is i32."""
     need(rank(x) and rank(y), "a scalar has no matrix product")
-    left = b.reshape(x, (1, *dims(x))) if rank(x) == 1 else x
-    right = b.reshape(y, (*dims(y), 1)) if rank(y) == 1 else y
+    left = b.unsqueeze(x, 0) if rank(x) == 1 else x
+    right = b.unsqueeze(y, 1) if rank(y) == 1 else y
     product = b.op(MatMul, left, right, zero_points=zero_points)
-    rows, columns = dims(x)[-2:-1], dims(y)[-1:] if rank(y) > 1 else ()
+    rows = dims(x)[-2:-1] if rank(x) > 1 else ()
+    columns = dims(y)[-1:] if rank(y) > 1 else ()
     return b.reshape(product, (*dims(product)[:-2], *rows, *columns))
 
 
@@ -170,7 +172,7 @@ def _batched(b: TensorBuilder, x: Value, y: Value, zero_points: ZeroPoints) -> V
     """[N, H, C] times [N, C, W]. An i8 product is i32."""
     kind = element(x)
     if not kind.is_float and kind is not I8:
-        terms = b.mul(b.reshape(x, (*dims(x), 1)), b.reshape(y, (dims(y)[0], 1, *dims(y)[1:])))
+        terms = b.mul(b.unsqueeze(x, 3), b.unsqueeze(y, 1))
         return b.reshape(b.reduce(tosa.ReduceSum, terms, 2), (*dims(x)[:2], dims(y)[2]))
     offsets = map(b.zero_point, (x, y), zero_points)
     if kind is F16:

@@ -30,7 +30,7 @@ from tosa_lite.lowering.rules import lowering
 from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
-from tosa_lite.numerics.elements import BOOL, F16, F32
+from tosa_lite.numerics.elements import BOOL
 from tosa_lite.operators.base import StaticOp
 from tosa_lite.rewriting import Rewrite
 
@@ -142,7 +142,7 @@ def lower_pad(op: Pad, b: TensorBuilder, x: Value) -> Rewrite:
 @spelling
 def spell_pad(op: Pad, b: SpellingBuilder, x: Value) -> Rewrite:
     b.need_opset(19 if op.mode == "WRAP" else 11)
-    need(element(x) in (F16, F32), "Pad is written for f32 and f16 only")
+    b.need_usual_float("Pad", x)
     repeats = any(max(widths) >= size for widths, size in zip(op.widths, dims(x)))
     need(op.mode == "EDGE" or not repeats, "runtimes differ on a pad that is as long as its axis")
     return b.node("Pad", x, b.ints(op.padding[::2] + op.padding[1::2]), mode=op.mode.lower())

@@ -58,7 +58,7 @@ def lower_power(op: Power, b: TensorBuilder, x: Value, y: Value) -> Rewrite:
         return _any_power(b, x, b.cast(y, F32), positive_power)
     if is_whole:
         base = x if exponent >= 0 else maths.quotient(b, b.like(1, x), x)
-        return b.expand(_whole_power(b, base, abs(int(exponent))), shape)
+        return b.expand(b.whole_power(base, abs(int(exponent))), shape)
     if exponent in (0.5, -0.5):  # pow, unlike sqrt, takes -inf as +inf
         base = b.select(b.equal(x, -inf), inf, x)
         return b.expand(maths.sqrt(b, base) if exponent > 0 else b.op(tosa.Rsqrt, base), shape)
@@ -69,14 +69,6 @@ def _estimated_power(b: TensorBuilder, x: Value, y: Value) -> Value:
     return b.binary(tosa.Pow, x, y)
 
 
-def _whole_power(b: TensorBuilder, x: Value, exponent: int) -> Value:
-    if exponent <= 1:
-        return x if exponent else b.like(1, x)
-    root = _whole_power(b, x, exponent // 2)
-    square = b.mul(root, root)
-    return b.mul(square, x) if exponent % 2 else square
-
-
 def _any_power(
     b: TensorBuilder,
     x: Value,
@@ -85,7 +77,7 @@ def _any_power(
 ) -> Value:
     """`usual_power` takes only finite operands and a positive base; exp and log take the rest."""
     size = b.abs(x)
-    has_finite_x, has_finite_y = b.less(size, inf), b.less(b.abs(y), inf)
+    has_finite_x, has_finite_y = b.less(size, inf), maths.is_finite(b, y)
     has_usual_x = b.logical_and(has_finite_x, b.greater(size, 0))
     usual = usual_power(b, b.select(has_usual_x, size, 1), b.select(has_finite_y, y, 1))
     limit = b.op(tosa.Exp, b.mul(y, b.op(tosa.Log, size)))

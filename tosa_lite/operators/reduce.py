@@ -17,6 +17,7 @@ from tosa_lite.lowering.rules import lowering
 from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np, require
+from tosa_lite.numerics.arithmetic import divide_towards_zero
 from tosa_lite.numerics.elements import BOOL, F16, F32, is_float_array, widened
 from tosa_lite.operators.base import StaticOp, check_axes
 from tosa_lite.rewriting import Rewrite
@@ -57,7 +58,7 @@ class Reduce(StaticOp):
             sums = values.sum(self.axes, np.float64, keepdims=True)
             return sums / count if self.reducer == "MEAN" else sums
         sums = values.sum(self.axes, keepdims=True)
-        return np.sign(sums) * (np.abs(sums) // count) if self.reducer == "MEAN" else sums
+        return divide_towards_zero(sums, np.array(count)) if self.reducer == "MEAN" else sums
 
 
 def reduced(reducer: str, b: TensorBuilder, x: Value, axes: Sequence[int]) -> Value:

@@ -17,7 +17,8 @@ from tosa_lite.lowering.rules import lowering
 from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np, require
-from tosa_lite.numerics.elements import F32, I32, I64, is_float_array, widened
+from tosa_lite.numerics.arithmetic import ordered
+from tosa_lite.numerics.elements import F32, I32, I64, is_float_array
 from tosa_lite.operators.base import Pairwise
 from tosa_lite.rewriting import Rewrite
 
@@ -40,7 +41,7 @@ class Remainder(Pairwise):
 
     def evaluate(self, x: Array, y: Array) -> Array:
         require(is_float_array(y) or y.all(), "divides by zero")
-        x, y = (widened(x), widened(y)) if is_float_array(x) else (x, y)
+        x, y = ordered(x), ordered(y)
         return np.mod(x, y) if self.floored else np.fmod(x, y)
 
 
@@ -58,7 +59,7 @@ def lower_remainder(op: Remainder, b: TensorBuilder, x: Value, y: Value) -> Rewr
     divisor = b.select(b.equal(y, -1), 1, y)  # the lowest value over -1 would overflow
     rest = b.sub(x, b.index_product(b.intdiv(x, divisor), divisor))
     if op.floored and kind.kind == "int":
-        differs = b.select(b.less(y, 0), b.greater(rest, 0), b.less(rest, 0))
+        differs = _has_the_other_sign(b, rest, y)
         rest = b.add(rest, b.select(differs, y, 0))
     return b.cast(rest, kind)
 
@@ -74,9 +75,13 @@ def lower_float_remainder(op: Remainder, b: TensorBuilder, x: Value, y: Value) -
     rest = b.select(b.less(size, divisor), x, maths.with_sign_of(b, x, rest))
     if not op.floored:
         return rest
-    differs = b.select(b.less(y, 0), b.greater(rest, 0), b.less(rest, 0))
+    differs = _has_the_other_sign(b, rest, y)
     zero = maths.with_sign_of(b, y, b.like(0, y))
     return b.select(differs, b.add(rest, y), b.select(b.equal(rest, 0), zero, rest))
+
+
+def _has_the_other_sign(b: TensorBuilder, x: Value, y: Value) -> Value:
+    return b.select(b.less(y, 0), b.greater(x, 0), b.less(x, 0))
 
 
 def _by_a_power_of_two(b: TensorBuilder, x: Value, y: Value) -> Value:

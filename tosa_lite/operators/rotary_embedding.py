@@ -73,7 +73,7 @@ def rotary_embedding(
         table = table if positions is None else gather(b, table, positions)
         fits = rank(table) == 3 and 2 * dims(table)[2] == width
         need(fits, f"it needs a cosine and a sine for each pair of {width} features of a token")
-        return b.reshape(table, (*dims(table)[:head_axis], 1, *dims(table)[head_axis:]))
+        return b.unsqueeze(table, head_axis)
 
     tables = map(for_every_head, (cosines, sines))
     turned = b.op(RotaryEmbedding, by_head, *tables, interleaved=bool(interleaved))
@@ -89,7 +89,7 @@ def lower_rotary_embedding(
     turning = paired = b.slice_axis(x, 3, 0, 2 * pairs)
     if op.interleaved:
         paired = b.reshape(turning, (*dims(x)[:3], pairs, 2))
-        cosines, sines = (b.reshape(table, (*dims(table), 1)) for table in (cosines, sines))
+        cosines, sines = b.unsqueeze(cosines, 4), b.unsqueeze(sines, 4)
     last, half = rank(paired) - 1, dims(paired)[-1] // 2
     u, v = (b.slice_axis(paired, last, start, half) for start in (0, half))
     parts = b.sub(b.mul(u, cosines), b.mul(v, sines)), b.add(b.mul(u, sines), b.mul(v, cosines))

@@ -20,6 +20,8 @@ from tosa_lite.numerics.elements import widened
 from tosa_lite.operators.base import StaticOp, check_axes, check_floats
 from tosa_lite.rewriting import Rewrite
 
+FIRST_OPSET_WITH_ONE_AXIS = 13  # before it, a row is all the axes from `axis` on
+
 
 class OverAxes(StaticOp):
     """The elements along `axes` count as one row."""
@@ -60,9 +62,9 @@ class LogSoftmax(OverAxes):
 
 
 def row_axes(b: NodeBuilder, x: Value, axis: int | None) -> Sequence[int]:
-    """Before opset 13, all the axes from `axis` on count as one."""
+    """The axes that a node's `axis` stands for."""
     need_float(x)
-    if b.node.opset >= 13:
+    if b.node.opset >= FIRST_OPSET_WITH_ONE_AXIS:
         return [axis_in(-1 if axis is None else axis, rank(x))]
     return range(axis_in(1 if axis is None else axis, rank(x)), rank(x))
 
@@ -94,8 +96,7 @@ def lower_log_softmax(op: LogSoftmax, b: TensorBuilder, x: Value) -> Rewrite:
 
 @spelling
 def spell_softmax(op: Softmax | LogSoftmax, b: SpellingBuilder, x: Value) -> Rewrite:
-    """Before opset 13, a row is all the axes from `axis` on."""
     first = min(op.axes)
-    row = [first] if b.opset >= 13 else range(first, rank(x))
+    row = [first] if b.opset >= FIRST_OPSET_WITH_ONE_AXIS else range(first, rank(x))
     need(sorted(op.axes) == list(row), "no `axis` stands for its axes")
     return b.float_node("Softmax" if isinstance(op, Softmax) else "LogSoftmax", x, axis=first)

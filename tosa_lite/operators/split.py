@@ -19,7 +19,6 @@ from tosa_lite.lowering.operands import (
     axis_in,
     constant_behind,
     dims,
-    element,
     ints,
     need,
     rank,
@@ -28,7 +27,6 @@ from tosa_lite.lowering.rules import lowering
 from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
-from tosa_lite.numerics.elements import F16, F32
 from tosa_lite.numerics.shapes import with_size
 from tosa_lite.operators.base import StaticOp
 from tosa_lite.rewriting import Rewrite
@@ -92,6 +90,6 @@ def _slices(b: TensorBuilder, x: Value, axis: int, sizes: Sequence[int]) -> list
 @spelling
 def spell_split(op: Split, b: SpellingBuilder, x: Value) -> Rewrite:
     b.need_opset(13)
-    need(element(x) in (F16, F32), "Split is written for f32 and f16 only")
+    b.need_usual_float("Split", x)
     parts = op.inferred_types()
     return b.nodes("Split", [x, b.ints(op.sizes)], parts, {"axis": op.axis}).results

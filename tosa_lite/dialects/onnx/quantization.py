@@ -8,6 +8,7 @@ from functools import lru_cache
 from xdsl.ir import Operation, SSAValue
 
 from tosa_lite.dialects.onnx.base import OnnxOp
+from tosa_lite.dialects.onnx.operators import RUNTIME_DOMAIN
 from tosa_lite.dialects.onnx.types import ELEMENTS
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.op import constant_of, defining_op
@@ -23,7 +24,7 @@ _STORAGE_BITS = 4, 8, 16, 32
 
 def as_linear(op: Operation | None, kind: str) -> OnnxOp | None:
     """`op`, if it is a node of that kind. ONNX Runtime's own domain has the two as well."""
-    if isinstance(op, OnnxOp) and op.op_type == kind and op.op_domain in ("", "com.microsoft"):
+    if isinstance(op, OnnxOp) and op.op_type == kind and op.op_domain in ("", RUNTIME_DOMAIN):
         return op if op.input(0) and op.input(1) and len(op.results) == 1 else None
     return None
 

@@ -93,6 +93,14 @@ class Builder(OpBuilder):
     def mul(self, a: Term, b: Term) -> SSAValue:
         return self.binary(tosa.Mul, a, b)
 
+    def whole_power(self, x: SSAValue, exponent: int) -> SSAValue:
+        """By repeated squaring, for an exponent that is not negative."""
+        if exponent <= 1:
+            return x if exponent else self.like(1, x)
+        root = self.whole_power(x, exponent // 2)
+        square = self.mul(root, root)
+        return self.mul(square, x) if exponent % 2 else square
+
     def intdiv(self, a: Term, b: Term) -> SSAValue:
         return self.binary(tosa.IntDiv, a, b)
 

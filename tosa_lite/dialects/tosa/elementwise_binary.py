@@ -20,7 +20,15 @@ from tosa_lite.ir.operands import Operand, Result, ScalarOperand
 from tosa_lite.ir.shape_rules import broadcast, check_integer, common_element
 from tosa_lite.ir.types import DYNAMIC, Shape, Tensor
 from tosa_lite.numerics import Array, np, require
-from tosa_lite.numerics.arithmetic import as_signed, as_unsigned, exactly, fitting, ordered, within
+from tosa_lite.numerics.arithmetic import (
+    as_signed,
+    as_unsigned,
+    divide_towards_zero,
+    exactly,
+    fitting,
+    ordered,
+    within,
+)
 from tosa_lite.numerics.elements import BOOL, I8, I32, widened
 
 _TABLE_ENTRIES = {8: 256, 16: 513}  # by the bits of the input
@@ -130,7 +138,7 @@ class IntDiv(IntegerBinary):
             return a // b.astype(a.dtype)
         element = self.result_type.element
         require(not ((a == element.lowest) & (b == -1)).any(), f"overflows {element.storage}")
-        return (a - np.fmod(a, b)) // b
+        return divide_towards_zero(a, b)
 
 
 class LogicalAnd(LogicalBinary):

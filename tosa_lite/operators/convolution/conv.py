@@ -7,12 +7,11 @@ from typing import Unpack
 from tosa_lite.dialects.onnx.windows import WindowAttributes, skipped_by_convolution, sliding_window
 from tosa_lite.ir.diagnostics import about, report
 from tosa_lite.lowering.converters import NodeBuilder, converts
-from tosa_lite.lowering.operands import Value, channels_first, channels_last, dims, element, need
+from tosa_lite.lowering.operands import Value, channels_first, channels_last, dims, need
 from tosa_lite.lowering.rules import lowering
 from tosa_lite.lowering.spelling import SpellingBuilder, spelling, window_attributes
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, convolution
-from tosa_lite.numerics.elements import F16, F32
 from tosa_lite.numerics.windows import Slide, fields_of, padded
 from tosa_lite.operators.convolution.base import Convolution, kernel_of
 from tosa_lite.operators.convolution.layers import convolve
@@ -88,7 +87,7 @@ def lower_conv(op: Conv, b: TensorBuilder, x: Value, *_: Value) -> Rewrite:
 @spelling
 def spell_conv(op: Conv, b: SpellingBuilder, x: Value, weight: Value, *bias: Value) -> Rewrite:
     """ONNX has no negative pads, so a slice crops first."""
-    need(element(x) in (F16, F32), "Conv is written for f32 and f16 only")
+    b.need_usual_float("Conv", x)
     x, window = b.channels_first(x), op.window
     starts = [max(-slide.before, 0) for slide in window]
     sizes = [n + min(s.before, 0) + min(s.after, 0) for n, s in zip(dims(x)[2:], window)]

@@ -21,7 +21,6 @@ from tosa_lite.lowering.operands import (
     channels_first,
     channels_last,
     dims,
-    element,
     need,
     need_float,
     rank,
@@ -30,7 +29,6 @@ from tosa_lite.lowering.rules import lowering
 from tosa_lite.lowering.spelling import SpellingBuilder, spelling, window_attributes
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, convolution
-from tosa_lite.numerics.elements import F16, F32
 from tosa_lite.numerics.windows import Slide, fields_of
 from tosa_lite.operators.base import check_floats
 from tosa_lite.operators.convolution.base import Convolution, kernel_of
@@ -111,7 +109,7 @@ def lower_conv_transpose(op: ConvTranspose, b: TensorBuilder, x: Value, *_: Valu
 def spell_conv_transpose(
     op: ConvTranspose, b: SpellingBuilder, x: Value, weight: Value, *bias: Value
 ) -> Rewrite:
-    need(element(x) in (F16, F32), "ConvTranspose is written for f32 and f16 only")
+    b.need_usual_float("ConvTranspose", x)
     need(max(op.pad) <= 0 and op.groups == 1, "ConvTranspose is written for one cropped group only")
     crops = [slide._replace(before=-slide.before, after=-slide.after) for slide in op.window]
     weight = b.transpose(weight, (rank(x) - 1, *range(rank(x) - 1)))

@@ -29,7 +29,7 @@ Layer = Callable[[TensorBuilder, Value, Filter, Sequence[Slide]], Value]
 def _as_one_row(
     layer: Layer, b: TensorBuilder, x: Value, kernel: Filter, window: Sequence[Slide]
 ) -> Value:
-    x, weight = (b.reshape(z, (dims(z)[0], 1, *dims(z)[1:])) for z in (x, kernel.weight))
+    x, weight = b.unsqueeze(x, 1), b.unsqueeze(kernel.weight, 1)
     result = layer(b, x, kernel._replace(weight=weight), [Slide(1), *window])
     return b.reshape(result, with_size(dims(result), 1))
 

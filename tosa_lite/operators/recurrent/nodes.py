@@ -75,7 +75,7 @@ def in_each_direction(
         results.append(b.build(cls, x, weight, recurrence, bias, lengths, *rest, **own, **fields))
 
     sequences, *states = zip(*(op.results for op in results))
-    output, last = _stacked(b, sequences, 1), [_stacked(b, each, layout) for each in states]
+    output, last = b.stack(sequences, 1), [b.stack(each, layout) for each in states]
     return [b.transpose(output, (2, 0, 1, 3)) if layout else output, *last]
 
 
@@ -101,11 +101,6 @@ def _operands(
     fits = all(dims(stack)[:1] == (directions,) for stack in stacks)
     need(fits, f"its weights and states must be for {directions} directions")
     return x, inputs.lengths or b.splat(steps, I32, (batch,)), stacks
-
-
-def _stacked(b: NodeBuilder, parts: Sequence[Value], axis: int) -> Value:
-    shape = dims(parts[0])
-    return b.concat([b.reshape(x, (*shape[:axis], 1, *shape[axis:])) for x in parts], axis)
 
 
 def _activations(attributes: RecurrentAttributes, defaults: list[str]) -> Iterator[Activation]:

@@ -76,11 +76,8 @@ def whole_power_by_products(op: tosa.Pow, b: Builder) -> Rewrite:
         return None
     if not 1 <= abs(exponent) <= _MAX_EXPONENT or type_of(op.input1) != op.result_type:
         return None
-    base = power = op.input1 if exponent > 0 else b.op(tosa.Reciprocal, op.input1)
-    for bit in f"{int(abs(exponent)):b}"[1:]:
-        power = b.mul(power, power)
-        power = b.mul(power, base) if bit == "1" else power
-    return power
+    base = op.input1 if exponent > 0 else b.op(tosa.Reciprocal, op.input1)
+    return b.whole_power(base, int(abs(exponent)))
 
 
 @rule
