@@ -16,6 +16,7 @@ from tosa_lite.ir.diagnostics import EvaluationError, Invalid, about
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.limits import MAX_ARRAY_BYTES, MAX_CALL_DEPTH, MAX_LOOP_ITERATIONS
 from tosa_lite.ir.machine import Machine
+from tosa_lite.ir.nesting import enclosing
 from tosa_lite.ir.op import Op, is_constant
 from tosa_lite.ir.types import Tensor, shapes_agree, type_of
 from tosa_lite.ir.verifier import symbols_of
@@ -80,7 +81,7 @@ def as_declared(value: Any, tensor: Tensor) -> Any:
     require(
         shapes_agree(array.shape, tensor.shape), f"gives shape {list(array.shape)} for {tensor}"
     )
-    if array.dtype == element.dtype and element.bits % 8 == 0 and element.bits != 48:
+    if array.dtype == element.dtype and element.bits == 8 * array.itemsize:
         return array
     with np.errstate(all="ignore"):
         return wrapped(array, element) if element.is_integer else array.astype(element.dtype)
@@ -189,10 +190,8 @@ class Evaluator:
         return run_foreign(op, arguments)
 
     def _callee(self, op: CallOp) -> FuncOp:
-        home = op.parent_op()
-        while not isinstance(home, ModuleOp):
-            assert home is not None
-            home = home.parent_op()
+        home = enclosing(op, ModuleOp)
+        assert home is not None
         if id(home) not in self._symbols:
             self._symbols[id(home)] = symbols_of(home)
         callee = self._symbols[id(home)][op.callee.root_reference.data]

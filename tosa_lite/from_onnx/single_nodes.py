@@ -7,12 +7,12 @@ from contextlib import suppress
 from functools import partial
 
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
 from tosa_lite.dialects import onnx
 from tosa_lite.dialects.onnx.base import INLINE
 from tosa_lite.dialects.onnx.structure import (
-    function_around,
     inline,
     values_read_by,
 )
@@ -22,6 +22,7 @@ from tosa_lite.from_onnx.node_draft import NodeDraft, erase_with_sources, keep_n
 from tosa_lite.from_onnx.static_values import StaticValues, may_know_more
 from tosa_lite.ir.assembly import UNIT
 from tosa_lite.ir.diagnostics import Diagnostic, about, report, reporting_to
+from tosa_lite.ir.nesting import enclosing
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import erase, walk
 from tosa_lite.lowering.converters import CONVERTERS
@@ -142,7 +143,7 @@ class ChosenNodes:
     def _advice(self, node: onnx.OnnxOp) -> str:
         if all(self._static.type(x).is_static for x in node.inputs if x is not None):
             return ""
-        function = function_around(node)
+        function = enclosing(node, FuncOp)
         if function is None or all(type_of(x).is_static for x in function.args):
             return ""
         return "; --input-shape fixes a model's symbolic sizes"

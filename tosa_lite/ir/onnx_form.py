@@ -13,7 +13,8 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import SSAValue
 from xdsl.passes import ModulePass
 
-from tosa_lite.ir.xdsl_internals import blocks_of, operands_of, walk
+from tosa_lite.ir.nesting import values_defined_by
+from tosa_lite.ir.xdsl_internals import operands_of, walk
 
 _Outline = list[tuple[object, ...]]
 
@@ -25,11 +26,11 @@ def _outline(module: ModuleOp) -> _Outline:
     numbers: dict[SSAValue, int] = {}
     outline: _Outline = []
     for op in (module, *walk(module)):
-        arguments = [x for region in op.regions for block in blocks_of(region) for x in block.args]
-        for value in (*op.results, *arguments):
+        defined = values_defined_by(op)
+        for value in defined:
             numbers[value] = len(numbers)
         operands = [numbers.get(value) for value in operands_of(op)]
-        types = [value.type for value in (*op.results, *arguments)]
+        types = [value.type for value in defined]
         outline.append((type(op), operands, types, dict(op.properties), dict(op.attributes)))
     return outline
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from typing import TypeAlias
 
@@ -13,6 +13,7 @@ from xdsl.traits import IsTerminator
 from tosa_lite.dialects import tosa
 from tosa_lite.dialects.onnx import OnnxOp
 from tosa_lite.ir.effects import Effect
+from tosa_lite.ir.nesting import values_defined_by
 from tosa_lite.ir.op import Op, splat_of
 from tosa_lite.ir.xdsl_internals import users_of
 from tosa_lite.rewriting import Decline
@@ -55,7 +56,7 @@ class _Search:
                 if user in self._understood or isinstance(user, func.ReturnOp):
                     continue
                 if (holder := _control_flow_around(user)) is not None:
-                    pending += [(passed, steps) for passed in _passed_on_by(holder)]
+                    pending += [(passed, steps) for passed in values_defined_by(holder)]
                 elif not isinstance(user, Op) or isinstance(user, OnnxOp):
                     return True
                 elif user.is_stepwise:
@@ -88,13 +89,6 @@ def _control_flow_around(op: Operation) -> Operation | None:
     if op.regions:
         return op
     return op.parent_op() if op.has_trait(IsTerminator, value_if_unregistered=False) else None
-
-
-def _passed_on_by(holder: Operation) -> Iterator[SSAValue]:
-    yield from holder.results
-    for region in holder.regions:
-        for block in region.blocks:
-            yield from block.args
 
 
 def _tests_only_a_sign_or_nan(op: Op, value: SSAValue, *, is_direct: bool) -> bool:

@@ -16,6 +16,7 @@ from xdsl.passes import ModulePass
 from tosa_lite.dialects import tosa
 from tosa_lite.dialects.tosa.builder import Builder
 from tosa_lite.ir.diagnostics import Diagnostic, Invalid, VerifyError, about, name_of
+from tosa_lite.ir.nesting import block_arguments, enclosing
 from tosa_lite.ir.op import Op, ints_of, splat_of
 from tosa_lite.ir.operands import Sizes
 from tosa_lite.ir.types import (
@@ -77,15 +78,11 @@ def _is_settled(op: Operation) -> bool:
         tensor = type_of(result)
         if not tensor.is_static or (tensor.element is SHAPE and type(op) is not tosa.ConstShape):
             return False
-    arguments = (arg for region in op.regions for block in region.blocks for arg in block.args)
-    return not op.regions or all(type_of(argument).is_static for argument in arguments)
+    return not op.regions or all(type_of(argument).is_static for argument in block_arguments(op))
 
 
 def _callee(call: func.CallOp) -> tuple[Operation | None, str]:
-    scope = call.parent_op()
-    while scope is not None and not isinstance(scope, ModuleOp):
-        scope = scope.parent_op()
-    return scope, call.callee.root_reference.data
+    return enclosing(call, ModuleOp), call.callee.root_reference.data
 
 
 def _callees_first(module: ModuleOp) -> list[func.FuncOp]:

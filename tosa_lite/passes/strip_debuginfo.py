@@ -10,7 +10,8 @@ from xdsl.dialects.builtin import UNKNOWN_LOC, ModuleOp
 from xdsl.passes import ModulePass
 
 from tosa_lite.ir.locations import Location, location_at
-from tosa_lite.ir.xdsl_internals import blocks_of, walk
+from tosa_lite.ir.nesting import block_arguments
+from tosa_lite.ir.xdsl_internals import walk
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,8 @@ class StripDebugInfoPass(ModulePass):
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         for inner in (op, *walk(op)):
             inner.location = _stripped(inner.location)
-            for region in inner.regions:
-                for block in blocks_of(region):
-                    for argument in block.args:
-                        argument.location = _stripped(argument.location)
+            for argument in block_arguments(inner):
+                argument.location = _stripped(argument.location)
 
 
 def _stripped(location: object) -> Any:

@@ -75,8 +75,9 @@ class Constant(PureNode):
             raise Invalid("expects no operands, no regions and one result")
         if (constant := self.constant) is None:
             raise Invalid("requires attribute 'value' to be a dense tensor of numbers")
-        if constant.type[:2] != self.result_type[:2]:
-            raise Invalid(f"result type {self.result_type} differs from its {constant.type} value")
+        declared = self.result_type
+        if (constant.type.shape, constant.type.element) != (declared.shape, declared.element):
+            raise Invalid(f"result type {declared} differs from its {constant.type} value")
 
     def evaluate(self) -> Array:
         if (constant := self.constant) is None:
@@ -227,13 +228,6 @@ def values_read_by(op: Operation) -> list[SSAValue]:
     inside = (value for inner in walk(op) for value in operands_of(inner))
     captured = (value for value in dict.fromkeys(inside) if not op.is_ancestor(value.owner))
     return [*operands_of(op), *captured]
-
-
-def function_around(op: Operation) -> func.FuncOp | None:
-    holder = op.parent_op()
-    while holder is not None and not isinstance(holder, func.FuncOp):
-        holder = holder.parent_op()
-    return holder
 
 
 def inline(op: Operation, body: Block) -> list[Operation]:

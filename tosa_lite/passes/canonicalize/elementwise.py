@@ -8,6 +8,7 @@ from math import copysign
 from xdsl.ir import Operation, SSAValue
 
 from tosa_lite.dialects import tosa
+from tosa_lite.ir.nesting import values_defined_by
 from tosa_lite.ir.op import constant_of, ints_of, producer, splat_of
 from tosa_lite.ir.shape_rules import broadcast
 from tosa_lite.ir.types import DYNAMIC, Shape, type_of
@@ -92,8 +93,7 @@ def _zero_sign_may_show(value: SSAValue) -> bool:
 def _fed_by(op: Operation) -> list[SSAValue]:
     """The values that an op's operands flow into, across the borders of regions too."""
     owner = (op.parent_op() or op) if type(op) is tosa.Yield else op
-    blocks = [block for region in owner.regions for block in region.blocks]
-    return [*owner.results, *(argument for block in blocks for argument in block.args)]
+    return values_defined_by(owner) if owner.regions else list(owner.results)
 
 
 @rule

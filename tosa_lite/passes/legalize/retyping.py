@@ -2,45 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from xdsl.dialects import func
 from xdsl.dialects.builtin import FloatAttr, FunctionType, IntegerAttr, ModuleOp
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Attribute, Operation
 
 from tosa_lite.dialects import tosa
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.dense_attributes import constant_in, dense
 from tosa_lite.ir.fields import ElementField, Number, number_attribute
+from tosa_lite.ir.nesting import values_defined_by
 from tosa_lite.ir.op import Op
 from tosa_lite.ir.types import element_of, element_type, type_from, type_of, view_of
 from tosa_lite.ir.xdsl_internals import erase, replace_uses, set_type, walk
 from tosa_lite.numerics import np
 from tosa_lite.numerics.elements import Element
 
-Mapping = Callable[[Element], Element]
-
-
-def values_of(op: Operation) -> Iterator[SSAValue]:
-    """The values that an op defines: its results, and the arguments of its blocks."""
-    yield from op.results
-    for region in op.regions:
-        for block in region.blocks:
-            yield from block.args
+ElementMap = Callable[[Element], Element]
 
 
 def elements_of(op: Operation) -> list[Element]:
     """The element types of all that an op defines."""
     if type(op) is tosa.Variable:
         return [op.element]
-    return [type_of(value).element for value in (values_of(op) if op.regions else op.results)]
+    values = values_defined_by(op) if op.regions else op.results
+    return [type_of(value).element for value in values]
 
 
-def retype(module: ModuleOp, mapping: Mapping) -> None:
+def retype(module: ModuleOp, mapping: ElementMap) -> None:
     """Integers keep their low bits and floats are rounded; whether that is right is not asked."""
     for op in walk(module):
         changed = False
-        for value in values_of(op):
+        for value in values_defined_by(op):
             if (new := _mapped(value.type, mapping)) is not value.type:
                 set_type(value, new)
                 changed = True
@@ -57,13 +51,13 @@ def retype(module: ModuleOp, mapping: Mapping) -> None:
             erase(op)
 
 
-def _mapped(attribute: Attribute, mapping: Mapping) -> Attribute:
+def _mapped(attribute: Attribute, mapping: ElementMap) -> Attribute:
     tensor = view_of(attribute)
     element = mapping(tensor.element)
     return attribute if element is tensor.element else type_from(tensor._replace(element=element))
 
 
-def _retype_properties(op: Op, mapping: Mapping) -> None:
+def _retype_properties(op: Op, mapping: ElementMap) -> None:
     for name, attribute in op.properties.items():
         field = op.FIELDS.get(name)
         if isinstance(field, ElementField):
