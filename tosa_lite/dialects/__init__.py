@@ -1,1 +1,1 @@
-"""The dialects: `tosa`, `lite` (tosa_lite), `onnx` and `qnn`."""
+"""The vocabularies that others define: `tosa`, `onnx`, `qnn` and `quant`."""

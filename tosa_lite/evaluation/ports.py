@@ -51,10 +51,15 @@ def set_ports(function: FuncOp, inputs: Sequence[Port], outputs: Sequence[Port])
     function.res_attrs = _with_ports(function.res_attrs, outputs)
 
 
+def _entries_of(
+    notes: ArrayAttr[DictionaryAttr] | None, count: int
+) -> list[Mapping[str, Attribute]]:
+    """The attributes of each of `count` arguments or results."""
+    return [{}] * count if notes is None else [entry.data for entry in notes]
+
+
 def _ports(types: Sequence[Attribute], notes: ArrayAttr[DictionaryAttr] | None) -> list[Port]:
-    stated = (
-        [DictionaryAttr({}).data] * len(types) if notes is None else [entry.data for entry in notes]
-    )
+    stated = _entries_of(notes, len(types))
     return [_port(value_type, entries) for value_type, entries in zip(types, stated)]
 
 
@@ -76,9 +81,7 @@ def _port(value_type: Attribute, entries: Mapping[str, Attribute]) -> Port:
 def _with_ports(
     notes: ArrayAttr[DictionaryAttr] | None, ports: Sequence[Port]
 ) -> ArrayAttr[DictionaryAttr]:
-    stated = (
-        [DictionaryAttr({}).data] * len(ports) if notes is None else [entry.data for entry in notes]
-    )
+    stated = _entries_of(notes, len(ports))
     return ArrayAttr(_with_port(*pair) for pair in zip(stated, ports, strict=True))
 
 

@@ -17,6 +17,7 @@ from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.arithmetic import within
 from tosa_lite.numerics.elements import SHAPE
 
+_MAX_LISTED_FUNCTIONS = 20
 _NAME_ATTRIBUTES = ("onnx.name", "tosa.tensor_name", "ml_program.identifier")
 
 
@@ -40,10 +41,14 @@ def entry_function(module: ModuleOp, name: str | None = None) -> FuncOp:
     functions = functions_of(module)
     wanted = "main" if name is None else name.removeprefix("@")
     named = [function for function in functions if function.sym_name.data == wanted]
-    candidates = named or ([] if name else [*filter(is_public, functions)] or functions)
-    if len(candidates) == 1 or named:
+    if named:
+        return named[0]
+    candidates = [*filter(is_public, functions)] or functions
+    if not name and len(candidates) == 1:
         return candidates[0]
-    names = ", ".join(f"@{function.sym_name.data}" for function in functions[:20])
+    names = ", ".join(
+        f"@{function.sym_name.data}" for function in functions[:_MAX_LISTED_FUNCTIONS]
+    )
     if not functions:
         problem = "the program has no function to run"
     elif name:
@@ -103,12 +108,8 @@ def conform_inputs(function: FuncOp, inputs: Sequence[Any]) -> list[Array]:
             array = np.asarray(given, np.int64 if element is SHAPE else None)
         except (TypeError, ValueError, OverflowError):  # ragged lists, or no numbers at all
             raise misuse(f"input {index}", "an array", given) from None
-        if (
-            array.dtype.kind == "V"
-            and array.dtype.name.startswith("void")
-            and array.itemsize == element.dtype.itemsize
-            and element.is_float
-        ):
+        is_raw = array.dtype.kind == "V" and array.dtype.name.startswith("void")
+        if is_raw and element.is_float and array.itemsize == element.dtype.itemsize:
             array = array.view(element.dtype)  # .npy files cannot name bfloat16 and its kin
         if array.dtype.newbyteorder("=") != element.dtype and array.dtype != element.dtype:
             raise refuse(f"{wanted}, but got dtype {array.dtype} instead of {element.dtype}")

@@ -1,4 +1,4 @@
-"""Activation functions. NaN goes through each of them."""
+"""Activation functions. NaN goes through all but ThresholdedRelu and Shrink, which give 0."""
 
 from __future__ import annotations
 

@@ -82,10 +82,10 @@ class _Understanding:
                     op = pending.pop()
                     if op.parent is None:
                         continue
-                    if isinstance(op, onnx.OnnxOp):
-                        pending += self._node(op)[::-1] if is_node(op) else ()
-                    elif op.regions:
+                    if not isinstance(op, onnx.OnnxOp):
                         self._nodes_in(op)
+                    elif is_node(op):
+                        pending += reversed(self._node(op))
 
     def _node(self, op: onnx.OnnxOp) -> list[Operation]:
         """Returns the nodes that took its place, if it held any."""

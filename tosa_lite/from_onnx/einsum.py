@@ -24,14 +24,16 @@ def einsum(b: NodeBuilder, first: Value, *rest: Value, equation: str) -> Value:
     every = [label for _, labels in operands for label in labels]
     batch = sorted({label for label in every if label not in ascii_letters}, key=int)
     if arrow:
-        wanted = _labels(output, len(output.replace("...", "")) + len(batch) * ("..." in output))
+        hidden = len(batch) if "..." in output else 0
+        wanted = _labels(output, len(output.replace("...", "")) + hidden)
     else:
         wanted = batch + sorted(n for n in every if every.count(n) == 1 and n not in batch)
     need(set(wanted) <= set(every), "the output has a label that no input has")
     result = operands.pop(0)
     while operands:
         other = operands.pop(0)
-        result = _contract(b, result, other, {*wanted, *(n for _, ns in operands for n in ns)})
+        used_later = {label for _, labels in operands for label in labels}
+        result = _contract(b, result, other, {*wanted, *used_later})
     x, labels = _summed(b, result, set(wanted))
     return b.transpose(x, [labels.index(label) for label in wanted])
 

@@ -11,7 +11,7 @@ from tosa_lite.lowering import maths
 from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.operands import Value, dims, element, need, need_float, need_one_of
 from tosa_lite.numerics import np
-from tosa_lite.numerics.elements import BOOL, I64
+from tosa_lite.numerics.elements import BOOL, I32, I64
 from tosa_lite.operators.divide import Divide
 from tosa_lite.operators.integer_binary import wrapping
 
@@ -117,9 +117,13 @@ def bit_shift(b: NodeBuilder, x: Value, y: Value, *, direction: str) -> Value:
         return result
     x, y = b.widened(x), b.widened(y)
     bits = element(x).bits
-    if kind is I64:  # it may be narrowed to i32, which allows no distance past 31
-        halves = [b.clamp(y, 0, 31), b.clamp(b.sub(b.clamp(y, 0, 62), 31), 0, 31)]
-        distances = [*halves, b.sub(b.clamp(y, 62, 63), 62)]
+    if kind is I64:  # it may be narrowed to i32, so it is shifted in three steps that i32 allows
+        most = I32.bits - 1
+        distances = [
+            b.clamp(y, 0, most),
+            b.clamp(b.sub(b.clamp(y, 0, 2 * most), most), 0, most),
+            b.sub(b.clamp(y, 2 * most, bits - 1), 2 * most),
+        ]
     else:
         distances = [b.minimum(b.maximum(y, 0), bits - 1)]
     shifted = x

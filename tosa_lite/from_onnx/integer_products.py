@@ -85,7 +85,8 @@ def matmul_integer(
     if left.varying is not None and rank(left.varying) == 1:
         left = left._replace(varying=b.along(left.varying, 0, 2))
     inner = dims(x)[-1:]
-    row, column = (1, *inner) if rank(x) > 1 else inner, (*inner, 1) if rank(y) > 1 else inner
+    row = (1, *inner) if rank(x) > 1 else inner
+    column = (*inner, 1) if rank(y) > 1 else inner
 
     def product(x: Value, y: Value, zero_points: tuple[int, int]) -> Value:
         return matrix_product(b, x, y, zero_points)

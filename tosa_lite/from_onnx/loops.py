@@ -61,7 +61,9 @@ def loop(
             state = [b.select(running, new, old) for new, old in zip(updated, state)]
             running = b.logical_and(running, goes_on)
     need(steps or not collects, "it runs no iteration, so its outputs are empty")
-    return [*state, *(_stacked(b, values, 0) for values in zip(*steps) if collects)]
+    if not collects:
+        return state
+    return [*state, *(_stacked(b, values, 0) for values in zip(*steps))]
 
 
 def _scalar_shape(argument: Value) -> tuple[int, ...]:

@@ -137,14 +137,18 @@ def _only_quantizer(node: onnx.OnnxOp) -> onnx.OnnxOp | None:
 
 def _name_of(value: Value) -> str | None:
     node = defining_op(value)
-    names = node.note(OUTPUT_NAMES) if isinstance(node, onnx.OnnxOp) else None
-    return dict(zip(node.results, names)).get(value) if node and names else None  # type: ignore[call-overload]
+    if not isinstance(node, onnx.OnnxOp):
+        return None
+    names: dict[Value, str] = dict(zip(node.results, node.note(OUTPUT_NAMES) or ()))
+    return names.get(value)
 
 
 def keep_name(value: Value) -> None:
     """Asks the nodes that read a tensor to name its replacement as they name it now."""
     name = _name_of(value)
-    for use in uses_of(value) if name else ():
+    if not name:
+        return
+    for use in uses_of(value):
         user = use.operation
         if isinstance(user, onnx.OnnxOp) and user.note(OUTPUT_NAMES):
             names = list(user.note(INPUT_NAMES) or [""] * len(user.operands))

@@ -18,7 +18,7 @@ _MAX_HASHED_BYTES = 1 << 16
 _BYTES_PER_PIECE = 1 << 15
 _COMPARED_AT_ONCE = 1 << 14  # elements, in the search for a splat
 _SAMPLE_BYTES = 32
-_ALIGNMENT_DIGITS = 8  # a resource starts with its alignment, in four bytes
+ALIGNMENT_DIGITS = 8  # a resource starts with its alignment, in four bytes
 
 
 class Resource:
@@ -30,7 +30,7 @@ class Resource:
 
     @property
     def payload(self) -> HexText | None:
-        return None if self.digits is None else memoryview(self.digits)[_ALIGNMENT_DIGITS:]
+        return None if self.digits is None else memoryview(self.digits)[ALIGNMENT_DIGITS:]
 
     def hex_pieces(self) -> list[HexText]:
         return [] if self.digits is None else [self.digits]

@@ -1,6 +1,6 @@
 """Lets a pass change how a program reads in the IR, and not what is written of it as ONNX.
 
-The memory holds for one module, and only for as long as nothing else changes that.
+The earlier form is kept for one module, until anything else changes that module.
 """
 
 from __future__ import annotations

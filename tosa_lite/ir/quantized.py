@@ -72,7 +72,7 @@ class UniformQuantizedType(Data[Quantization], TypeAttribute):
             token = re.match(r"[<>:,{}+-]|\w[\w.]*", text[end : end + 64])
             if token is None:
                 parser.raise_error("expected '>' to close !quant.uniform")
-            depth += (token[0] == "<") - (token[0] == ">")
+            depth += {"<": 1, ">": -1}.get(token[0], 0)
             if token[0][0].isdigit():
                 parser.parse_number()
             else:

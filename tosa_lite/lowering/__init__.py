@@ -1,1 +1,1 @@
-"""The kit with which nodes are understood and operators are lowered."""
+"""What converters and lowerings are written with: builders, budgets and shared arithmetic."""

@@ -17,7 +17,8 @@ _CONSTANT_SHARE = 16
 
 def static_shape(value: SSAValue, *, but_batch: bool = False) -> Shape:
     tensor = type_of(value)
-    if tensor.shape is None or DYNAMIC in tensor.shape[int(but_batch) :]:
+    first_axis = 1 if but_batch else 0
+    if tensor.shape is None or DYNAMIC in tensor.shape[first_axis:]:
         raise Decline(f"its lowering needs a static shape, but {tensor} is dynamic")
     if 0 in tensor.shape:
         raise Decline(f"TOSA has no empty tensors such as {tensor}")

@@ -74,6 +74,7 @@ def number_of(x: Value) -> Any:
 
 
 def array(x: Value, name: str) -> Array:
+    """The values of an input that must be constant. `name` is ONNX's, for the reason."""
     values = known(x)
     if values is None:
         raise Decline(f"'{name}' must be constant")
@@ -98,6 +99,7 @@ def integer(x: Value | int, name: str) -> int:
 
 
 def axis_in(axis: int, count: int) -> int:
+    """One of `count` axes, counted from the start."""
     need(-count <= axis < count, f"axis {axis} is out of range for rank {count}")
     return axis % count
 

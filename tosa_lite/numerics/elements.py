@@ -82,7 +82,7 @@ class Element(NamedTuple):
         """The identity of `minimum`."""
         if self.kind == "float":
             return math.inf
-        return (1 << (self.bits - (self.kind == "int"))) - 1
+        return (1 << (self.bits - 1 if self.kind == "int" else self.bits)) - 1
 
     @property
     def largest_finite(self) -> float:

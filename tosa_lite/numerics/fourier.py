@@ -18,17 +18,17 @@ def transform(real: Array, imaginary: Array | None, *, inverse: bool = False) ->
     signal = real.astype(np.complex128)
     signal.imag = 0 if imaginary is None else imaginary
     is_finite = np.isfinite(signal)
-    tame = np.where(is_finite, signal, 0)
+    finite = np.where(is_finite, signal, 0)
     if imaginary is None:
-        spectrum = np.fft.rfft2(tame.real)
+        spectrum = np.fft.rfft2(finite.real)
     else:
-        spectrum = np.fft.ifft2(tame, norm="forward") if inverse else np.fft.fft2(tame)
+        spectrum = np.fft.ifft2(finite, norm="forward") if inverse else np.fft.fft2(finite)
     for image in np.flatnonzero(~is_finite.all(axis=(1, 2))):
-        _add_wild_terms(spectrum[image], signal[image], inverse, is_real=imaginary is None)
+        _add_non_finite_terms(spectrum[image], signal[image], inverse, is_real=imaginary is None)
     return [spectrum.real, spectrum.imag]
 
 
-def _add_wild_terms(spectrum: Array, signal: Array, inverse: bool, *, is_real: bool) -> None:
+def _add_non_finite_terms(spectrum: Array, signal: Array, inverse: bool, *, is_real: bool) -> None:
     height, width = signal.shape
     places = np.argwhere(~np.isfinite(signal))
     rows, columns = np.indices(spectrum.shape, sparse=True)

@@ -36,7 +36,9 @@ def private_producer(value: Value, cls: type[OpT]) -> OpT | None:
 def added_to(value: Value) -> tuple[Value, float] | None:
     """x and the number, if the value is their sum."""
     add = private_producer(value, tosa.Add)
-    for x, other in permutations(add.operands) if add else ():
+    if add is None:
+        return None
+    for x, other in permutations(add.operands):
         if (number := splat_of(other)) is not None and dims(x) == dims(value):
             return x, number
     return None

@@ -83,10 +83,12 @@ def _is_tanh_argument(value: Value, x: Value) -> bool:
     slope, factors = product_of(value)
     others = [factor for factor in factors if factor is not x]
     add = private_producer(others[0], tosa.Add) if len(others) == 1 else None
+    if add is None or not is_about(slope, _TANH_SLOPE, x):
+        return False
     taken_out = len(factors) - 1
-    return bool(add and is_about(slope, _TANH_SLOPE, x)) and any(
+    return any(
         _is_term(linear, x, 1, 1 - taken_out) and _is_term(cubic, x, _TANH_CUBIC, 3 - taken_out)
-        for linear, cubic in permutations(add.operands if add else ())
+        for linear, cubic in permutations(add.operands)
     )
 
 

@@ -74,7 +74,9 @@ def _gate(b: TensorBuilder, x: Value, slope: float, offset: float) -> Value:
 def recognize_hard_swish(op: tosa.Mul | Divide, b: Builder) -> Rewrite:
     """clamp(x + 3, 0, 6) / 6 = hard_sigmoid(x), and x times that = hard_swish(x)"""
     coefficient, factors = product_of(op.output)
-    for gate, *others in permutations(factors) if len(factors) in (1, 2) else ():
+    if len(factors) not in (1, 2):
+        return None
+    for gate, *others in permutations(factors):
         x = _gated_by(gate, coefficient)
         if x is None or type_of(x) != op.result_type or not type_of(x).is_static:
             continue

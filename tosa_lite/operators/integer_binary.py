@@ -60,9 +60,8 @@ class IntegerBinary(Pairwise):
     def infer(self, x: Tensor, y: Tensor) -> Tensor:
         check_integer("its operands", x)
         result = super().infer(x, y)
-        return (
-            result._replace(element=BOOL) if issubclass(self.tosa_op, tosa.Comparison) else result
-        )
+        compares = issubclass(self.tosa_op, tosa.Comparison)
+        return result._replace(element=BOOL) if compares else result
 
     def evaluate(self, x: Array, y: Array) -> Array:
         if self.tosa_op is tosa.IntDiv:

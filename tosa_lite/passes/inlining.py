@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -108,7 +107,7 @@ class _Inliner:
         for op in ops:
             copy = op.clone(values)
             insert(call.parent, copy, before=call)
-            for old, new in zip(_with_inner_ops(op), _with_inner_ops(copy)):
+            for old, new in zip((op, *walk(op)), (copy, *walk(copy))):
                 new.location = _called_from(old.location, call.location)
                 if type(old) is CallOp and type(new) is CallOp and old in self._callees:
                     self._callees[new] = self._callees[old]
@@ -118,11 +117,6 @@ class _Inliner:
         erase(call)
         statistics.count("inlined_call")
         return calls
-
-
-def _with_inner_ops(op: Operation) -> Iterator[Operation]:
-    yield op
-    yield from walk(op)
 
 
 def _called_from(location: Any, call_location: Any) -> Any:

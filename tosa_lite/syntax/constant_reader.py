@@ -7,7 +7,7 @@ import re
 from xdsl.context import Context
 from xdsl.ir import Attribute
 
-from tosa_lite.ir.constants import Constant, HexText, Resource
+from tosa_lite.ir.constants import ALIGNMENT_DIGITS, Constant, HexText, Resource
 from tosa_lite.ir.dense_attributes import dense, spelled
 from tosa_lite.ir.locations import Source
 from tosa_lite.ir.types import Tensor, view_of
@@ -22,7 +22,6 @@ from tosa_lite.syntax.type_reader import TypeReader
 _dense = re.compile(r"dense\s*+<" + SPACE).match
 _colon_after_bracket = re.compile(f">{SPACE}:{SPACE}").match
 _hex_string = re.compile(r'"0x([0-9a-fA-F]*+)"' + SPACE).match
-_ALIGNMENT_BYTES = 4
 
 
 class ConstantReader(TypeReader):
@@ -171,7 +170,7 @@ class ConstantReader(TypeReader):
             self.fail(f"redefinition of the resource '{resource.key}'", start)
         self.expect(":")
         start, resource.digits = self.pos, self._hex_string()
-        if resource.digits is None or len(resource.digits) < 2 * _ALIGNMENT_BYTES:
+        if resource.digits is None or len(resource.digits) < ALIGNMENT_DIGITS:
             self.fail("expected a hex string: four bytes of alignment, then the data", start)
 
     def check_resources(self) -> None:

@@ -10,14 +10,13 @@ from tosa_lite.ir.constants import Constant, HexText
 from tosa_lite.ir.types import Shape, Tensor
 from tosa_lite.numerics.elements import Element
 from tosa_lite.numerics.encoding import pack
-from tosa_lite.syntax.scanner import parse_integer
+from tosa_lite.syntax.scanner import INTEGER, parse_integer
 
 _SPACES = b" \t\n\f\v"
 _DECIMAL = b"0123456789+-.eE,[]" + _SPACES
 _ALL_BUT_PUNCTUATION = bytes(set(range(256)) - set(b"[],"))
 _BRACKETS_TO_SPACES = bytes.maketrans(b"[]", b"  ")
 _FLOAT = r"[-+]?[0-9]+(?:\.[0-9]*)?(?:[eE][-+]?[0-9]+)?"
-_INTEGER = r"-?(?:0x[0-9a-fA-F]{1,32}|[0-9]{1,40})"
 _TRUTH = {"true": 1, "false": 0, "1": 1, "0": 0, "-1": 1}
 _WORDS_AT_ONCE = 1 << 20  # bytes of a long list that are split into words together
 
@@ -89,7 +88,7 @@ def _is_laid_out(data: bytes, punctuation: bytes, shape: Shape) -> bool:
         return True
     # No value may stand before an opening bracket or after a closing one.
     tight = b"," + data.translate(None, _SPACES) + b","
-    return re.search(rb"\[(?<![,\[]\[)", tight) is re.search(rb"\][^,\]]", tight) is None
+    return not (re.search(rb"\[(?<![,\[]\[)", tight) or re.search(rb"\][^,\]]", tight))
 
 
 def _elements(data: bytes, element: Element) -> bytes:
@@ -120,7 +119,7 @@ def scalar_bytes(word: str, element: Element) -> bytes:
         return bytes([_TRUTH[word]])
     if element.is_float and re.fullmatch(_FLOAT, word):
         return pack([float(word)], element)
-    if element.kind != "bool" and re.fullmatch(_INTEGER, word):
+    if element.kind != "bool" and re.fullmatch(INTEGER, word):
         value = parse_integer(word)
         if not element.is_float:
             return _pack_integers([value], element)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from xdsl.ir import Operation
 
+from tosa_lite.ir.types import type_of
+
 _ADVICE = (
     "the file is in TOSA's pre-1.0 form, which tosa-lite does not read; "
     "export it again with tools built on LLVM 21 or newer"
@@ -49,6 +51,6 @@ def explain_legacy_op(op: Operation) -> str | None:
     count = len(op.operands)
     if _OLD_OPERAND_COUNTS.get(op.name) == count:
         return f"expects {len(op.OPERANDS)} operands, but has {count}: {_ADVICE}"  # type: ignore[attr-defined]
-    if op.name == "tosa.pad" and count == 3 and str(op.operands[1].type).startswith("tensor"):
+    if op.name == "tosa.pad" and count == 3 and type_of(op.operands[1]).is_tensor:
         return f"has a tensor as its padding: {_ADVICE}"
     return None

@@ -17,13 +17,14 @@ _BLANKS = r"[ \n\s\ufeff]*+"
 SPACE = rf"{_BLANKS}(?://[^\n]*+{_BLANKS})*+"
 IDENTIFIER = r"[^\W\d][a-z0-9_$.\w]*+"
 SUFFIX = r"[a-z0-9_$.\w-]++"  # what follows %, ^, # or !
+INTEGER = r"-?(?:0x[0-9a-fA-F]{1,32}|[0-9]{1,40})"
 STRING = r'"((?:[^"\\\n]++|\\.)*+)"'
 
 _space = re.compile(SPACE).match
 _identifier = re.compile(f"({IDENTIFIER}){SPACE}").match
 _assignment = re.compile(f"({IDENTIFIER}) = {SPACE}").match
 _string = re.compile(STRING + SPACE).match
-_integer = re.compile(r"(-?(?:0x[0-9a-fA-F]{1,32}|[0-9]{1,40}))(?![\w.])" + SPACE).match
+_integer = re.compile(rf"({INTEGER})(?![\w.]){SPACE}").match
 _bracket = re.compile(rf"{STRING}|->|[<>()\[\]{{}}\"]").search
 _STARTS_LONGER_TOKENS = frozenset("{abcdefghijklmnopqrstuvwxyz")
 _CLOSERS = {"<": ">", "(": ")", "[": "]", "{": "}"}

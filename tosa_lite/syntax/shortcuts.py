@@ -1,4 +1,4 @@
-"""Reads the usual op in a few steps, by remembering what its pieces of text meant before.
+"""Reads the usual op in a few steps, by caching what its pieces of text mean.
 
 A shortcut that meets anything else gives None, which leaves the op to the general grammar and its
 errors.

@@ -189,9 +189,9 @@ class TypeReader(Scanner):
 
     def _registered(self, name: str, body: str, start: int) -> Attribute | None:
         """A symbol that a dialect of the context defines. Others are carried as text."""
-        full_name = (
-            name[1:] if "." in name else f"{name[1:]}.{re.split(r'[^A-Za-z0-9_]', body[1:])[0]}"
-        )
+        full_name = name[1:]
+        if "." not in full_name:  # as in #dialect<name ...>
+            full_name += "." + re.split(r"[^A-Za-z0-9_]", body[1:])[0]
         dialect = self.context.get_optional_dialect(full_name.partition(".")[0])
         classes = dialect.attributes if dialect else ()
         cls = next((cls for cls in classes if cls.name == full_name), None)

@@ -45,7 +45,7 @@ class VerifiedNode(PureNode):
     def computed_types(self) -> list[Tensor]:
         operands = operands_of(self)
         if len(operands) != self.ARITY or None in self.inputs:
-            raise Invalid(f"expects {self.ARITY} input{'s' * (self.ARITY > 1)}")
+            raise Invalid("expects 1 input" if self.ARITY == 1 else f"expects {self.ARITY} inputs")
         if not 1 <= len(self.results) <= self.MAX_OUTPUTS or self.outputs[0] is None:
             raise Invalid(f"expects its first output, and at most {self.MAX_OUTPUTS}")
         return self.result_types_for(*map(type_of, operands))
@@ -57,9 +57,8 @@ class VerifiedNode(PureNode):
             declared = computed if result is None else type_of(result)
             if not (declared.is_tensor and computed.is_tensor):
                 continue
-            if declared.element != computed.element or not shapes_agree(
-                declared.shape, computed.shape
-            ):
+            has_the_shape = shapes_agree(declared.shape, computed.shape)
+            if declared.element != computed.element or not has_the_shape:
                 raise Invalid(f"result type {declared} does not match the inferred type {computed}")
         self.check_constants(operands_of(self))
 
@@ -237,10 +236,11 @@ class ScatterElements(VerifiedNode):
             raise Invalid(f"has updates of type {updates} for indices of type {indices}")
         if data.shape is not None and indices.shape is not None:
             axis = self.axis(data.rank)
-            if data.rank != indices.rank or any(
-                n != axis and DYNAMIC != size < count
-                for n, (size, count) in enumerate(zip(data.shape, indices.shape))
-            ):
+            sizes = enumerate(zip(data.shape, indices.shape))
+            is_larger = any(
+                n != axis and size != DYNAMIC and count > size for n, (size, count) in sizes
+            )
+            if data.rank != indices.rank or is_larger:
                 raise Invalid(f"has indices of type {indices}, which do not fit into {data}")
         return [data]
 

@@ -192,10 +192,8 @@ class Builder(OpBuilder):
         return self.op(tosa.MaxPool2d, x, nan_mode=nan_mode, **_pool_fields(window))
 
     def avg_pool2d(self, x: SSAValue, window: Sequence[Slide], zero_point: int = 0) -> SSAValue:
-        zero, accumulator = (
-            self.zero_point(x, zero_point),
-            F32 if type_of(x).element.is_float else I32,
-        )
+        zero = self.zero_point(x, zero_point)
+        accumulator = F32 if type_of(x).element.is_float else I32
         return self.op(tosa.AvgPool2d, x, zero, zero, acc_type=accumulator, **_pool_fields(window))
 
 

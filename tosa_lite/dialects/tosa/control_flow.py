@@ -62,6 +62,8 @@ class ControlFlow(TosaOp):
     IS_PURE = False
     HAS_OWN_SYNTAX = True
 
+    input_list: Operands
+
     def yielded(self, index: int, inputs: Sequence[Tensor]) -> list[Tensor]:
         """What a region gives, once it is seen to take `inputs`."""
         name, region = self.REGIONS[index], self.regions[index]
@@ -147,8 +149,9 @@ class CondIf(ControlFlow):
         regions = [reader.region(), reader.region() if reader.accept("else") else Region()]
         if inner and not regions[0].blocks:
             reader.fail("expected a region that declares the bound arguments")
-        for region in regions if not results else ():
-            _add_implicit_yield(region)
+        if not results:
+            for region in regions:
+                _add_implicit_yield(region)
         return new_op(cls, operands, results, {}, reader.dictionary(), UNKNOWN_LOC, regions)
 
     def write(self, writer: OpWriter) -> None:

@@ -35,9 +35,8 @@ class MatrixProduct(TosaOp):
         check_zero_point("a_zp", a_zp, a)
         check_zero_point("b_zp", b_zp, b)
         integers = a.element.is_integer
-        element = self.result_element(
-            (I32 if a.element.bits <= 8 else I48) if integers else a.element
-        )
+        accumulator = I32 if a.element.bits <= 8 else I48
+        element = self.result_element(accumulator if integers else a.element)
         if not integers == b.element.is_integer == element.is_integer:
             raise Invalid(f"cannot give {element} from {a.element} and {b.element}")
         for name, matrix in (("a", a), ("b", b)):
@@ -54,7 +53,8 @@ class MatrixProduct(TosaOp):
                 batch = broadcast(*batches) or ()
             except Invalid:
                 raise Invalid(f"the batch axes of {a} and {b} do not broadcast") from None
-        return Tensor((*batch, a.shape[-2], b.shape[-3 - self.INNER_AXIS_OF_B]), element)
+        columns = b.shape[-1] if self.INNER_AXIS_OF_B == -2 else b.shape[-2]
+        return Tensor((*batch, a.shape[-2], columns), element)
 
     def evaluate(self, a: Array, b: Array, a_zp: Array, b_zp: Array) -> Array:
         right = centred(b, b_zp).swapaxes(self.INNER_AXIS_OF_B, -2)

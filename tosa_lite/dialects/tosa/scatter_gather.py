@@ -70,7 +70,8 @@ class RowGather(TosaOp):
         return gathered_rows(values, indices, self.row_count)
 
     def domain(self, index: int, shapes: Sequence[Shape]) -> Range | None:
-        return Range(0, shapes[0][1] - (ints_of(self.row_count) or (1,))[0]) if index == 1 else None
+        (count,) = ints_of(self.row_count) or (1,)
+        return Range(0, shapes[0][1] - count) if index == 1 else None
 
     def evaluate(self, values: Array, indices: Array, row_count: Array) -> Array:
         require(1 <= row_count[0] <= values.shape[1], "has a row_count out of range")
@@ -94,7 +95,7 @@ class Scatter(TosaOp):
         written = common_size("number of indices and rows", indices.dims[1], updates.dims[1])
         channels = common_size("number of channels", values.dims[2], updates.dims[2])
         rows = values.dims[1]
-        if DYNAMIC < rows < written:
+        if rows != DYNAMIC and written > rows:
             raise Invalid(f"cannot write {written} different rows of {rows}")
         return Tensor((batch, rows, channels), common_element(values, updates))
 

@@ -87,8 +87,9 @@ class SliceShape(TosaOp):
         return Tensor((size,), SHAPE)
 
     def evaluate(self, shape: Shape, start: Array, size: Array) -> Shape:
-        taken = shape[int(start[0]) :][: int(size[0])]
-        fits = start[0] >= 0 and (len(taken),) == (size[0],) == self.result_type.shape
+        first, count = int(start[0]), int(size[0])
+        taken = shape[first : first + count]
+        fits = first >= 0 and len(taken) == count and self.result_type.shape == (count,)
         require(fits, "takes entries that the shape does not have")
         return taken
 

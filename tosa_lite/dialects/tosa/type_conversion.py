@@ -65,7 +65,7 @@ class Rescale(TosaOp):
         check_integer("the output", output_zp)
         check_zero_point("input_zp", input_zp, x)
         for name, part, bits in (
-            ("multiplier", multiplier, 16 << self.scale32),
+            ("multiplier", multiplier, 32 if self.scale32 else 16),
             ("shift", shift, 8),
         ):
             if not part.element.is_integer or part.element.bits != bits:

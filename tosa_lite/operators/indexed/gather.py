@@ -18,6 +18,8 @@ from tosa_lite.numerics.shapes import row_major_strides, with_size
 from tosa_lite.operators.indexed.base import Indexed, checked_indices
 from tosa_lite.rewriting import Rewrite
 
+_FIRST_OPSET_WITH_NEGATIVE_INDICES = 11  # and with GatherElements
+
 
 class AlongAxis(Indexed):
     axis = Int(0)
@@ -102,10 +104,10 @@ def lower_gather_elements(
 def spell_gather(
     op: Gather | GatherElements, b: SpellingBuilder, x: Value, indices: Value
 ) -> Rewrite:
-    b.need_opset(1 if isinstance(op, Gather) and known(indices) is not None else 11)
-    if b.opset < 11:
+    if isinstance(op, GatherElements) or known(indices) is None:
+        b.need_opset(_FIRST_OPSET_WITH_NEGATIVE_INDICES)
+    if b.opset < _FIRST_OPSET_WITH_NEGATIVE_INDICES:
         indices = from_start(b, indices, dims(x)[op.axis])
     op_type = "Gather" if isinstance(op, Gather) else "GatherElements"
-    return b.node(
-        op_type, x, indices if element(indices) is I32 else b.index(indices), axis=op.axis
-    )
+    indices = indices if element(indices) is I32 else b.index(indices)
+    return b.node(op_type, x, indices, axis=op.axis)

@@ -73,7 +73,8 @@ def spread(
 ) -> Value:
     """Each update, at its index within the block of pixels that starts where its window does."""
     batch, *_, channels = dims(updates)
-    (height, width), (down, across) = [1, *sizes][-2:], [Slide(1), *window][-2:]
+    height, width = [1, *sizes][-2:]  # a single axis is one row
+    down, across = [Slide(1), *window][-2:]
     rows, columns = [1, *dims(updates)[1:-1]][-2:]
 
     def widened_rows(x: Value) -> Value:

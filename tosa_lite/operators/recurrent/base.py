@@ -73,7 +73,8 @@ class Recurrent(StaticOp):
         check_shape("initial state", hidden, (batch, size))
         if not self.clip > 0:
             raise Invalid(f"needs a positive clip, not {self.clip}")
-        if {len(self.alphas), len(self.betas)} - {0, count := len(self.activation_names)}:
+        count = len(self.activation_names)
+        if any(given and len(given) != count for given in (self.alphas, self.betas)):
             raise Invalid(f"needs {count} alphas and betas, or none")
         return [Tensor((steps, batch, size), x.element), hidden]
 
@@ -90,7 +91,8 @@ class Recurrent(StaticOp):
         output = np.zeros((len(x), *states[0].shape))
         for time in self.order():
             is_running = (time < lengths)[:, None]
-            states = tuple(map(np.where, [is_running] * 2, step(x[time], *states), states))
+            updated = step(x[time], *states)
+            states = tuple(np.where(is_running, new, old) for new, old in zip(updated, states))
             output[time] = np.where(is_running, states[0], 0)
         return [output, *(np.where(lengths[:, None] > 0, state, 0) for state in states)]
 

@@ -104,7 +104,7 @@ def lower_gru(op: Gru, b: TensorBuilder, *operands: Value) -> Rewrite:
             recalled = b.mul(reset, b.add(steps.product(hidden, for_candidate), candidate_bias))
         else:
             recalled = steps.product(b.mul(reset, hidden), for_candidate)
-        news = candidate.of_value(b, b.add(candidate_inputs, recalled))
-        return (b.add(b.mul(b.sub(1, update), news), b.mul(update, hidden)),)
+        proposed = candidate.of_value(b, b.add(candidate_inputs, recalled))
+        return (b.add(b.mul(b.sub(1, update), proposed), b.mul(update, hidden)),)
 
     return steps.results(step, [gate_inputs, candidate_inputs], [hidden])

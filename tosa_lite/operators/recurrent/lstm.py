@@ -20,7 +20,8 @@ from tosa_lite.operators.recurrent.base import Recurrent, Unrolling, check_shape
 from tosa_lite.operators.recurrent.nodes import Inputs, RecurrentAttributes, in_each_direction
 from tosa_lite.rewriting import Rewrite
 
-_INPUT, _OUTPUT, _FORGET, _CANDIDATE = range(4)  # the gates' order; the first three have peepholes
+_INPUT, _OUTPUT, _FORGET, _CANDIDATE = range(4)  # the gates' order
+_PEEPHOLES = 3  # all gates but the candidate have one
 
 
 class Lstm(Recurrent):
@@ -56,7 +57,7 @@ class Lstm(Recurrent):
         check_shape("initial cell", cell, hidden.dims)
         check_optional("vector of peepholes", peepholes)
         for each in peepholes:
-            check_shape("peepholes", each, (_CANDIDATE * hidden.dims[1],))
+            check_shape("peepholes", each, (_PEEPHOLES * hidden.dims[1],))
         return [output, hidden, cell]
 
     def evaluate(
@@ -68,10 +69,11 @@ class Lstm(Recurrent):
         gate, candidate, squashed = (each.of_array for each in self.activations)
 
         def step(x: Array, hidden: Array, cell: Array) -> tuple[Array, Array]:
-            sums = np.split(x @ weight.T + hidden @ recurrence.T + sum(np.split(bias, 2)), 4, 1)
+            stacked = x @ weight.T + hidden @ recurrence.T + sum(np.split(bias, 2))
+            sums = np.split(stacked, self.GATES, axis=1)
 
             def opened(index: int, cell: Array) -> Array:
-                seen = np.split(peepholes[0], 3)[index] * cell if peepholes else 0
+                seen = np.split(peepholes[0], _PEEPHOLES)[index] * cell if peepholes else 0
                 return gate(sums[index] + seen)
 
             admitted = opened(_INPUT, cell)
@@ -111,7 +113,7 @@ def lower_lstm(op: Lstm, b: TensorBuilder, *operands: Value) -> Rewrite:
     gate, candidate, squashed = op.activations
     inputs = steps.projected(x, weight, b.add(*steps.biases(bias)))
     recurrent = steps.columns(recurrence)
-    seen = [steps.gates(steps.rows(each), n) for each in peepholes for n in range(_CANDIDATE)]
+    seen = [steps.gates(steps.rows(each), n) for each in peepholes for n in range(_PEEPHOLES)]
 
     def step(inputs: Value, hidden: Value, cell: Value) -> tuple[Value, Value]:
         sums = b.add(inputs, steps.product(hidden, recurrent))
@@ -124,8 +126,8 @@ def lower_lstm(op: Lstm, b: TensorBuilder, *operands: Value) -> Rewrite:
 
         admitted = opened(_INPUT, cell)
         kept = b.sub(1, admitted) if op.couples_gates else opened(_FORGET, cell)
-        news = candidate.of_value(b, steps.gates(sums, _CANDIDATE))
-        cell = b.add(b.mul(kept, cell), b.mul(admitted, news))
+        proposed = candidate.of_value(b, steps.gates(sums, _CANDIDATE))
+        cell = b.add(b.mul(kept, cell), b.mul(admitted, proposed))
         return b.mul(opened(_OUTPUT, cell), squashed.of_value(b, cell)), cell
 
     return steps.results(step, [inputs], [hidden, cell])

@@ -119,7 +119,9 @@ class Resize(StaticOp):
             elif not np.array_equal(axis.points, np.arange(axis.size)) or not self.is_bilinear:
                 require(is_float_array(x), "interpolates floats only")
                 x = _weighted(widened(x), axis.number, *self.taps(axis))
-        for axis in axes if self.crops else ():
+        if not self.crops:
+            return x
+        for axis in axes:
             is_inside = axis.is_inside.reshape(with_size((1,) * x.ndim, axis.number, -1))
             x = np.where(is_inside, x, np.array(self.fill).astype(x.dtype))
         return x

@@ -56,7 +56,9 @@ def lower_resize(op: Resize, b: TensorBuilder, x: Value) -> Rewrite:
     else:
         for axis in axes:
             x = _weighted(b, x, axis.number, *op.taps(axis))
-    for axis in axes if op.crops else ():
+    if not op.crops:
+        return x
+    for axis in axes:
         is_inside = b.along(b.tensor(axis.is_inside, BOOL), axis.number, rank(x))
         x = b.select(is_inside, x, op.fill if element(x).is_float else int(op.fill))
     return x

@@ -68,9 +68,9 @@ class GridSample(StaticOp):
                 (along + 1) / 2 * (size - 1) if self.align_corners else ((along + 1) * size - 1) / 2
                 for along, size in zip(np.moveaxis(points, -1, 0)[::-1], image.shape)
             ]
-            read, places = (
-                (pixels_at, [*map(np.rint, places)]) if self.nearest else (interpolated, places)
-            )
+            if self.nearest:
+                places = [np.rint(along) for along in places]
+            read = pixels_at if self.nearest else interpolated
             sampled[...] = read(image, places, self.padding, corners=self.align_corners)
         return result
 

@@ -137,9 +137,8 @@ def roi_align(
     spatial_scale: float = 1.0,
 ) -> Value:
     has_half_pixel = b.node.opset >= _FIRST_OPSET_WITH_HALF_PIXEL
-    rule = coordinate_transformation_mode or (
-        "half_pixel" if has_half_pixel else "output_half_pixel"
-    )
+    default = "half_pixel" if has_half_pixel else "output_half_pixel"
+    rule = coordinate_transformation_mode or default
     need_one_of("coordinate_transformation_mode", rule, "half_pixel", "output_half_pixel")
     need_one_of("mode", mode, "avg", "max")
     need(rank(x) == 4, "its input must have rank 4")
@@ -210,9 +209,8 @@ def lower_roi_align(
     gathered = b.gather(b.reshape(x, (1, -1, channels)), b.reshape(places, (1, -1)))
     weights = b.reshape(b.mul(down.weights, across.weights), (-1, taps, 1))
     terms = b.mul(b.reshape(gathered, (-1, taps, channels)), weights)
-    return b.reshape(
-        b.reduce(tosa.ReduceMax if op.takes_maximum else tosa.ReduceSum, terms, 1), shape
-    )
+    reduction = tosa.ReduceMax if op.takes_maximum else tosa.ReduceSum
+    return b.reshape(b.reduce(reduction, terms, 1), shape)
 
 
 def _most_samples(op: RoiAlign, rois: Value, axis: int) -> int:

@@ -107,7 +107,9 @@ def _bytes_freed(op: Op) -> int:
 
 def _largest_padding(op: Op) -> int:
     pad = getattr(op, "pad", None) or getattr(op, "out_pad", ())
-    return max(map(abs, (ints_of(pad) or ()) if isinstance(pad, SSAValue) else pad), default=0)
+    if isinstance(pad, SSAValue):
+        pad = ints_of(pad) or ()
+    return max(map(abs, pad), default=0)
 
 
 @rule

@@ -119,8 +119,9 @@ def concat_of_concats(op: tosa.Concat, b: Builder) -> Rewrite:
     for part in given:
         inner = producer(part, tosa.Concat)
         if inner is not None and inner.axis == op.axis:
-            if len(inner.input1) - 1 <= room:
-                room, merged = room - (len(inner.input1) - 1), True
+            added = len(inner.input1) - 1
+            if added <= room:
+                room, merged = room - added, True
                 parts += inner.input1
                 continue
             too_many = True

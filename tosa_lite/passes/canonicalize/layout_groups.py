@@ -1,4 +1,4 @@
-"""The ops that can change their layout, in connected groups, and which of a group had better.
+"""The ops that can change their layout, in connected groups, and which of them should.
 
 Each op either keeps its layout or is flipped to another. A value that is wanted in both costs a
 move, so the best choice is a minimum cut. A move is a transpose, or a reshape that stands for one.

@@ -153,7 +153,8 @@ def bound_extremum(
     for index, value in enumerate(op.operands):
         if wide := _wide_constant(value, narrower):
             values, nearest, to = wide
-            idle = _misfits(values, to) & ((values > 0) == isinstance(op, tosa.Minimum))
+            never_wins = values > 0 if isinstance(op, tosa.Minimum) else values < 0
+            idle = _misfits(values, to) & never_wins
             if idle.any():
                 operands = list(op.operands)
                 operands[index] = _like(b, value, np.where(idle, nearest, values))
@@ -181,7 +182,9 @@ def bound_comparison(op: tosa.Comparison, b: Builder, *, narrower: Narrower = _N
         operands[index] = _like(b, value, np.where(moved, nearest, values))
         if isinstance(op, tosa.Equal):
             return b.op(tosa.LogicalAnd, b.equal(*operands), _like(b, value, ~moved, BOOL))
-        is_strict = np.where(moved, (nearest < values) == index, isinstance(op, tosa.Greater))
+        is_on_the_right = index == 1
+        becomes_strict = nearest < values if is_on_the_right else nearest > values
+        is_strict = np.where(moved, becomes_strict, isinstance(op, tosa.Greater))
         if is_strict.all() or not is_strict.any():
             return b.op(tosa.Greater if is_strict.all() else tosa.GreaterEqual, *operands)
         strict, lax = b.greater(*operands), b.greater_equal(*operands)

@@ -111,11 +111,13 @@ def clamp_by_extrema(op: tosa.Clamp, b: Builder, *, target: Target = _DEFAULT) -
         return None
     if element is BOOL:
         return op.input if low != high else None
-    x = op.input
-    x = b.maximum(b.cast(x, I32) if element.bits < 32 else x, low) if low > element.lowest else x
-    if high < element.highest:
-        x = b.minimum(b.cast(x, I32) if element.bits < 32 else x, high)
-    return x if x is op.input else b.cast(x, element)
+    has_low, has_high = low > element.lowest, high < element.highest
+    if not (has_low or has_high):
+        return op.input
+    x = b.cast(op.input, I32) if element.bits < I32.bits else op.input
+    x = b.maximum(x, low) if has_low else x
+    x = b.minimum(x, high) if has_high else x
+    return b.cast(x, element)
 
 
 @rule

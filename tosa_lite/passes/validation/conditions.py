@@ -176,7 +176,7 @@ def _indices(op: tosa.Gather | tosa.RowGather | tosa.Scatter) -> Iterator[str]:
 
 
 def _control_flow(op: tosa.ControlFlow) -> Iterator[str]:
-    given = [type_of(value).shape for value in op.operands[isinstance(op, tosa.CondIf) :]]
+    given = [type_of(value).shape for value in op.input_list]
     for name, region in zip(op.REGIONS, op.regions):
         if [type_of(argument).shape for argument in region.block.args] != given:
             yield f"'{name}' must take exactly the shapes of the operands"

@@ -8,6 +8,7 @@ from xdsl.ir import Operation
 
 from tosa_lite.dialects import tosa
 from tosa_lite.dialects.tosa.limits import Level
+from tosa_lite.ir.nesting import enclosing
 from tosa_lite.ir.op import ints_of
 from tosa_lite.ir.types import Tensor, type_of
 
@@ -46,8 +47,8 @@ def _measures(op: tosa.TosaOp, level: Level) -> Iterator[Measure]:
         scale = ints_of(op.scale) or ()
         yield "a scale", [n // d for n, d in zip(scale[::2], scale[1::2])], level.scale
     elif isinstance(op, tosa.Concat | tosa.ConcatShape | tosa.Custom | tosa.ControlFlow):
-        inputs = len(op.operands) - isinstance(op, tosa.CondIf)
-        yield "a list", [inputs, len(op.results)], level.list_size
+        inputs = op.input_list if isinstance(op, tosa.ControlFlow) else op.operands
+        yield "a list", [len(inputs), len(op.results)], level.list_size
     if isinstance(op, tosa.ControlFlow):
         yield "a nesting depth", [_depth(op)], level.nesting
     elif isinstance(
@@ -69,4 +70,7 @@ def _window(
 
 
 def _depth(op: Operation | None) -> int:
-    return 0 if op is None else isinstance(op, tosa.ControlFlow) + _depth(op.parent_op())
+    depth = 0
+    while op is not None:
+        depth, op = depth + 1, enclosing(op, tosa.ControlFlow)
+    return depth
