@@ -55,7 +55,8 @@ def _error(want: Array, got: Array) -> float:
     if want.dtype.kind != "f":
         return float((want != got).mean())
     distance = np.nan_to_num(np.abs(want.astype(float) - got), nan=np.inf).max()
-    return float(distance / max(np.abs(want.astype(float)).max(), float(np.finfo(np.float16).tiny)))
+    largest = max(np.abs(want.astype(float)).max(), np.finfo(np.float16).tiny)
+    return float(distance) / float(largest)
 
 
 class Trial:

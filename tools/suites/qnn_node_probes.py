@@ -131,6 +131,11 @@ NODE_PROBES: dict[str, Probe] = {
         "1,2,4,5",
         "1,2,7,3",
     ),
+    "plain-nearest": _resize(
+        'coordinate_transformation_mode = "asymmetric", nearest_mode = "floor"',
+        "1,2,3,4,5",
+        "1,2,6,5,3",
+    ),
     "resize-axes": _resize('mode = "linear"', "1,2,3,4,5", "1,2,6,8,10"),
     "resize-forms": _resize('mode = "cubic"', "1,2,4,5", "1,2,7,3"),
     "safe-power": probe(
@@ -173,6 +178,12 @@ NODE_PROBES: dict[str, Probe] = {
         "u8",
         w=(4, 4),
         shape=[1, 4, 12, 4, 4],
+    ),
+    "halved-rows": one_node("Reshape(x, shape)", "1,1,3,8,1", "1,6,4", shape=[1, 6, 4]),
+    "lifted-column": probe(
+        "(float[1,1,4,1] x) => (float[1,5,1,4,1] y) { c = Conv(x, w) y = Reshape(c, shape) }",
+        w=(5, 1, 1, 1),
+        shape=[1, 5, 1, 4, 1],
     ),
     "transposed-rows": probe(
         """(float[2,8,4] x) => (float[2,8,2,2] y) {

@@ -100,6 +100,24 @@ RIGHT_ALONE = {
         """(float[1,4,6] x) => (float[1,8,6] y) { t = Tanh(x) y = Concat <axis = 1> (t, x) }""",
         "u8",
     ),
+    "a nearest resize of a row": one_node(
+        """Resize <coordinate_transformation_mode = "asymmetric", nearest_mode = "floor">
+           (x, "", scales)""",
+        "1,4,6",
+        "1,4,12",
+        scales=[1.0, 1, 2],
+    ),
+    "a quantized maximum and a quotient of rank 5": probe(
+        "(float[2,3,2,4,3] x) => (float[2,3,2,4,3] y) { m = Max(x, low) y = Div(x, m) }",
+        "u8",
+        low=1.0,
+    ),
+    "a selection of rank 5": probe(
+        """(bool[2,3,2,4,3] m, float[2,3,2,4,3] x) => (float[2,3,2,4,3] y) {
+          y = Where(m, x, other)
+        }""",
+        other=(2, 3, 2, 4, 3),
+    ),
     "an embedding": probe("(int64[1,7] i) => (float[1,7,8] y) { y = Gather(w, i) }", w=(50, 8)),
     "the elements that a TopK names": probe(
         """(float[2,9] x) => (float[2,3] y) {
@@ -235,8 +253,9 @@ def test_what_no_probe_covers_is_not_known_and_no_error():
 
 
 def test_a_few_random_graphs(emulator):
-    wide_strides_in_3d = 355
-    assert qnn_graphs.main(["--seeds", *map(str, [*range(8), wide_strides_in_3d])]) == 0
+    own_reshapes_of_rank_5, wide_strides_in_3d = (80, 99), 355
+    seeds = *range(8), *own_reshapes_of_rank_5, wide_strides_in_3d
+    assert qnn_graphs.main(["--seeds", *map(str, seeds)]) == 0
 
 
 def test_random_graphs_show_a_fault_that_is_let_through(emulator):

@@ -86,3 +86,9 @@ def copy_first(op: qnn.Reshaping, g: QnnBuilder) -> Rewrite:
     return g.reshape(
         g.copy(g.reshape(op.input, (-1, op.result_type.dims[-1]))), op.result_type.dims
     )
+
+
+@qnn_rule
+def flatten_first(op: qnn.Reshaping, g: QnnBuilder) -> Rewrite:
+    """Without the copy, the two reshapes would become one again."""
+    return g.reshape(g.copy(g.reshape(op.input, (-1,))), op.result_type.dims)

@@ -35,6 +35,7 @@ from tosa_lite.targets.qnn.translation.images import resize_reads, resize_source
 from tosa_lite.targets.qnn.units import dequantizer_of, quantizers_of
 
 _MAX_ROI_BINS = 4096
+_PLAIN_NEAREST = "NEAREST", "ASYMMETRIC", "FLOOR"
 _EXACT_INTEGERS = 1 << 24  # in f32
 
 # Pools and convolutions
@@ -95,6 +96,12 @@ def _is_of_an_image(op: Resize) -> bool:
 
 def _is_of_a_row(op: Resize) -> bool:
     return rank(op.input) == 3 and all(axis.number == 2 for axis in op.changed_axes())
+
+
+def floors_in_a_row_or_volume(op: Resize) -> bool:
+    """As PyTorch's nearest upsampling does."""
+    is_spatial = rank(op.input) in (3, 5) and all(axis.number >= 2 for axis in op.changed_axes())
+    return is_spatial and (op.filter, op.coordinates, op.rounding) == _PLAIN_NEAREST
 
 
 def resizes_unusually(op: Resize) -> bool:

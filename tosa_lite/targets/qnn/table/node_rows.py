@@ -219,6 +219,12 @@ NODE_CASES = (
         [_node(when.has_quantized_parameters)],
     ),
     NodeCase(
+        _taken("plain-nearest"),
+        _RESIZES,
+        [_means(Resize, when.floors_in_a_row_or_volume)],
+        [T.FLOAT, T.U8, T.U16],
+    ),
+    NodeCase(
         refused("resize-options", "a resize with these options"),
         _RESIZES,
         [_means(Resize, when.resizes_unusually)],

@@ -258,6 +258,26 @@ def splits_a_transposed_row(op: Operation) -> bool:
     return is_convolved and len(rows) == 3 and rows[0] > 1 and rank(op.results[0]) == 4
 
 
+def halves_rows_of_rank_5(op: qnn.Reshaping) -> bool:
+    """Whether it makes two rows of each, where the HTP has dropped a fifth axis of size 1."""
+    before, after = (
+        shape[:-1] if len(shape) == 5 and shape[-1] == 1 else shape
+        for shape in (dims(op.input), op.result_type.dims)
+    )
+    if len(before) == rank(op.input):
+        return False
+    rows, columns = before[-2:]
+    return after[-2:] == (2 * rows, columns / 2)
+
+
+def lifts_a_column(op: qnn.Reshaping) -> bool:
+    """Whether an image of one column gets a fifth axis. It fails after a change of layout."""
+    before, after = dims(op.input), op.result_type.dims
+    if producer(op.input, qnn.Convolution):  # channels last, so the exporter chooses the shapes
+        return before[2] == 1 and len(after) == 5
+    return before[3:] == (1,) and after == (*before[:2], 1, *before[2:])
+
+
 def _joins_the_layer(op: Operation) -> bool:
     if isinstance(op, onnx.OnnxOp):
         return is_linear(op) or op.op_type in (

@@ -224,6 +224,16 @@ OP_CASES = (
         types=[T.U16],
     ),
     Case(TRANSPOSED_ROWS, qnn.Reshape, when.splits_a_transposed_row, types=[T.FLOAT]),
+    Case(
+        refused("halved-rows", "some reshapes from rank 5", arithmetic.flatten_first),
+        qnn.Reshaping,
+        when.halves_rows_of_rank_5,
+    ),
+    Case(
+        refused("lifted-column", "some reshapes of a column to rank 5", arithmetic.flatten_first),
+        qnn.Reshaping,
+        when.lifts_a_column,
+    ),
     Case(LAYER_TO_RANK_5, qnn.Reshaping, when.spreads_a_layer, types=[T.U8, T.I8, T.U16, T.I16]),
     Case(
         refused("signed-weights", "signed weights in a norm", retyping.unsigned),

@@ -13,6 +13,7 @@ from tosa_lite.dialects import onnx, qnn
 from tosa_lite.dialects.onnx.quantization import DEQUANTIZE, as_linear
 from tosa_lite.ir.xdsl_internals import users_of
 from tosa_lite.lowering.operands import dims, element, rank
+from tosa_lite.numerics.elements import U8, U16
 from tosa_lite.targets.qnn.table import patterns
 from tosa_lite.targets.qnn.table.op_conditions import has_the_usual_window
 from tosa_lite.targets.qnn.table.row import DataType as T
@@ -21,6 +22,7 @@ from tosa_lite.targets.qnn.units import quantizers_of
 
 _CHANNELS_OF_A_SAFE_AVERAGE = 32
 _READING_REAL_VALUES = "Add", "Conv", "Div", "Gemm", "MatMul", "Mul", "Sub"
+_SAFE_AT_RANK_5 = qnn.Add, qnn.Divide, qnn.MatMul, qnn.Multiply, qnn.Subtract, qnn.Transpose
 
 
 def has_many_channels(op: qnn.PoolAvg2d, node: onnx.OnnxOp) -> bool:
@@ -64,6 +66,11 @@ def _reads_real_values(op: Operation) -> bool:
 
 
 def is_safe_at_rank_5(op: qnn.QnnOp) -> bool:
-    is_common = isinstance(op, qnn.Add | qnn.Subtract | qnn.Multiply | qnn.MatMul | qnn.Transpose)
     highest = max(map(rank, (*op.operands, *op.results)))
-    return is_common and highest == 5 and data_type(op) in (T.FLOAT, T.U8, T.U16)
+    if highest != 5 or data_type(op) not in (T.FLOAT, T.U8, T.U16):
+        return False
+    if isinstance(op, qnn.Maximum | qnn.Minimum):
+        return {element(x).storage for x in op.operands} in ({U8}, {U16})
+    if isinstance(op, qnn.Select):
+        return len(set(map(dims, op.operands))) == 1  # a broadcast fails, or comes out wrong
+    return isinstance(op, _SAFE_AT_RANK_5)
