@@ -10,6 +10,7 @@ from xdsl.ir import Block, Operation, SSAValue
 from tosa_lite.calibration.placement import BIAS, WEIGHT, Weight
 from tosa_lite.dialects import onnx
 from tosa_lite.dialects.onnx.base import OPSETS, OUTPUT_NAMES
+from tosa_lite.dialects.onnx.operators import RUNTIME_DOMAIN
 from tosa_lite.dialects.onnx.quantization import DEQUANTIZE, QUANTIZE
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.locations import location_at, origin_of
@@ -18,20 +19,17 @@ from tosa_lite.ir.xdsl_internals import erase, insert, operands_of, set_operands
 from tosa_lite.numerics import Array
 from tosa_lite.numerics.elements import F32, Element
 from tosa_lite.numerics.quantization import quantize
-from tosa_lite.quantization.casts import linear_node
+from tosa_lite.quantization.casts import OPSET_WITH_AXIS, linear_node
 from tosa_lite.rewriting import Builder
 from tosa_lite.rewriting.draft import is_unused
-
-_FIRST_OPSET_WITH_AXIS = 13
-_RUNTIME_DOMAIN = "com.microsoft"  # has the two nodes, with an axis, beside any opset
 
 
 class LinearNodes:
     def __init__(self, module: ModuleOp) -> None:
         opsets, self._domain = onnx.opsets_of(module), ""
-        if opsets.get("", onnx.DEFAULT_OPSET) < _FIRST_OPSET_WITH_AXIS:
-            self._domain = _RUNTIME_DOMAIN
-            module.attributes[OPSETS] = onnx.to_attribute({_RUNTIME_DOMAIN: 1} | opsets)
+        if opsets.get("", onnx.DEFAULT_OPSET) < OPSET_WITH_AXIS:
+            self._domain = RUNTIME_DOMAIN  # it has the two nodes, with an axis, beside any opset
+            module.attributes[OPSETS] = onnx.to_attribute({RUNTIME_DOMAIN: 1} | opsets)
 
     def quantize(self, value: SSAValue, quantized: Element) -> None:
         """From now on, all its users see it rounded."""

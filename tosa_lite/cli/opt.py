@@ -19,6 +19,7 @@ from tosa_lite.cli.compilation import Compilation, Outputs
 from tosa_lite.cli.opt_arguments import OptArguments
 from tosa_lite.cli.progress import Progress
 from tosa_lite.evaluation.meanings import Meanings, using_meanings
+from tosa_lite.formats import MAIN_FILE
 from tosa_lite.formats.files import write_together
 from tosa_lite.formats.mistakes import misleading_name
 from tosa_lite.formats.reading import read_module
@@ -124,7 +125,7 @@ class _Job:
     def _write(self, outputs: Outputs) -> None:
         """After a failure, only standard output still gets the parts that compiled."""
         printed = outputs.get(None, {})
-        if printed.keys() - {""}:
+        if printed.keys() - {MAIN_FILE}:
             raise Error("the model needs a data file beside it: name a file with -o")
         if not self._failed:
             named = {path: files for path, files in outputs.items() if path is not None}
@@ -133,9 +134,11 @@ class _Job:
                 for warning in misleading_name(path, self._compilation.format):
                     self._show(warning)
         if None in outputs:
-            write_output(printed.get("", ()))
+            write_output(printed.get(MAIN_FILE, ()))
 
 
 def _joined(parts: list[Outputs], path: Path | None) -> Outputs:
-    chunks = [chunk for part in parts for chunk in (_SEPARATOR, *part.get(path, {}).get("", ()))]
-    return {path: {"": chunks[1:]}}
+    chunks = [
+        chunk for part in parts for chunk in (_SEPARATOR, *part.get(path, {}).get(MAIN_FILE, ()))
+    ]
+    return {path: {MAIN_FILE: chunks[1:]}}

@@ -15,6 +15,7 @@ from tosa_lite.cli.arrays import as_npz, load_inputs
 from tosa_lite.cli.common import DONE, exit_status, read_input, show, write_output
 from tosa_lite.cli.progress import Progress
 from tosa_lite.evaluation.signature import entry_function, output_names
+from tosa_lite.formats import MAIN_FILE
 from tosa_lite.formats.files import write_files
 from tosa_lite.formats.reading import read_module
 from tosa_lite.ir.diagnostics import UsageError, reporting_to
@@ -74,7 +75,7 @@ def _run(argv: Sequence[str]) -> int:
     if options.output == "-":
         write_output([as_npz(outputs)])
     elif options.output is not None:
-        write_files(Path(options.output), {"": [as_npz(outputs)]})
+        write_files(Path(options.output), {MAIN_FILE: [as_npz(outputs)]})
     else:
         for index, (name, output) in enumerate(zip(output_names(function), outputs)):
             label = f"out{index}" + (f" ({printable(name)})" if name else "")

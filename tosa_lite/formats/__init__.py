@@ -15,8 +15,9 @@ from tosa_lite.ir.diagnostics import ParseError, UsageError
 from tosa_lite.syntax import to_chunks
 from tosa_lite.syntax.source import opening_text, refusal
 
-# The key "" is the output itself; the others name files beside it.
+# The output itself is under `MAIN_FILE`; the other keys name files beside it.
 Files = dict[str, Iterable[bytes | memoryview]]
+MAIN_FILE = ""
 
 _MODULES = {"onnx": "onnx", "tosa": "tosa_flatbuffer", "qnn-json": "qnn_json", "dot": "dot"}
 _BY_EXTENSION = {".onnx": "onnx", ".tosa": "tosa", ".json": "qnn-json", ".dot": "dot", ".gv": "dot"}
@@ -54,7 +55,7 @@ def output_format(path: Path | None) -> str:
 
 def serialize(module: ModuleOp, name: str, path: Path | None, **text_options: Any) -> Files:
     if name == "mlir":
-        return {"": to_chunks(module, **text_options)}
+        return {MAIN_FILE: to_chunks(module, **text_options)}
     if name not in _MODULES:
         raise UsageError(f"unknown format '{name}': choose from {', '.join(NAMES)}")
     return format_module(name).write(module, path)

@@ -7,7 +7,7 @@ from pathlib import Path
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation, SSAValue
 
-from tosa_lite.formats import Files
+from tosa_lite.formats import MAIN_FILE, Files
 from tosa_lite.ir.attribute_text import text_of
 from tosa_lite.ir.dense_attributes import constant_in
 from tosa_lite.ir.diagnostics import name_of
@@ -85,4 +85,4 @@ def write(module: ModuleOp, path: Path | None) -> Files:
     graph = _Graph()
     graph.add_block(module.body.block)
     lines = ["digraph program {", "  node [shape=box];", *graph.nodes, *graph.edges(), "}\n"]
-    return {"": ["\n".join(lines).encode()]}
+    return {MAIN_FILE: ["\n".join(lines).encode()]}

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from tosa_lite.formats import Files
+from tosa_lite.formats import MAIN_FILE, Files
 from tosa_lite.ir.diagnostics import Error
 
 
@@ -34,7 +34,7 @@ def write_together(outputs: Mapping[Path, Files]) -> None:
     try:
         for path, files in outputs.items():
             for name in sorted(files, reverse=True):
-                target = path.with_name(name) if name else path
+                target = path if name == MAIN_FILE else path.with_name(name)
                 if _is_stream(target):
                     with target.open("ab") as stream:
                         stream.writelines(files[name])

@@ -3,34 +3,37 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, ModuleOp, StringAttr
+from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import SSAValue
 
-from tosa_lite.dialects import onnx, qnn
+from tosa_lite.dialects import qnn
 from tosa_lite.dialects.qnn.base import Choice, Rows, rows_of
 from tosa_lite.evaluation import entry_function
+from tosa_lite.evaluation.signature import input_names, output_names
+from tosa_lite.formats import MAIN_FILE, Files
 from tosa_lite.ir.diagnostics import VerifyError, about
 from tosa_lite.ir.fields import Flag, Float, Ints
 from tosa_lite.ir.locations import origin_of
-from tosa_lite.ir.op import constant_of
-from tosa_lite.ir.types import Tensor, type_of
+from tosa_lite.ir.op import constant_of, producer
+from tosa_lite.ir.types import Shape, Tensor, type_of
 from tosa_lite.numerics.elements import BOOL, F32, I32, U32, Element
 
+# QNN's enumerations: a tensor's role, whether it is quantized, and how.
 _INPUT, _OUTPUT, _INNER, _STATIC = 0, 1, 3, 4
+_DEFINED, _BY_TENSOR, _BY_AXIS = 1, 0, 1
+_FAMILIES = {"int": 0, "uint": 1, "float": 2, "bool": 5}
+_FIXED_POINT = 3  # is added to an integer's family
 _UNDEFINED = (1 << 31) - 1
-_LARGEST_F32 = 3.4028234663852886e38
 _SIGNED_PARAMETERS = {("qnn.Gather", "axis"), ("qnn.StridedSlice", "ranges")}
 
 
 def _type_code(element: Element) -> int:
     """QNN's codes read as a class and a width in hexadecimal: 0x408 is unsigned, fixed point, 8."""
-    family = {"int": 0, "uint": 1, "float": 2, "bool": 5}[element.kind]
-    family += 3 if element.quantization else 0
+    family = _FAMILIES[element.kind] + (_FIXED_POINT if element.quantization else 0)
     return int(f"{family}{8 if element is BOOL else element.bits:02}", 16)
 
 
@@ -43,9 +46,24 @@ def _quantization(element: Element) -> dict[str, Any]:
         {"offset": -z, "scale": s} for s, z in zip(quantization.scales, quantization.zero_points)
     ]
     if quantization.axis is None:
-        return {"definition": 1, "encoding": 0, "scale_offset": pairs[0]}
+        return {"definition": _DEFINED, "encoding": _BY_TENSOR, "scale_offset": pairs[0]}
     by_axis = {"axis": quantization.axis, "num_scale_offsets": len(pairs), "scale_offsets": pairs}
-    return {"definition": 1, "encoding": 1, "axis_scale_offset": by_axis}
+    return {"definition": _DEFINED, "encoding": _BY_AXIS, "axis_scale_offset": by_axis}
+
+
+def _integer_type(op: qnn.QnnOp, key: str) -> Element:
+    return I32 if (op.name, key) in _SIGNED_PARAMETERS else U32
+
+
+def _scalar_parameter(op: qnn.QnnOp, key: str) -> dict[str, Any]:
+    field, value, element = op.FIELDS[key], getattr(op, key), _integer_type(op, key)
+    if isinstance(field, Float):  # JSON has no infinity
+        value, element = min(max(value, -F32.largest_finite), F32.largest_finite), F32
+    elif isinstance(field, Flag):
+        value, element = int(value), BOOL
+    elif isinstance(field, Choice):
+        value = field.cases[value]
+    return {str(_type_code(element)): value}
 
 
 class _Graph:
@@ -89,24 +107,10 @@ class _Graph:
             self.add_tensor(result, outputs.get(result, f"{name}_output"), role)
         scalars, tensors = {}, {}
         for key, field in op.FIELDS.items():
-            value, element = getattr(op, key), I32 if (op.name, key) in _SIGNED_PARAMETERS else U32
             if isinstance(field, Ints):
-                data = (
-                    [*map(list, rows_of(value, field.width))]
-                    if isinstance(field, Rows)
-                    else [*value]
-                )
-                shape = (len(data), field.width) if isinstance(field, Rows) else (len(data),)
-                described = self._described(Tensor(shape, element), _STATIC)
-                tensors[key] = {f"{name}_{key}": described | {"data": data}}
-                continue
-            if isinstance(field, Float):
-                value, element = min(max(value, -_LARGEST_F32), _LARGEST_F32), F32
-            elif isinstance(field, Flag):
-                value, element = int(value), BOOL
-            elif isinstance(field, Choice):
-                value = field.cases[value]
-            scalars[key] = {str(_type_code(element)): value}
+                tensors[key] = {f"{name}_{key}": self._tensor_parameter(op, key)}
+            else:
+                scalars[key] = _scalar_parameter(op, key)
         self.nodes[name] = {
             "input_names": [self.names[value] for value in op.operands],
             "macs_per_inference": "",
@@ -117,21 +121,20 @@ class _Graph:
             "type": op.qnn_name,
         }
 
+    def _tensor_parameter(self, op: qnn.QnnOp, key: str) -> dict[str, Any]:
+        field, data = op.FIELDS[key], list(getattr(op, key))
+        shape: Shape = (len(data),)
+        if isinstance(field, Rows):
+            data = [list(row) for row in rows_of(getattr(op, key), field.width)]
+            shape = (len(data), field.width)
+        return self._described(Tensor(shape, _integer_type(op, key)), _STATIC) | {"data": data}
+
 
 def _unused(stem: str, taken: dict[str, Any]) -> str:
     name, count = stem, len(taken)
     while name in taken:
         name, count = f"{stem}_{count}", count + 1
     return name
-
-
-def _stated_name(attributes: ArrayAttr[DictionaryAttr] | None, index: int, stem: str) -> str:
-    name = None if attributes is None else attributes.data[index].data.get(onnx.VALUE_NAME)
-    return name.data if isinstance(name, StringAttr) else f"{stem}_{index}"
-
-
-def _is_alias(op: object) -> bool:
-    return isinstance(op, qnn.Cast) and op.keeps_storage
 
 
 def graph_of(function: FuncOp) -> dict[str, Any]:
@@ -144,13 +147,13 @@ def graph_of(function: FuncOp) -> dict[str, Any]:
     if foreign:
         raise VerifyError(*foreign)
     graph, outputs = _Graph(), {}
-    for index, value in enumerate(ending.operands):
-        while _is_alias(value.owner):
-            value = value.owner.operands[0]  # type: ignore[union-attr]
-        outputs[value] = _stated_name(function.res_attrs, index, "output")
-    for index, value in enumerate(function.args):
+    for index, (value, name) in enumerate(zip(ending.operands, output_names(function))):
+        while (cast := producer(value, qnn.Cast)) is not None and cast.keeps_storage:
+            value = cast.input
+        outputs[value] = name or f"output_{index}"
+    for index, (value, name) in enumerate(zip(function.args, input_names(function))):
         if value.first_use is not None and type_of(value).is_static:
-            graph.add_tensor(value, _stated_name(function.arg_attrs, index, "input"), _INPUT)
+            graph.add_tensor(value, name or f"input_{index}", _INPUT)
     for op in ops:
         if not isinstance(op, qnn.QnnOp):
             graph.add_tensor(op.results[0], "constant", _STATIC)
@@ -161,8 +164,8 @@ def graph_of(function: FuncOp) -> dict[str, Any]:
     return {"nodes": graph.nodes, "tensors": graph.tensors}
 
 
-def write(module: ModuleOp, path: Path | None) -> dict[str, Iterable[bytes | memoryview]]:
+def write(module: ModuleOp, path: Path | None) -> Files:
     graph = graph_of(entry_function(module, None))
     op_types = sorted({node["type"] for node in graph["nodes"].values()})
     document = {"graph": graph, "model.bin": "N/A", "model.cpp": "N/A", "op_types": op_types}
-    return {"": [json.dumps(document, indent=2).encode(), b"\n"]}
+    return {MAIN_FILE: [json.dumps(document, indent=2).encode(), b"\n"]}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -11,14 +10,15 @@ from xdsl.dialects.builtin import ModuleOp
 
 from tosa_lite import syntax
 from tosa_lite.evaluation import entry_function
+from tosa_lite.formats import MAIN_FILE, Files
 from tosa_lite.formats.arm_tools import ToolFailure, package_folder, run_tool
+from tosa_lite.formats.mistakes import flatbuffer_identifier
 from tosa_lite.formats.tosa_graph import has_tensor_names, single_graph
 from tosa_lite.ir.diagnostics import Error, ParseError
 from tosa_lite.passes.validation import ValidatePass
 from tosa_lite.passes.validation.target import EXTENSIONS, is_draft_extension
 from tosa_lite.passes.validation.target_env import TargetEnv
 
-_IDENTIFIER = slice(4, 8)  # a flatbuffer starts with an offset, and then says what it holds
 _TOSA_1_0 = ValidatePass(
     extensions=tuple(name for name in EXTENSIONS if not is_draft_extension(name)), level="none"
 )
@@ -26,7 +26,7 @@ _TOSA_1_0 = ValidatePass(
 
 def read(data: bytes, path: Path | None, name: str, **options: Any) -> ModuleOp:
     package_folder("reading a .tosa file")
-    if data[_IDENTIFIER] != b"TOSA":
+    if flatbuffer_identifier(data) != b"TOSA":
         raise ParseError(f"{name} is not a TOSA flatbuffer")
     with TemporaryDirectory() as scratch:
         Path(scratch, "graph.tosa").write_bytes(data)
@@ -39,7 +39,7 @@ def read(data: bytes, path: Path | None, name: str, **options: Any) -> ModuleOp:
     return syntax.parse(text, name=name)
 
 
-def write(module: ModuleOp, path: Path | None) -> dict[str, Iterable[bytes | memoryview]]:
+def write(module: ModuleOp, path: Path | None) -> Files:
     """The file holds the entry function, with its calls inlined and its shapes inferred."""
     package_folder("writing a .tosa file")
     graph = single_graph(entry_function(module, None))
@@ -50,7 +50,7 @@ def write(module: ModuleOp, path: Path | None) -> dict[str, Iterable[bytes | mem
             file = serialize(graph, Path(scratch), keep_names=has_tensor_names(graph))
         except ToolFailure as failure:
             raise Error(f"Arm's translator cannot write this program: {failure}") from None
-        return {"": [file.read_bytes()]}
+        return {MAIN_FILE: [file.read_bytes()]}
 
 
 def serialize(graph: ModuleOp, folder: Path, *, keep_names: bool = False) -> Path:

@@ -16,6 +16,13 @@ from tosa_lite.numerics.quantization import parameters_for
 from tosa_lite.quantization.arithmetic import dequantized_with, quantized_with
 from tosa_lite.rewriting import Builder, Rewrite
 
+# The first opsets in which QuantizeLinear and DequantizeLinear have each thing.
+OPSET_WITH_LINEAR_NODES = 10
+OPSET_WITH_AXIS = 13
+OPSET_WITH_OTHER_FLOATS = 19  # than f32
+OPSET_WITH_OTHER_WIDTHS = 21
+OTHER_WIDTHS = 4, 16
+
 
 def with_type(b: Builder, x: Value, target: Element) -> Value:
     """The same integers, with or without a scale."""

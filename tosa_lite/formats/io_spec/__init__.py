@@ -7,7 +7,7 @@ from pathlib import Path
 
 from xdsl.dialects.func import FuncOp
 
-from tosa_lite.formats import Files
+from tosa_lite.formats import MAIN_FILE, Files
 from tosa_lite.formats.io_spec.c_header import Example, header, require_fixed_sizes
 from tosa_lite.formats.io_spec.interface import as_json, interface_of
 
@@ -22,6 +22,6 @@ def write(function: FuncOp, path: Path, example: Callable[[], Example]) -> Files
     """Only a header has an example."""
     interface = interface_of(function)
     if not is_header(path):
-        return {"": [as_json(interface).encode()]}
+        return {MAIN_FILE: [as_json(interface).encode()]}
     require_fixed_sizes(function, interface)
-    return {"": [header(path.stem, interface, example()).encode()]}
+    return {MAIN_FILE: [header(path.stem, interface, example()).encode()]}

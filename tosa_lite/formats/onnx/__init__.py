@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xdsl.dialects.builtin import ModuleOp
 
+from tosa_lite.formats import Files
 from tosa_lite.ir.diagnostics import Diagnostic, MissingExtraError, ParseError
 from tosa_lite.ir.locations import Origin, Source
 from tosa_lite.ir.types import Shape
@@ -53,8 +54,8 @@ def from_model(
     return Importer(model, path, name).module(input_shapes or {})
 
 
-def write(module: ModuleOp, path: Path | None) -> dict[str, Iterable[bytes | memoryview]]:
-    """The model under "", and if it would exceed 2 GB, its weights under their file's name."""
+def write(module: ModuleOp, path: Path | None) -> Files:
+    """The model under `MAIN_FILE`, and if it would exceed 2 GB, its weights in a second file."""
     require_onnx("writing an ONNX model")
     from tosa_lite.formats.onnx.exporter import export
 

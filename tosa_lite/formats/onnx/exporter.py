@@ -18,14 +18,25 @@ from tosa_lite.dialects.onnx import OnnxOp, base, to_python
 from tosa_lite.evaluation import entry_function
 from tosa_lite.formats.onnx import carried, from_tosa
 from tosa_lite.formats.onnx.functions import function_key, key_of
-from tosa_lite.formats.onnx.graph import GraphWriter, NeedsOpset, Shared, held
+from tosa_lite.formats.onnx.graph import (
+    GraphWriter,
+    Shared,
+    at_least_opset,
+    onnx_element,
+)
 from tosa_lite.formats.onnx.isolation import Failure, Isolated
-from tosa_lite.formats.onnx.protos import all_nodes, domain_of, unpacked
+from tosa_lite.formats.onnx.protos import (
+    FIRST_IR_WITH_DEFAULT_INPUTS,
+    all_nodes,
+    domain_of,
+    initializer_names,
+    unpacked,
+)
 from tosa_lite.formats.onnx.value_types import could_be_same, read_type, type_proto, value_info
 from tosa_lite.formats.onnx.weights import Weights
 from tosa_lite.ir import onnx_form
 from tosa_lite.ir.diagnostics import Diagnostic, Invalid, VerifyError, about, report
-from tosa_lite.ir.limits import MAX_CALL_DEPTH
+from tosa_lite.ir.limits import MAX_CALL_DEPTH, MAX_INLINED_OPS
 from tosa_lite.ir.locations import origin_of
 from tosa_lite.ir.strings import printable
 from tosa_lite.ir.types import Tensor, type_from, type_of
@@ -33,26 +44,30 @@ from tosa_lite.ir.verifier import symbols_of
 from tosa_lite.ir.xdsl_internals import blocks_of, operands_of, ops_of, walk
 from tosa_lite.numerics import Undefined
 
-_MAX_INLINED_OPS = 2_000_000
+_OLDEST_OPSET_FOR_IR = 9  # its IR version is the first in which initializers need not be inputs
 
 
 def export(module: ModuleOp, function: str | None = None) -> tuple[ModelProto, Weights]:
     """At the module's own opset, unless an op needs a later one."""
     module = onnx_form.of(module)
-    entry = _entry(module, function)
-    own = opset = dialect.opsets_of(module).get("", dialect.DEFAULT_OPSET)
-    while True:
-        try:
-            exporter = Exporter(module, opset)
-            model = exporter.model(entry)
-            break
-        except NeedsOpset as need:
-            opset = need.opset
-        except Invalid as error:
-            raise VerifyError(about(entry, f"cannot be exported: it {error}")) from None
-    if opset != own:
-        report(about(entry, f"is written at opset {opset}, as {own} lacks what it needs", "remark"))
-    return model, exporter.shared.weights
+    entry, own = _entry(module, function), opset_of(module)
+
+    def write(opset: int) -> tuple[ModelProto, Weights]:
+        exporter = Exporter(module, opset)
+        model = exporter.model(entry)
+        if opset != own:
+            remark = f"is written at opset {opset}, as {own} lacks what it needs"
+            report(about(entry, remark, "remark"))
+        return model, exporter.shared.weights
+
+    try:
+        return at_least_opset(own, write)
+    except Invalid as error:
+        raise VerifyError(about(entry, f"cannot be exported: it {error}")) from None
+
+
+def opset_of(module: ModuleOp) -> int:
+    return dialect.opsets_of(module).get("", dialect.DEFAULT_OPSET)
 
 
 def _entry(module: ModuleOp, name: str | None) -> FuncOp:
@@ -64,14 +79,11 @@ def _entry(module: ModuleOp, name: str | None) -> FuncOp:
 
 
 class Exporter:
-    def __init__(
-        self, module: ModuleOp, opset: int | None, within: Operation | None = None
-    ) -> None:
+    def __init__(self, module: ModuleOp, opset: int, within: Operation | None = None) -> None:
         """`within` is the one op that will be written, if it is not a whole function."""
         self._module = module
         self._symbols = symbols_of(module)
         stated = dialect.opsets_of(module)
-        opset = stated.get("", dialect.DEFAULT_OPSET) if opset is None else opset
         ops = walk(module) if within is None else [within, *walk(within)]
         self._defaults = {
             op.note(base.INITIALIZER) for op in ops if type(op) is dialect.Initializer
@@ -82,21 +94,21 @@ class Exporter:
         self._model = unpacked(ModelProto, to_python(module.attributes.get(base.PROTO)))
         self._set_ir_version(opset)
         self.shared = Shared(stated | {"": opset}, _recorded_names(ops))
-        self.shared.lists_initializers = self._model.ir_version < 4
+        self.shared.lists_initializers = self._model.ir_version < FIRST_IR_WITH_DEFAULT_INPUTS
         self.shared.may_fill_splats = base.FULL_CONSTANTS not in module.attributes
         self._problems: list[Diagnostic] = []
         self._qnn_writers: dict[GraphWriter, Any] = {}
         self._has_inlined = False
         if base.INLINE in module.attributes:
             self._note_inlining()
-        self._depth, self._ops_left = 0, _MAX_INLINED_OPS + len(ops)
+        self._depth, self._ops_left = 0, MAX_INLINED_OPS + len(ops)
 
     def _set_ir_version(self, opset: int) -> None:
         model = self._model
         if base.PROTO not in self._module.attributes:
             model.producer_name, model.producer_version = "tosa-lite", tosa_lite.__version__
         if self._is_upgrade or not model.HasField("ir_version"):
-            known = min(max(opset, 9), onnx.defs.onnx_opset_version())
+            known = min(max(opset, _OLDEST_OPSET_FOR_IR), onnx.defs.onnx_opset_version())
             least = helper.find_min_ir_version_for([helper.make_opsetid("", known)])
             model.ir_version = max(model.ir_version, least)
 
@@ -111,7 +123,7 @@ class Exporter:
         unranked = [
             n
             for n, info in enumerate(graph.output)
-            if not info.type.tensor_type.HasField("shape") and not _at(notes, n)
+            if not info.type.tensor_type.HasField("shape") and not _notes_at(notes, "outputs", n)
         ]
         _infer_outputs(model, unranked)
         return model
@@ -146,27 +158,32 @@ class Exporter:
     ) -> GraphProto:
         rest = unpacked(GraphProto, notes.get(base.PROTO))
         for n, argument in enumerate(block.args):
-            info = self._info(_at(notes, n, "inputs"), argument, f"input_{n}" if is_main else "")
-            info.name = _kept(info.name, g.claim(info.name), is_main)
+            info = self._info(
+                _notes_at(notes, "inputs", n), argument, f"input_{n}" if is_main else ""
+            )
+            info.name = _checked_name(info.name, g.claim(info.name), is_main)
             g.proto.input.append(info)
         results = self.block(g, block, [info.name for info in g.proto.input])
         for n, (value, name) in enumerate(zip(operands_of(ops_of(block)[-1]), results)):
-            info = self._info(_at(notes, n), value, f"output_{n}" if is_main else "")
-            info.name = _kept(info.name, g.output(name, info.name), is_main)
+            info = self._info(
+                _notes_at(notes, "outputs", n), value, f"output_{n}" if is_main else ""
+            )
+            info.name = _checked_name(info.name, g.output(name, info.name), is_main)
             g.proto.output.append(info)
         graph = g.finish()
         self._list_initializers(graph, rest)
         rest.ClearField("input")
-        graph.value_info.extend(self._still_true(rest.value_info, graph, block))
+        graph.value_info.extend(self._valid_infos(rest.value_info, graph, block))
         rest.ClearField("value_info")
         graph.MergeFrom(rest)
         if notes.get(base.PROTO) is None:
             graph.name = "main" if is_main else g.fresh("graph")
         return graph
 
-    def _still_true(
+    def _valid_infos(
         self, infos: Iterable[onnx.ValueInfoProto], graph: GraphProto, block: Block
     ) -> Iterable[onnx.ValueInfoProto]:
+        """The stored `value_info`s whose tensors are still there, in those types."""
         if not self._is_rewritten:
             return infos
         shared, types = self.shared, {}
@@ -185,15 +202,14 @@ class Exporter:
     def _info(self, notes: Mapping[str, Any], value: SSAValue, name: str) -> onnx.ValueInfoProto:
         view, value_type = type_of(value), value.type
         if view.is_tensor and (view.element.bits > 4 or not notes):
-            value_type = type_from(Tensor(view.shape, held(view.element)))
+            value_type = type_from(Tensor(view.shape, onnx_element(view.element)))
         if not notes and not type_proto(value_type).WhichOneof("value") and name:
             raise Invalid(f"has an argument or a result of type {view}, which ONNX lacks")
         return value_info(notes, value_type, name, mend=self._is_rewritten)
 
     def _list_initializers(self, graph: GraphProto, rest: GraphProto) -> None:
         """Puts the initializers that are inputs too back among those, in their places."""
-        stored = {tensor.name for tensor in graph.initializer}
-        stored.update(sparse.values.name for sparse in graph.sparse_initializer)
+        stored = initializer_names(graph)
         if not self.shared.lists_initializers:
             stored &= self._defaults
         inputs = {info.name: info for info in graph.input}
@@ -230,7 +246,7 @@ class Exporter:
         for op in ops:
             self._ops_left -= 1
             if self._ops_left < 0:
-                raise VerifyError(about(op, f"makes over {_MAX_INLINED_OPS} ops when inlined"))
+                raise VerifyError(about(op, f"makes over {MAX_INLINED_OPS} ops when inlined"))
             origin = origin_of(op.location)
             self.shared.prefix = f"{printable(origin.node)}/" if origin and origin.node else ""
             try:
@@ -282,7 +298,8 @@ class Exporter:
                 self.shared.opsets.setdefault(domain_of(entry), entry.version)
 
 
-def _kept(wanted: str, given: str, is_main: bool) -> str:
+def _checked_name(wanted: str, given: str, is_main: bool) -> str:
+    """The model's own inputs and outputs must get the names that they had."""
     if is_main and given != wanted:
         raise Invalid(f"gives the name '{wanted}' to two values")
     return given
@@ -303,7 +320,8 @@ def _notes(dictionaries: Attribute | None) -> list[dict[str, Any]]:
     ]
 
 
-def _at(notes: Mapping[str, Any], index: int, key: str = "outputs") -> Mapping[str, Any]:
+def _notes_at(notes: Mapping[str, Any], key: str, index: int) -> Mapping[str, Any]:
+    """Those on one of a graph's "inputs" or "outputs"."""
     entries = notes.get(key)
     entry = entries[index] if isinstance(entries, tuple | list) and index < len(entries) else None
     return entry if isinstance(entry, dict) else {}
@@ -319,7 +337,7 @@ def _recorded_names(ops: Sequence[Operation]) -> set[str]:
             names.update(op.note(base.OUTPUT_NAMES) or (), op.note(base.INPUT_NAMES) or ())
             names.update((op.node_name, op.note(base.INITIALIZER)))
             for region, notes in zip(op.regions, op.note(base.GRAPHS) or ()):
-                interface += [_at(notes, n, "inputs") for n in range(len(region.block.args))]
+                interface += [_notes_at(notes, "inputs", n) for n in range(len(region.block.args))]
         names.update(str(entry.get(base.VALUE_NAME)) for entry in interface)
     return names
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from onnx import GraphProto, NodeProto, TensorProto
@@ -17,9 +17,11 @@ from tosa_lite.formats.onnx.weights import Weights
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.numerics import Array
-from tosa_lite.numerics.elements import BY_NAME, I64, Element
+from tosa_lite.numerics.elements import BY_NAME, F16, F32, F64, I64, Element
 
+T = TypeVar("T")
 _MAX_WRITTEN_SPLAT = 1 << 16  # elements; a larger one is filled in when the model runs
+_FIRST_OPSET_WITH_ANY_CONSTANT = 9  # before it, Constant holds only floats, and none is filled in
 
 
 class NeedsOpset(Exception):
@@ -29,13 +31,27 @@ class NeedsOpset(Exception):
         self.opset = opset
 
 
-def held(element: Element) -> Element:
+def at_least_opset(opset: int, write: Callable[[int], T]) -> T:
+    """Calls `write` with `opset`, and again with each later one that it turns out to need."""
+    while True:
+        try:
+            return write(opset)
+        except NeedsOpset as need:
+            opset = need.opset
+
+
+def onnx_element(element: Element) -> Element:
     """The ONNX element type that holds the values of one of TOSA's: i4 in i8, i48 in i64."""
     element = element.storage
     if not element.is_integer:
         return element
     bits = max(8, 1 << (element.bits - 1).bit_length())
     return BY_NAME[f"{'ui' if element.kind == 'uint' else 'i'}{bits}"]
+
+
+def is_cast_only(element: Element) -> bool:
+    """A float that ONNX Runtime only converts, such as bf16: ops on it run in f32."""
+    return element.is_float and element not in (F16, F32, F64)
 
 
 @dataclass
@@ -163,7 +179,7 @@ class GraphWriter:
             values = Constant.of_array(np.asarray(values), element)
         if values.is_elided:
             raise Invalid("has weights that were left out of the file")
-        storage = held(values.type.element)
+        storage = onnx_element(values.type.element)
         if element_code(storage) is None or storage.kind == "opaque":
             raise Invalid(f"has a constant of type {values.type}, which ONNX lacks")
         if storage.bits != values.type.element.bits:
@@ -210,7 +226,7 @@ class GraphWriter:
 
     def cast(self, name: str, element: Element) -> str:
         """ONNX's Cast: floats are truncated, and integers keep their low bits."""
-        element = held(element)
+        element = onnx_element(element)
         code = element_code(element)
         if code is None:
             raise Invalid(f"needs the element type {element}, which ONNX lacks")
@@ -241,14 +257,14 @@ class GraphWriter:
 
     def _write_constant(self, name: str, constant: Constant) -> None:
         store, view = self.shared.weights.store, constant.type
-        is_common = not view.element.is_float or view.element.name in ("f16", "f32", "f64")
-        may_fill = self.shared.may_fill_splats and is_common and self.opset >= 9
+        has_nodes = self.opset >= _FIRST_OPSET_WITH_ANY_CONSTANT
+        may_fill = has_nodes and self.shared.may_fill_splats and not is_cast_only(view.element)
         if constant.is_splat and view.size > _MAX_WRITTEN_SPLAT and may_fill:
             sizes, one = self.fresh("const"), constant.with_type(view._replace(shape=(1,)))
             self._write_constant(sizes, Constant.of_values(view.dims, I64))
             node = self.proto.node.add(op_type="ConstantOfShape", input=[sizes], output=[name])
             write_attribute(node.attribute.add(name="value"), one, store)
-        elif self.shared.lists_initializers and self.opset >= 9:  # the inputs stay as they were
+        elif self.shared.lists_initializers and has_nodes:  # the inputs stay as they were
             node = self.proto.node.add(op_type="Constant", output=[name])
             write_attribute(node.attribute.add(name="value"), constant, store)
         else:

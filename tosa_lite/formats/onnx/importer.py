@@ -23,7 +23,15 @@ from tosa_lite.formats.onnx.functions import body_for, function_key, in_order, k
 from tosa_lite.formats.onnx.inference import Inference, with_stored
 from tosa_lite.formats.onnx.input_shapes import FixedShapes
 from tosa_lite.formats.onnx.node_attributes import GRAPH_KINDS, NodeAttributes, read_attributes
-from tosa_lite.formats.onnx.protos import attribute_bytes, domain_of, packed, text, without
+from tosa_lite.formats.onnx.protos import (
+    FIRST_IR_WITH_DEFAULT_INPUTS,
+    attribute_bytes,
+    domain_of,
+    initializer_names,
+    packed,
+    text,
+    without,
+)
 from tosa_lite.formats.onnx.tensors import DataFolder, read_tensor, remainder_of, type_of_tensor
 from tosa_lite.formats.onnx.value_types import checked, notes_on, read_type
 from tosa_lite.ir.assembly import UNIT
@@ -41,7 +49,6 @@ _CONSTANT_FORMS = {"value", "value_int", "value_ints", "value_float", "value_flo
 _MAX_DEPTH = 48  # of subgraphs and expanded functions in one another
 _MAX_EXPANSION_DEPTH = _MAX_DEPTH // 2  # a deeper call stays a call
 _MAX_EXPANDED_NODES = 200_000
-_IR_WITH_DEFAULT_INPUTS = 4  # before it, every initializer had to be listed as an input
 
 
 class _Scope:
@@ -165,7 +172,7 @@ class Importer:
             insert(block, new_op(dialect.Unused, unused, (), {}, {}, self._location(None)))
 
     def _initializers(self, graph: onnx.GraphProto, scope: _Scope) -> None:
-        may_override = self._model.ir_version >= _IR_WITH_DEFAULT_INPUTS
+        may_override = self._model.ir_version >= FIRST_IR_WITH_DEFAULT_INPUTS
         overridable = {info.name for info in graph.input} if may_override else set()
         for tensor in graph.initializer:
             self._initializer(tensor, None, scope, is_default=tensor.name in overridable)
@@ -353,8 +360,7 @@ def _remainder(node: onnx.NodeProto, attributes: Sequence[onnx.AttributeProto]) 
 
 
 def _true_inputs(graph: onnx.GraphProto) -> list[onnx.ValueInfoProto]:
-    stored = {tensor.name for tensor in graph.initializer}
-    stored.update(sparse.values.name for sparse in graph.sparse_initializer)
+    stored = initializer_names(graph)
     return [info for info in graph.input if info.name not in stored]
 
 

@@ -6,17 +6,16 @@ wrong sizes that some versions of those rules give to pools.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 
-import numpy as np
 import onnx
-from xdsl.ir import Attribute, Region, SSAValue
+from xdsl.ir import Attribute, SSAValue
 
 from tosa_lite.dialects.onnx import OnnxOp, VerifiedNode, is_absent
 from tosa_lite.dialects.onnx.operators import SAME_AS_ONNX
-from tosa_lite.dialects.onnx.types import UNKNOWN, SequenceType
+from tosa_lite.dialects.onnx.types import UNKNOWN
 from tosa_lite.dialects.onnx.versions import revisions
-from tosa_lite.dialects.onnx.windows import SAME_PADS, pads_to_same, stated_window
+from tosa_lite.formats.onnx.corrections import corrected, types_of_if
 from tosa_lite.formats.onnx.functions import function_key
 from tosa_lite.formats.onnx.isolation import Failure, Isolated
 from tosa_lite.formats.onnx.protos import (
@@ -28,23 +27,21 @@ from tosa_lite.formats.onnx.protos import (
 )
 from tosa_lite.formats.onnx.shape_values import ShapeValues, is_partial
 from tosa_lite.formats.onnx.tensors import small_tensor
-from tosa_lite.formats.onnx.value_types import checked, could_be_same, read_type, type_proto
+from tosa_lite.formats.onnx.value_types import could_be_same, read_type, type_proto
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.limits import MAX_RANK
 from tosa_lite.ir.types import (
-    DYNAMIC,
     Tensor,
-    either_shape,
     merge_shapes,
     type_from,
     type_of,
     view_of,
 )
-from tosa_lite.ir.xdsl_internals import operands_of, ops_of
+from tosa_lite.ir.xdsl_internals import operands_of
 from tosa_lite.numerics import Array
 
-_STURDY_NAMES = """
+_NEVER_ABORT_NAMES = """
     Abs Add And ArgMax ArgMin BatchNormalization Cast Ceil Clip Concat ConstantOfShape Conv Cos
     DequantizeLinear Div Dropout Elu Equal Erf Exp Expand Flatten Floor Gather Gelu Gemm
     GlobalAveragePool GlobalMaxPool Greater GreaterOrEqual HardSigmoid HardSwish Identity
@@ -53,14 +50,13 @@ _STURDY_NAMES = """
     Resize Round Shape Sigmoid Sin Slice Softmax Softplus Split Sqrt Squeeze Sub Sum Tanh Tile
     Transpose Unsqueeze Where Xor
 """
-_STURDY = frozenset(_STURDY_NAMES.split())
+_NEVER_ABORT = frozenset(_NEVER_ABORT_NAMES.split())  # ONNX's rules for them only raise
 _READ_NO_VALUES_NAMES = """
     Add BatchNormalization Clip Conv ConvTranspose DequantizeLinear Div Gemm InstanceNormalization
     LayerNormalization MatMul Mul PRelu Pow QuantizeLinear Sub
 """
 _READ_NO_VALUES = frozenset(_READ_NO_VALUES_NAMES.split())  # their types follow from types alone
 _OLDEST_IR_VERSION = 3  # that has opsets
-_LOOP_CONTROLS = 2  # the trip count and the condition, before what a Loop carries
 _POSITIVE = ("strides", "dilations", "kernel_shape", "blocksize", "group", "num_outputs")
 
 
@@ -111,7 +107,7 @@ class Inference:
         if op.constant is not None:
             return [type_from(op.constant.type)]
         if op.name == "onnx.If" and len(op.regions) == 2:
-            return self._branched(op)
+            return types_of_if(op, self.values)
         inputs = {name: scope[name] for name in names_read(node) if name in scope}
         if any(value.type == UNKNOWN for value in inputs.values()):
             return unknown
@@ -126,17 +122,7 @@ class Inference:
                 raise Invalid(f"is not valid: {_reason(error)}") from None
             return unknown
         types = [read_type(inferred[name]) if name in inferred else UNKNOWN for name in node.output]
-        if op.name in ("onnx.Loop", "onnx.Scan") and len(op.regions) == 1:
-            return _stacked(op, types)
-        if op.name == "onnx.SequenceMap" and len(op.regions) == 1:
-            return [SequenceType(value.type) for value in _yielded(op.regions[0])]
-        if op.name == "onnx.LpPool" and op.attrs.get("ceil_mode"):
-            return [_rounded_up(op, types[0])]
-        if op.name == "onnx.ConvTranspose":
-            return [_transposed(op, types[0])]
-        if op.name == "onnx.Reshape":
-            return [self._reshaped(op, types[0])]
-        return types
+        return corrected(op, types, self.values)
 
     def _schema(self, node: onnx.NodeProto) -> onnx.defs.OpSchema | None:
         domain = domain_of(node)
@@ -175,7 +161,7 @@ class Inference:
             known = self._values_read(op, value)
             if known is not None and not is_partial(known):
                 data[name] = small_tensor(Constant.of_array(known, type_of(value).element))
-        call = self.rules.in_this_process if _is_ordinary(op) else self.rules
+        call = self.rules.in_this_process if _is_safe_to_infer(op) else self.rules
         return call(node, types, data)
 
     def _by_rule(
@@ -190,30 +176,11 @@ class Inference:
             schema, node, types, data, opset_imports=self._imports, ir_version=self._ir_version
         )
 
-    def _branched(self, op: OnnxOp) -> list[Attribute]:
-        """PyTorch writes `squeeze` as an If on a size, with branches of different ranks."""
-        branches = list(map(_yielded, op.regions))
-        if {len(values) for values in branches} != {len(op.results)}:
-            raise Invalid(f"has {len(op.results)} outputs, but its branches do not")
-        condition = self.values.of(op.operands[0]) if op.operands else None
-        if condition is not None and condition.size == 1:
-            return [value.type for value in branches[0 if condition.item() else 1]]
-        return [_either(one.type, other.type) for one, other in zip(*branches)]
 
-    def _reshaped(self, op: OnnxOp, inferred: Attribute) -> Attribute:
-        """What a shape tells of which only some entries are known."""
-        target, view = op.input(1), view_of(inferred)
-        sizes = None if target is None else self.values.of(target)
-        if sizes is None or sizes.ndim != 1 or not is_partial(sizes) or not view.is_tensor:
-            return inferred
-        shape = tuple(np.where(sizes > 0, sizes, DYNAMIC).tolist())
-        return type_from(checked(Tensor(shape, view.element)))
-
-
-def _is_ordinary(op: OnnxOp) -> bool:
+def _is_safe_to_infer(op: OnnxOp) -> bool:
     """Whether ONNX's rule is known not to abort on the node, so that it needs no child process."""
     kind, attrs = op.op_type, op.attrs
-    if op.op_domain or not (kind in _STURDY or kind.startswith("Reduce")):
+    if op.op_domain or not (kind in _NEVER_ABORT or kind.startswith("Reduce")):
         return False
     shapes = [type_of(value).shape for value in op.inputs if value is not None]
     ranks = [len(shape) for shape in shapes[:2] if shape is not None]
@@ -223,68 +190,13 @@ def _is_ordinary(op: OnnxOp) -> bool:
         if max(shapes[-1] or (0,)) > MAX_RANK:
             raise Invalid(f"has a shape of more than {MAX_RANK} sizes")
         return True
-    is_near = attrs.get("axis", 0) in range(-MAX_RANK, MAX_RANK)
-    return is_near and attrs.get("num_outputs", len(op.results)) == len(op.results)
-
-
-def _rounded_up(op: OnnxOp, inferred: Attribute) -> Attribute:
-    """Before opset 22, ONNX's inference counts a last window that starts in the end padding."""
-    x, pooled = type_of(op.operands[0]), view_of(inferred)
-    if x.shape is None or pooled.shape is None or pads_to_same(op.attrs):
-        return inferred
-    window = stated_window(op.attrs["kernel_shape"], op.attrs)
-    sizes = (
-        size if size == DYNAMIC else slide.outputs(size, ceil_mode=True)
-        for slide, size in zip(window, x.shape[2:])
-    )
-    return type_from(pooled._replace(shape=(*pooled.shape[:2], *sizes)))
-
-
-def _transposed(op: OnnxOp, inferred: Attribute) -> Attribute:
-    """ONNX's rule gives up on some `output_shape`s, and adds `output_padding` to SAME."""
-    view, attrs, x = view_of(inferred), op.attrs, type_of(op.operands[0]).shape
-    if x is None or view.shape is None:
-        return inferred
-    sizes = view.shape[2:]
-    if attrs.get("output_shape"):
-        spatial_rank = len(x) - 2  # the attribute may also have the batch and the channels
-        sizes = attrs["output_shape"][-spatial_rank:]
-    elif attrs.get("auto_pad") in SAME_PADS and any(attrs.get("output_padding", ())):
-        sizes = (DYNAMIC,) * len(sizes)
-    shape = (*view.shape[:2], *(max(size, DYNAMIC) for size in sizes))
-    return type_from(checked(Tensor(shape, view.element)))
-
-
-def _yielded(region: Region) -> Sequence[SSAValue]:
-    return operands_of(ops_of(region.block)[-1])
-
-
-def _stacked(op: OnnxOp, inferred: list[Attribute]) -> list[Attribute]:
-    """What a loop stacks has the sizes that we found in its body, which may hold a pool."""
-    yielded = _yielded(op.regions[0])[-len(inferred) :]
-    others = _LOOP_CONTROLS if op.name == "onnx.Loop" else op.attrs.get("num_scan_inputs", 0)
-    axes = op.attrs.get("scan_output_axes") or (0,) * len(inferred)
-    carried = max(len(op.operands) - others, 0)
-    types = list(inferred)
-    for n, axis in zip(range(carried, len(yielded)), axes):
-        view, part = view_of(types[n]), type_of(yielded[n])
-        if view.shape and part.shape is not None and view.rank == part.rank + 1:
-            axis %= view.rank
-            shape = (*part.shape[:axis], view.shape[axis], *part.shape[axis:])
-            types[n] = type_from(Tensor(shape, view.element))
-    return types
+    has_sane_axis = attrs.get("axis", 0) in range(-MAX_RANK, MAX_RANK)
+    return has_sane_axis and attrs.get("num_outputs", len(op.results)) == len(op.results)
 
 
 def _reason(error: Exception) -> str:
     reason = first_line(error)
     return reason.partition("] ")[2] if reason.startswith("[") and "] " in reason else reason
-
-
-def _either(first: Attribute, second: Attribute) -> Attribute:
-    one, other = view_of(first), view_of(second)
-    if not (one.is_tensor and other.is_tensor and one.element == other.element):
-        return first if first == second else UNKNOWN
-    return type_from(Tensor(either_shape(one.shape, other.shape), one.element))
 
 
 def with_stored(op: OnnxOp, inferred: Attribute, stored: Attribute) -> Attribute:

@@ -104,10 +104,13 @@ def write_attribute(
     is_list = isinstance(value, tuple | list)
     entries = [e.item() if hasattr(e, "item") else e for e in (value if is_list else [value])]
     kinds = {int if type(entry) is bool else type(entry) for entry in entries} or {int}
-    kind = float if kinds == {int, float} else kinds.pop() if len(kinds) == 1 else None
-    if kind not in _KINDS:
+    if kinds == {int, float}:
+        kinds = {float}
+    kind = kinds.pop()
+    if kinds or kind not in _KINDS:
         raise Invalid(f"attribute '{attribute.name}' is of a kind that ONNX lacks")
-    attribute.type = _KINDS[kind][is_list]
+    as_scalar, as_list = _KINDS[kind]
+    attribute.type = as_list if is_list else as_scalar
     entries = [_encoded(kind(entry)) for entry in entries]
     if is_list:
         getattr(attribute, _LISTS[attribute.type]).extend(entries)

@@ -12,6 +12,7 @@ from google.protobuf.message import DecodeError
 from tosa_lite.ir.diagnostics import Invalid
 
 M = TypeVar("M", bound=Any)
+FIRST_IR_WITH_DEFAULT_INPUTS = 4  # before it, every initializer had to be listed as an input
 
 _SMALL_KINDS = frozenset(
     getattr(onnx.AttributeProto, kind) for kind in ("INT", "INTS", "FLOAT", "FLOATS", "STRING")
@@ -91,12 +92,16 @@ def all_nodes(nodes: Iterable[onnx.NodeProto]) -> Iterator[onnx.NodeProto]:
             yield from all_nodes(graph.node)
 
 
+def initializer_names(graph: onnx.GraphProto) -> set[str]:
+    names = {tensor.name for tensor in graph.initializer}
+    return names | {sparse.values.name for sparse in graph.sparse_initializer}
+
+
 def names_read(node: onnx.NodeProto) -> list[str]:
     """A node's inputs, and the names that its subgraphs take from outside."""
     names = [name for name in node.input if name]
     for graph in subgraphs(node):
-        own = {value.name for value in (*graph.input, *graph.initializer)}
-        own.update(sparse.values.name for sparse in graph.sparse_initializer)
+        own = initializer_names(graph) | {info.name for info in graph.input}
         own.update(name for inner in graph.node for name in inner.output)
         read = [name for inner in graph.node for name in names_read(inner)]
         names += [name for name in (*read, *(o.name for o in graph.output)) if name not in own]

@@ -109,10 +109,10 @@ class ShapeValues:
             return None
         arguments = [None if value is None else self.of(value) for value in inputs]
         for n, (value, values) in enumerate(zip(inputs, arguments)):
-            moved = kind in _MOVES and (n == 0 or kind == "Concat")
-            if value is not None and (
-                values is None
-                or (is_partial(values) and not (moved and op.result_type.element is I64))
-            ):
+            if value is None:
+                continue
+            is_moved = kind in _MOVES and (n == 0 or kind == "Concat")
+            may_be_partial = is_moved and op.result_type.element is I64
+            if values is None or (is_partial(values) and not may_be_partial):
                 return None
         return function(op.attrs, *arguments)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from onnx import GraphProto, ModelProto, TensorProto
 
+from tosa_lite.formats import MAIN_FILE, Files
 from tosa_lite.formats.onnx.protos import all_nodes, subgraphs, without
 from tosa_lite.formats.onnx.tensors import data_of, describe, stored_size
 from tosa_lite.ir.constants import Constant
@@ -52,11 +53,9 @@ class Weights:
         for tensor in self._waiting(model):
             tensor.raw_data = b"".join(data_of(self._take(tensor)))
 
-    def files(
-        self, model: ModelProto, path: Path | None
-    ) -> dict[str, Iterable[bytes | memoryview]]:
+    def files(self, model: ModelProto, path: Path | None) -> Files:
         if self.fit_inside(model):
-            return {"": self._one_file(model)}
+            return {MAIN_FILE: self._one_file(model)}
         if path is None:
             raise Error("the model exceeds 2 GB, so it must be written to a file: give -o")
         name, offset, placed = f"{path.name}.data", 0, []
@@ -69,7 +68,7 @@ class Weights:
                 tensor.external_data.add(key=key, value=str(value))
             placed.append((gap, constant))
             offset += gap + size
-        return {name: _data_file(placed), "": [model.SerializeToString()]}
+        return {name: _data_file(placed), MAIN_FILE: [model.SerializeToString()]}
 
     def _is_waiting(self, tensor: TensorProto) -> bool:
         return len(tensor.external_data) == 1 and tensor.external_data[0].key == self._key

@@ -15,8 +15,9 @@ from tosa_lite.formats.qnn_to_onnx.tensors import Tensors, natural
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.op import constant_of
 from tosa_lite.ir.types import Shape, type_of
+from tosa_lite.lowering.spelling import takes_axes_as_input
 from tosa_lite.numerics import np
-from tosa_lite.numerics.elements import I32, I64
+from tosa_lite.numerics.elements import I32, I64, Element
 from tosa_lite.numerics.shapes import with_size
 
 _RENAMED = {
@@ -32,6 +33,7 @@ _RENAMED = {
     "SquareRoot": "Sqrt",
     "Subtract": "Sub",
 }
+OLDEST_OPSET = 13  # at which the patterns are written
 _SINCE_OPSET = {
     "HardSwish": 14,
     "GreaterOrEqual": 16,  # until then these two have no shape inference, which the provider needs
@@ -41,14 +43,15 @@ _SINCE_OPSET = {
     "RMSNormalization": 23,
 }
 _BEFORE_THE_FIRST = -(1 << 63)
+_IMAGE_RANK = 4
 
 
 def _node(t: Tensors, op_type: str, *inputs: str, **attrs: Any) -> str:
-    t.graph.require_opset(_SINCE_OPSET.get(op_type, 13))
+    t.graph.require_opset(_SINCE_OPSET.get(op_type, OLDEST_OPSET))
     return t.graph.node(op_type, *inputs, **attrs)
 
 
-def _followed(op: qnn.QnnOp, t: Tensors) -> tuple[Shape, dict[str, Any], list[str]]:
+def _in_operand_layout(op: qnn.QnnOp, t: Tensors) -> tuple[Shape, dict[str, Any], list[str]]:
     """The layout of the op's first operand if it suits, and its fields and operands in that."""
     result, varying = op.results[0], [v for v in op.operands if not constant_of(v)]
     layout = t.layout(varying[0]) if varying else ()
@@ -79,7 +82,7 @@ def pattern(op: qnn.QnnOp, t: Tensors) -> None:
 
 @pattern.register
 def _elementwise(op: qnn.Elementwise, t: Tensors) -> None:
-    (layout, _, operands), name = _followed(op, t), type(op).__name__
+    (layout, _, operands), name = _in_operand_layout(op, t), type(op).__name__
     if isinstance(op, qnn.Requantizing):
         made = operands[0]
     elif isinstance(op, qnn.Rsqrt):
@@ -117,7 +120,7 @@ def _cast(op: qnn.Cast, t: Tensors) -> None:
     elif (source, target) == (I32, I64):
         t.define_stored(op.output, t.wide(op.input, fenced=_has_i64_outputs(op)))
     else:
-        layout, _, (x,) = _followed(op, t)
+        layout, _, (x,) = _in_operand_layout(op, t)
         t.define(op.output, _node(t, "Cast", x, to=onnx.element_code(target)), layout)
 
 
@@ -144,7 +147,8 @@ def _reshape(op: qnn.Reshaping, t: Tensors) -> None:
         result_layout = natural(op.output)
         layout = layout if qnn.keeps_order(type_of(op.input).dims, layout) else natural(op.input)
     x = t.real(op.input, layout)
-    if result.element.quantization and result.rank > 4 >= type_of(op.input).rank > 1:
+    outgrows_an_image = 1 < type_of(op.input).rank <= _IMAGE_RANK < result.rank
+    if result.element.quantization and outgrows_an_image:
         # ONNX Runtime would move an image op's Transpose to rank 5, but cannot pass a flat tensor.
         x = t.step(result.element, *_reshaped(t, x, (-1,)))
     shape = tuple(result.dims[axis] for axis in result_layout)
@@ -170,7 +174,7 @@ def _transpose(op: qnn.Transpose, t: Tensors) -> None:
 
 @pattern.register
 def _concat(op: qnn.Concat, t: Tensors) -> None:
-    layout, fields, parts = _followed(op, t)
+    layout, fields, parts = _in_operand_layout(op, t)
     t.define(op.output, _node(t, "Concat", *parts, axis=fields["axis"]), layout)
 
 
@@ -183,7 +187,7 @@ def _pack(op: qnn.Pack, t: Tensors) -> None:
 
 @pattern.register
 def _split(op: qnn.Split, t: Tensors) -> None:
-    layout, fields, (x,) = _followed(op, t)
+    layout, fields, (x,) = _in_operand_layout(op, t)
     cuts = pairwise((0, *op.split_index, type_of(op.input).dims[op.axis]))
     sizes = t.graph.ints([end - start for start, end in cuts])
     pieces = t.graph.nodes("Split", x, sizes, outputs=len(op.results), axis=fields["axis"])
@@ -193,7 +197,7 @@ def _split(op: qnn.Split, t: Tensors) -> None:
 
 @pattern.register
 def _slice(op: qnn.StridedSlice, t: Tensors) -> None:
-    layout, _, (x,) = _followed(op, t)
+    layout, _, (x,) = _in_operand_layout(op, t)
     is_masked = op.fields_before(natural(op.input)) is None
     taken = op.taken() if is_masked else [op.taken()[axis] for axis in layout]
     ends = [_BEFORE_THE_FIRST if r.stop < 0 else r.stop for r in taken]
@@ -211,26 +215,31 @@ def _begins_then_ends(pad_amount: Shape) -> list[int]:
 
 @pattern.register
 def _pad(op: qnn.Pad, t: Tensors) -> None:
-    layout, fields, (x,) = _followed(op, t)
-    if op.scheme != "MIRROR_SYMMETRIC":
+    layout, fields, (x,) = _in_operand_layout(op, t)
+    if op.scheme == "MIRROR_SYMMETRIC":
+        for axis, (before, after) in enumerate(rows_of(fields["pad_amount"], 2)):
+            x = _mirrored(t, x, type_of(op.input).element, axis, before, after)
+        t.define(op.output, x, layout)
+    else:
         fill = [t.numbers(op.pad_constant_value, op.input)] if op.pad_constant_value else []
         pads = t.graph.ints(_begins_then_ends(fields["pad_amount"]))
         t.define(op.output, _node(t, "Pad", x, pads, *fill, mode=op.numpy_mode), layout)
-        return
-    element = type_of(op.input).element  # ONNX has no such mode
-    for axis, (before, after) in enumerate(rows_of(fields["pad_amount"], 2)):
-        bounds = (before - 1, _BEFORE_THE_FIRST, axis, -1), (-1, -after - 1, axis, -1)
-        first, last = (
-            [t.step(element, "Slice", x, *(t.graph.ints([n]) for n in own))] if count else []
-            for own, count in zip(bounds, (before, after))
-        )
-        x = t.step(element, "Concat", *first, x, *last, axis=axis) if before or after else x
-    t.define(op.output, x, layout)
+
+
+def _mirrored(t: Tensors, x: str, element: Element, axis: int, before: int, after: int) -> str:
+    """Pads one axis with its mirror image, edges included. ONNX's Pad has no such mode."""
+
+    def backwards(start: int, end: int) -> str:
+        return t.step(element, "Slice", x, *(t.graph.ints([n]) for n in (start, end, axis, -1)))
+
+    first = [backwards(before - 1, _BEFORE_THE_FIRST)] if before else []
+    last = [backwards(-1, -after - 1)] if after else []
+    return t.step(element, "Concat", *first, x, *last, axis=axis) if before or after else x
 
 
 @pattern.register
 def _tile(op: qnn.Tile, t: Tensors) -> None:
-    layout, fields, (x,) = _followed(op, t)
+    layout, fields, (x,) = _in_operand_layout(op, t)
     t.define(op.output, _node(t, "Tile", x, t.graph.ints(fields["multiples"])), layout)
 
 
@@ -247,8 +256,8 @@ def _indexed(op: qnn.Indexed, t: Tensors) -> None:
 
 @pattern.register
 def _reduce(op: qnn.Reduce, t: Tensors) -> None:
-    (layout, fields, (x,)), keep = _followed(op, t), int(op.keep_dims)
-    if isinstance(op, qnn.ReduceSum) or t.graph.opset >= 18:
+    (layout, fields, (x,)), keep = _in_operand_layout(op, t), int(op.keep_dims)
+    if takes_axes_as_input(op.qnn_name, t.graph.opset):
         made = _node(t, op.qnn_name, x, t.graph.ints(fields["axes"]), keepdims=keep)
     else:
         made = _node(t, op.qnn_name, x, axes=list(fields["axes"]), keepdims=keep)
@@ -317,10 +326,15 @@ def _fully_connected(op: qnn.FullyConnected, t: Tensors) -> None:
     _define_reshaped(t, op.output, (prod(x.dims) // inputs, outputs), *node, transB=1)
 
 
+def _last_two_swapped(value: SSAValue) -> Shape:
+    axes = natural(value)
+    return (*axes[:-2], *reversed(axes[-2:]))
+
+
 @pattern.register
 def _matmul(op: qnn.MatMul, t: Tensors) -> None:
     operands = [
-        t.real(value, (*natural(value)[:-2], *natural(value)[:-3:-1]) if transposed else None)
+        t.real(value, _last_two_swapped(value) if transposed else None)
         for value, transposed in zip(op.operands, (op.transpose_in0, op.transpose_in1))
     ]
     t.define(op.output, _node(t, "MatMul", *operands))

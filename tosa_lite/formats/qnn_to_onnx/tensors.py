@@ -17,6 +17,7 @@ from tosa_lite.ir.op import constant_of
 from tosa_lite.ir.types import Shape, type_of
 from tosa_lite.numerics import np
 from tosa_lite.numerics.elements import F32, I32, I64, Element
+from tosa_lite.quantization import casts
 
 if TYPE_CHECKING:
     from tosa_lite.formats.onnx.graph import GraphWriter
@@ -103,7 +104,10 @@ class Tensors:
         if element.quantization is None:
             return name
         storage, expressed, scales, zero_points, axis, _ = element.quantization
-        self.graph.require_opset(21 if storage.bits in (4, 16) else 13 if expressed is F32 else 19)
+        if storage.bits in casts.OTHER_WIDTHS:
+            self.graph.require_opset(casts.OPSET_WITH_OTHER_WIDTHS)
+        if expressed is not F32:
+            self.graph.require_opset(casts.OPSET_WITH_OTHER_FLOATS)
         shape = () if axis is None else (len(scales),)
         scale = self.graph.const(Constant.of_values(scales, expressed, shape))
         zero = self.graph.const(Constant.of_values(zero_points, storage, shape))

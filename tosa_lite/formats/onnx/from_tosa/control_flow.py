@@ -10,7 +10,7 @@ from xdsl.ir import Region, SSAValue
 from tosa_lite.dialects import tosa
 from tosa_lite.formats.onnx.from_tosa.kernels import Value
 from tosa_lite.formats.onnx.from_tosa.writers import Context, writes
-from tosa_lite.formats.onnx.graph import GraphWriter, held
+from tosa_lite.formats.onnx.graph import GraphWriter, onnx_element
 from tosa_lite.formats.onnx.value_types import type_proto
 from tosa_lite.ir.types import Tensor, type_from, type_of
 from tosa_lite.ir.xdsl_internals import operands_of, ops_of
@@ -21,7 +21,7 @@ _PASSED_SINCE = {"bf16": 16, "f8E4M3FN": 19, "f8E5M2": 19}  # the opset, for If 
 
 
 def _types(values: Iterable[SSAValue]) -> list[Tensor]:
-    return [Tensor(tensor.shape, held(tensor.element)) for tensor in map(type_of, values)]
+    return [Tensor(tensor.shape, onnx_element(tensor.element)) for tensor in map(type_of, values)]
 
 
 def _info(name: str, tensor: Tensor) -> ValueInfoProto:

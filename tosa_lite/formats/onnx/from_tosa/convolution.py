@@ -23,6 +23,8 @@ from tosa_lite.lowering.spelling import window_attributes
 from tosa_lite.numerics.elements import BOOL, F32, F64, I8, I32, I64, U8, Element
 from tosa_lite.numerics.windows import Slide, slides
 
+_BYTE, _HALF_A_BYTE = 256, 128
+
 
 def _accumulator(op: Any, x: Value) -> Element:
     result = op.result_type.element
@@ -99,8 +101,8 @@ def _unsigned(k: Kernels, x: Value) -> Value:
         return x
     known = k.graph.contents(x.name)
     if known is not None:
-        return k.const(known.astype(np.int32) + 128, U8)
-    return k.cast(k.apply("Add", k.cast(x, I32), 128), U8)
+        return k.const(known.astype(np.int32) + _HALF_A_BYTE, U8)
+    return k.cast(k.apply("Add", k.cast(x, I32), _HALF_A_BYTE), U8)
 
 
 def _integer_sums(
@@ -118,9 +120,9 @@ def _integer_sums(
 
     if x.element.bits == 8:
         return sums(_unsigned(k, x), _unsigned(k, k.cast(x_zp, x.element)))
-    words = centred(k, x, x_zp, I32)
-    high = _unsigned(k, k.cast(k.floor_divide(words, 256), I8))
-    upper = k.apply("Mul", k.cast(sums(high, k.const(128, U8)), I64), 256)
+    words = centred(k, x, x_zp, I32)  # ConvInteger takes bytes, so each of the two has its own
+    high = _unsigned(k, k.cast(k.floor_divide(words, _BYTE), I8))
+    upper = k.apply("Mul", k.cast(sums(high, k.const(_HALF_A_BYTE, U8)), I64), _BYTE)
     return k.apply("Add", upper, sums(k.cast(words, U8), k.const(0, U8)))
 
 

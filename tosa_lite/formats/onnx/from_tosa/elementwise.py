@@ -11,7 +11,7 @@ import numpy as np
 from tosa_lite.dialects import tosa
 from tosa_lite.formats.onnx.from_tosa.kernels import Kernels, Value
 from tosa_lite.formats.onnx.from_tosa.writers import centred, writes
-from tosa_lite.formats.onnx.graph import held
+from tosa_lite.formats.onnx.graph import onnx_element
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.types import type_of
 from tosa_lite.numerics import Array
@@ -47,6 +47,8 @@ _BITWISE = {
 }
 
 _FP8_LAST_FINITE = {"f8E4M3FN": 464.0, "f8E5M2": 61440 - 2**-8}  # the f32 that still rounds down
+_SEGMENT = 128  # of the inputs between two entries of an i16 table
+_FIRST_OPSET_WITH_BITWISE = 18
 
 
 def in_any_layout(writer: Callable[..., Value]) -> Callable[..., Value]:
@@ -90,7 +92,7 @@ def is_low_bits(mask: Array) -> bool:
 @in_any_layout
 def bitwise(op: tosa.Elementwise, k: Kernels, *operands: Value) -> Value:
     x, mask = operands[0], k.graph.contents(operands[-1].name)
-    is_early = k.graph.opset < 18 and x.element in (I32, I64)
+    is_early = k.graph.opset < _FIRST_OPSET_WITH_BITWISE and x.element in (I32, I64)
     if isinstance(op, tosa.BitwiseAnd) and is_early and mask is not None and is_low_bits(mask):
         return k.apply("Mod", x, k.const(mask + 1, x.element))  # spares the model a new opset
     logical = _BITWISE[type(op)]
@@ -248,11 +250,11 @@ def table(op: tosa.Table, k: Kernels, x: Value, entries: Value) -> Value:
     x = k.apply("Add", k.cast(with_sign(k, x, unsigned=False), I32), 1 << (bits - 1))
     if bits == 8:
         return k.gather(entries, x, 0)
-    entries, place = k.cast(entries, I32), k.apply("Div", x, 128)
+    entries, place = k.cast(entries, I32), k.apply("Div", x, _SEGMENT)
     base, following = k.gather(entries, place, 0), k.gather(entries, k.apply("Add", place, 1), 0)
-    fraction = k.apply("Sub", x, k.apply("Mul", place, 128))
+    fraction = k.apply("Sub", x, k.apply("Mul", place, _SEGMENT))
     rise = k.apply("Mul", k.apply("Sub", following, base), fraction)
-    return k.apply("Add", k.apply("Mul", base, 128), rise)
+    return k.apply("Add", k.apply("Mul", base, _SEGMENT), rise)
 
 
 @writes(tosa.Cast)
@@ -262,7 +264,7 @@ def cast(op: tosa.Cast, k: Kernels, x: Value) -> Value:
     x = with_sign(k, x, unsigned=True) if op.input_unsigned else x
     if element.is_integer and x.element.is_float:
         return _saturated(k, k.round_to_even(k.cast(x, F32) if x.element.bits < 32 else x), element)
-    if element.is_integer and element.bits != held(element).bits and x.element is not BOOL:
+    if element.is_integer and element.bits != onnx_element(element).bits and x.element is not BOOL:
         span = 1 << element.bits
         moved = k.apply("Mod", k.apply("Sub", k.cast(x, I64), element.lowest), span)
         return k.apply("Add", moved, element.lowest)

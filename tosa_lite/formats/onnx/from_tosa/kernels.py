@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tosa_lite.formats.onnx.graph import GraphWriter, held
+from tosa_lite.formats.onnx.graph import GraphWriter, onnx_element
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.lowering.spelling import takes_axes_as_input
 from tosa_lite.numerics import Array
-from tosa_lite.numerics.elements import BOOL, F32, F64, I32, I64, Element
+from tosa_lite.numerics.elements import BOOL, F32, F64, I32, I64, U32, Element
 
 END = (1 << 63) - 1  # of a slice that reaches the end of its axis
 
@@ -48,6 +48,8 @@ _SINCE = {
 }
 _SELECTIONS = ("Clip", "Equal", "Greater", "Max", "Min", "MaxPool", "Pad")
 _PREDICATES = ("Equal", "Greater", "GreaterOrEqual", "IsNaN")
+_BLIND_TO_SIGNS = ("Add", "Sub", "Mul", "Where")  # signed or unsigned, the bits come out the same
+_ROUNDER = 1.5 * 2**52  # adding it in f64 and taking it away leaves the nearest whole number
 
 
 class Value(NamedTuple):
@@ -58,6 +60,18 @@ class Value(NamedTuple):
 Term = Value | float
 
 
+def _wider_types(operator: str, element: Element) -> list[Element]:
+    """Those in which the operator gives the same results, best first."""
+    if element.is_float:
+        return [F32] if element.bits < F32.bits else []
+    types = [wide for wide in (I32, I64) if element.bits < wide.bits]
+    if operator in _SELECTIONS:  # a float holds every integer of half its width
+        types += [real for real in (F32, F64) if element.bits <= real.bits // 2]
+    elif element.bits == I64.bits and operator in _BLIND_TO_SIGNS:
+        types.append(I64)
+    return types
+
+
 class Kernels:
     """A number stands for a constant of the other operands' type."""
 
@@ -65,10 +79,10 @@ class Kernels:
         self.graph = graph
 
     def const(self, values: Array | float, element: Element) -> Value:
-        return Value(self.graph.const(np.asarray(values), element), held(element))
+        return Value(self.graph.const(np.asarray(values), element), onnx_element(element))
 
     def cast(self, x: Value, element: Element) -> Value:
-        element = held(element)
+        element = onnx_element(element)
         return x if x.element == element else Value(self.graph.cast(x.name, element), element)
 
     def like(self, term: Term, element: Element) -> Value:
@@ -79,15 +93,7 @@ class Kernels:
         since = _SINCE.get(operator)
         if since is None:
             return element
-        candidates = [element]
-        if element.is_float:
-            candidates += [F32] * (element.bits < 32)
-        else:
-            candidates += [I32] * (element.bits < 32) + [I64] * (element.bits < 64)
-            if operator in _SELECTIONS:
-                candidates += [F32] * (element.bits <= 16) + [F64] * (element.bits <= 32)
-            elif element.bits == 64 and operator in ("Add", "Sub", "Mul", "Where"):
-                candidates.append(I64)  # the bits come out the same
+        candidates = [element, *_wider_types(operator, element)]
         versions = {one: since[one.name] for one in candidates if one.name in since}
         if not versions:
             raise Invalid(f"needs {operator} on {element}, which ONNX Runtime lacks")
@@ -115,12 +121,11 @@ class Kernels:
         return self.cast(Value(self.graph.node("Where", condition.name, *names), carrier), element)
 
     def extreme(self, operator: str, a: Value, b: Term) -> Value:
-        """Max or Min."""
-        if a.element.is_float or (
-            (a.element.bits < 32 or a.element is I32) and self.graph.opset > 11
-        ):
-            return self.apply(operator, a, b)
-        if a.element.bits <= 32 and self.graph.opset < 9:
+        """Max or Min. Where the opset has neither for these integers, a comparison and a Where."""
+        element, opset = a.element, self.graph.opset
+        has_kernel = (element.bits < 32 or element is I32) and opset >= _SINCE[operator]["i32"]
+        must_use_floats = element.bits <= 32 and opset < _SINCE["Where"]["i32"]
+        if element.is_float or has_kernel or must_use_floats:
             return self.apply(operator, a, b)
         is_larger = self.apply("Greater", a, b)
         return self.where(is_larger, a, b) if operator == "Max" else self.where(is_larger, b, a)
@@ -128,7 +133,7 @@ class Kernels:
     def clip(self, x: Value, low: float, high: float) -> Value:
         if x.element.bits > 32 or (not x.element.is_float and self.graph.opset < 12):
             return self.extreme("Min", self.extreme("Max", x, low), high)
-        if x.element.name == "ui32":
+        if x.element is U32:
             return self.cast(self.clip(self.cast(x, I64), low, high), x.element)
         if self.graph.opset < 11:
             return self.apply("Clip", x, min=float(low), max=float(high))
@@ -144,17 +149,17 @@ class Kernels:
         if self.graph.opset >= 12:
             return self.apply("GreaterOrEqual", a, b)
         b = self.like(b, a.element)
-        is_not = self.apply("Greater", b, a)
-        for x in (a, b) if a.element.is_float else ():
-            is_not = self.apply("Or", is_not, self.apply("IsNaN", x))
-        return self.apply("Not", is_not)
+        is_false = self.apply("Greater", b, a)
+        if a.element.is_float:
+            for x in (a, b):
+                is_false = self.apply("Or", is_false, self.apply("IsNaN", x))
+        return self.apply("Not", is_false)
 
     def round_to_even(self, x: Value) -> Value:
         if self.graph.opset >= 11:
             return self.apply("Round", x)
-        # Adding and taking away 1.5 * 2**52 leaves the nearest whole number.
-        moved = self.apply("Add", self.cast(x, F64), 1.5 * 2**52)
-        return self.cast(self.apply("Sub", moved, 1.5 * 2**52), x.element)
+        moved = self.apply("Add", self.cast(x, F64), _ROUNDER)
+        return self.cast(self.apply("Sub", moved, _ROUNDER), x.element)
 
     def floor_divide(self, a: Value, b: Term) -> Value:
         return self.apply("Div", self.apply("Sub", a, self.apply("Mod", a, b)), b)

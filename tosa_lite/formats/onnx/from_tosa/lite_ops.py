@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tosa_lite.formats.onnx.from_tosa.kernels import Value
 from tosa_lite.formats.onnx.from_tosa.writers import Context
-from tosa_lite.formats.onnx.graph import held
+from tosa_lite.formats.onnx.graph import onnx_element
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.types import type_of
 from tosa_lite.operators.dialect import LiteOp, spellings
@@ -23,7 +23,7 @@ def write_operator(op: LiteOp, k: Context, *_: Value) -> list[Value]:
             values = first_that_applies(op, builder, decompose.all_rules(keep_types=True))
         k.blocks.ops(k.graph, builder.ops)
         names = ["" if value is None else k.graph.name(value) for value in values]
-        return [Value(name, held(type_of(r).element)) for name, r in zip(names, op.results)]
+        return [Value(name, onnx_element(type_of(r).element)) for name, r in zip(names, op.results)]
     except Decline as decline:
         raise Invalid(f"has no operator of its own there, and was not lowered: {decline}") from None
     finally:

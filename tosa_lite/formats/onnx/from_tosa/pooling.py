@@ -22,7 +22,7 @@ from tosa_lite.ir.types import type_of
 from tosa_lite.lowering.spelling import window_attributes
 from tosa_lite.numerics.arithmetic import bit_length
 from tosa_lite.numerics.elements import BOOL, F32, F64, I32, I64
-from tosa_lite.numerics.windows import Slide, slides
+from tosa_lite.numerics.windows import Slide, fields_of, slides
 
 Reduction = Callable[[Value], Value]
 
@@ -35,7 +35,7 @@ def _window(op: Any) -> list[Slide]:
 
 
 def _padding(window: Sequence[Slide]) -> list[int]:
-    return [0, 0, *(pad for slide in window for pad in (slide.before, slide.after)), 0, 0]
+    return [0, 0, *fields_of(window)["pad"], 0, 0]
 
 
 def _ignoring_nan(
@@ -102,7 +102,7 @@ def avg_pool(
             sums = k.apply("Add", sums, tap)
     if element is F64:
         return k.apply("Div", sums, k.const(counts, F64))
-    log2_ceil = bit_length(counts - 1)
+    log2_ceil = bit_length(counts - 1)  # as in the specification's `reciprocal_scale`
     reciprocal = (np.int64((1 << 30) + 1) << log2_ceil) // counts
     average = k.cast(scaled(k, sums, k.const(reciprocal, I64), k.const(30 + log2_ceil, I32)), I32)
     moved = k.apply("Add", average, k.cast(k.cast(output_zp, element), I32))

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from xdsl.ir import Block, Operation
 
 from tosa_lite.formats.onnx import from_tosa
-from tosa_lite.formats.onnx.graph import GraphWriter, NeedsOpset, Shared
+from tosa_lite.formats.onnx.graph import GraphWriter, Shared, at_least_opset
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.op import constant_of
 from tosa_lite.ir.xdsl_internals import operands_of
@@ -55,21 +56,20 @@ class _Recorder(GraphWriter):
 
 def preview(op: Operation, opset: int) -> Preview:
     """Raises `Invalid` or `Undefined` for an op that cannot be written."""
-    while True:
-        graph, operands = _Recorder(opset), operands_of(op)
-        names = [
-            graph.fresh("value") if (constant := constant_of(x)) is None else graph.const(constant)
-            for x in operands
-        ]
-        graph.bind(operands, names)
-        try:
-            results = from_tosa.write(op, graph, graph)
-        except NeedsOpset as need:
-            opset = need.opset
-            continue
-        operands_named = [graph.name(x) for x in operands]
-        nodes = _needed(graph.recorded, results)
-        return Preview(opset, nodes, graph.shared.constants, operands_named, results)
+    return at_least_opset(opset, partial(_preview_at, op))
+
+
+def _preview_at(op: Operation, opset: int) -> Preview:
+    graph, operands = _Recorder(opset), operands_of(op)
+    names = [
+        graph.fresh("value") if (constant := constant_of(x)) is None else graph.const(constant)
+        for x in operands
+    ]
+    graph.bind(operands, names)
+    results = from_tosa.write(op, graph, graph)
+    operands_named = [graph.name(x) for x in operands]
+    nodes = _needed(graph.recorded, results)
+    return Preview(opset, nodes, graph.shared.constants, operands_named, results)
 
 
 def _needed(nodes: Sequence[Node], results: Sequence[str]) -> list[Node]:

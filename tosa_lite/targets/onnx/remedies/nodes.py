@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from tosa_lite.dialects import quant, tosa
+from tosa_lite.dialects.onnx.operators import RUNTIME_DOMAIN
 from tosa_lite.dialects.onnx.types import UNKNOWN
 from tosa_lite.dialects.tosa.base import TosaOp
 from tosa_lite.formats.onnx.from_tosa.preview import Node, preview
@@ -15,10 +16,8 @@ from tosa_lite.lowering.converters import NodeBuilder, Scope
 from tosa_lite.lowering.operands import Value
 from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.numerics.elements import F32
-from tosa_lite.quantization.casts import cast_as_node, quantized_side
+from tosa_lite.quantization import casts
 from tosa_lite.rewriting import Builder, Rewrite
-
-_FIRST_OPSET_WITH_OTHER_WIDTHS = 21  # before it, ONNX Runtime's own domain has 4 and 16 bits
 
 
 @spelling
@@ -26,12 +25,15 @@ def cast_by_linear_node(
     op: quant.QuantizeCast | quant.DequantizeCast, b: SpellingBuilder, x: Value
 ) -> Rewrite:
     """qcast(x) = QuantizeLinear(x), and dcast(x) = DequantizeLinear(x)"""
-    quantization = quantized_side(op).quantization
+    quantization = casts.quantized_side(op).quantization
     assert quantization is not None
-    b.need_opset(10 if quantization.axis is None else 13)
-    b.need_opset(10 if quantization.expressed is F32 else 19)
-    is_foreign = quantization.storage.bits in (4, 16) and b.opset < _FIRST_OPSET_WITH_OTHER_WIDTHS
-    return cast_as_node(op, b, "com.microsoft" if is_foreign else "")
+    has_axis = quantization.axis is not None
+    b.need_opset(casts.OPSET_WITH_AXIS if has_axis else casts.OPSET_WITH_LINEAR_NODES)
+    if quantization.expressed is not F32:
+        b.need_opset(casts.OPSET_WITH_OTHER_FLOATS)
+    has_other_width = quantization.storage.bits in casts.OTHER_WIDTHS
+    only_runtime_has_it = has_other_width and b.opset < casts.OPSET_WITH_OTHER_WIDTHS
+    return casts.cast_as_node(op, b, RUNTIME_DOMAIN if only_runtime_has_it else "")
 
 
 @spelling
