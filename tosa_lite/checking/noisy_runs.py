@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
-from tosa_lite.checking.original import values_read_by
 from tosa_lite.checking.reference import Reference, Stepper, is_numeric
 from tosa_lite.checking.tolerances import Tolerances
 from tosa_lite.checking.traits import holds_ops
 from tosa_lite.ir.diagnostics import EvaluationError
+from tosa_lite.ir.nesting import values_read_by
 from tosa_lite.ir.op import constant_of
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import operands_of

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Container, Hashable, Iterable, Iterator
+from collections.abc import Container, Hashable, Iterable
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -22,8 +22,9 @@ from tosa_lite.ir.diagnostics import name_of
 from tosa_lite.ir.domains import Domain, NonZero, Positive
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.locations import Origin, origin_of
+from tosa_lite.ir.nesting import values_read_by
 from tosa_lite.ir.op import defining_op, is_constant, is_pure
-from tosa_lite.ir.xdsl_internals import operands_of, ops_of, uses_of, walk
+from tosa_lite.ir.xdsl_internals import operands_of, ops_of, uses_of
 
 
 def position_of(origin: Origin | None) -> Hashable:
@@ -33,13 +34,6 @@ def position_of(origin: Origin | None) -> Hashable:
     if origin.node is not None:
         return origin.node
     return origin.offset if origin.offset >= 0 else origin.source.name
-
-
-def values_read_by(op: Operation) -> Iterator[SSAValue]:
-    """Its operands, and those of the ops in its regions."""
-    yield from operands_of(op)
-    for inner in walk(op) if op.regions else ():
-        yield from operands_of(inner)
 
 
 def module_of(function: FuncOp) -> ModuleOp:

@@ -9,7 +9,7 @@ import numpy as np
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, Region, SSAValue
 
-from tosa_lite.checking.original import Original, values_read_by
+from tosa_lite.checking.original import Original
 from tosa_lite.checking.runners.numpy_runner import run_node_independently
 from tosa_lite.checking.ties import are_tied, top_k_axis
 from tosa_lite.dialects.onnx import OnnxOp
@@ -19,6 +19,7 @@ from tosa_lite.ir.diagnostics import EvaluationError, about
 from tosa_lite.ir.domains import Finite
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.limits import MAX_LOOP_ITERATIONS
+from tosa_lite.ir.nesting import values_read_by
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import operands_of
 from tosa_lite.numerics import Array

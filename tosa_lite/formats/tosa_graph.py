@@ -15,6 +15,7 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from tosa_lite.dialects import tosa
 from tosa_lite.ir.diagnostics import Diagnostic, VerifyError, about, name_of
 from tosa_lite.ir.limits import MAX_CALL_DEPTH, MAX_INLINED_OPS
+from tosa_lite.ir.nesting import captured_by
 from tosa_lite.ir.op import defining_op, is_constant
 from tosa_lite.ir.types import Shape, type_from, type_of
 from tosa_lite.ir.verifier import symbols_of
@@ -108,7 +109,7 @@ class _Copier:
         if op.regions:
             if not isinstance(op, tosa.ControlFlow):
                 raise VerifyError(about(op, "is not a TOSA operator"))
-            captured = [value for value in _captured(op) if not _is_constant(value)]
+            captured = [value for value in captured_by(op) if not _is_constant(value)]
             regions = [self._isolated(op, region, captured) for region in op.regions]
             operands += [values[value] for value in captured]
             types += [value.type for value in captured if isinstance(op, tosa.WhileLoop)]
@@ -135,7 +136,7 @@ class _Copier:
         outer = [*region.block.args, *captured]
         block = Block(arg_types=[value.type for value in outer])
         values: Values = dict(zip(outer, block.args))
-        for value in _captured(op):
+        for value in captured_by(op):
             if (owner := defining_op(value)) and _is_constant(value):
                 insert(block, self.copy(owner, values))
         results = self._fill(block, region.block, values)
@@ -147,11 +148,6 @@ class _Copier:
 
 def _is_constant(value: SSAValue) -> bool:
     return is_constant(defining_op(value))
-
-
-def _captured(op: Operation) -> list[SSAValue]:
-    used = {value: None for inner in walk(op) for value in operands_of(inner)}
-    return [value for value in used if not op.is_ancestor(value.owner)]
 
 
 def _give_each_result_an_op(terminator: Operation) -> None:

@@ -17,11 +17,11 @@ from tosa_lite.dialects.onnx.quantization import (
     known_values,
     stored_element,
 )
-from tosa_lite.dialects.onnx.structure import values_read_by
 from tosa_lite.from_onnx.linear_nodes import LinearNodes
 from tosa_lite.from_onnx.node import converted, understood
 from tosa_lite.from_onnx.static_values import StaticValues
 from tosa_lite.ir.constants import Constant
+from tosa_lite.ir.nesting import values_read_by
 from tosa_lite.ir.op import constant_of, defining_op, is_pure
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import erase, insert, replace_uses, set_type, users_of, uses_of

@@ -12,17 +12,14 @@ from xdsl.ir import Operation
 
 from tosa_lite.dialects import onnx
 from tosa_lite.dialects.onnx.base import INLINE
-from tosa_lite.dialects.onnx.structure import (
-    inline,
-    values_read_by,
-)
+from tosa_lite.dialects.onnx.structure import inline
 from tosa_lite.from_onnx.driver import taken_branch
 from tosa_lite.from_onnx.node import understood
 from tosa_lite.from_onnx.node_draft import NodeDraft, erase_with_sources, keep_name, reads_quantized
 from tosa_lite.from_onnx.static_values import StaticValues, may_know_more
 from tosa_lite.ir.assembly import UNIT
 from tosa_lite.ir.diagnostics import Diagnostic, about, report, reporting_to
-from tosa_lite.ir.nesting import enclosing
+from tosa_lite.ir.nesting import enclosing, values_read_by
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import erase, walk
 from tosa_lite.lowering.converters import CONVERTERS

@@ -14,10 +14,10 @@ from xdsl.ir import Operation, SSAValue
 
 from tosa_lite.dialects import onnx
 from tosa_lite.dialects.onnx.quantization import known_values
-from tosa_lite.dialects.onnx.structure import values_read_by
 from tosa_lite.from_onnx.driver import SIZE_READERS, understand
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import reporting_to
+from tosa_lite.ir.nesting import values_read_by
 from tosa_lite.ir.op import constant_of
 from tosa_lite.ir.types import Tensor, type_of
 from tosa_lite.ir.xdsl_internals import operands_of, replace_uses, walk

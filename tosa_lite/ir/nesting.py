@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TypeVar
 
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
-from tosa_lite.ir.xdsl_internals import blocks_of
+from tosa_lite.ir.xdsl_internals import blocks_of, operands_of, walk
 
 OpT = TypeVar("OpT", bound=Operation)
 
@@ -27,3 +28,14 @@ def block_arguments(op: Operation) -> list[BlockArgument]:
 def values_defined_by(op: Operation) -> list[SSAValue]:
     """Its results, and then its blocks' arguments."""
     return [*op.results, *block_arguments(op)]
+
+
+def captured_by(op: Operation) -> list[SSAValue]:
+    """The values from outside that its regions use."""
+    inside = (value for inner in walk(op) for value in operands_of(inner))
+    return [value for value in dict.fromkeys(inside) if not op.is_ancestor(value.owner)]
+
+
+def values_read_by(op: Operation) -> Sequence[SSAValue]:
+    """Its operands, and then what it captures."""
+    return [*operands_of(op), *captured_by(op)] if op.regions else operands_of(op)

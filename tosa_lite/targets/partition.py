@@ -12,9 +12,9 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 
 from tosa_lite.dialects import onnx
-from tosa_lite.dialects.onnx.structure import values_read_by
 from tosa_lite.formats.onnx.submodel import Submodels
 from tosa_lite.from_onnx.static_values import StaticValues
+from tosa_lite.ir.nesting import values_read_by
 from tosa_lite.ir.op import defining_op, is_pure
 from tosa_lite.ir.xdsl_internals import users_of
 

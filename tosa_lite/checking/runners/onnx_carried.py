@@ -24,6 +24,7 @@ from tosa_lite.dialects.onnx.base import OUTPUT_NAMES, PROTO
 from tosa_lite.ir.diagnostics import EvaluationError, MissingExtraError, VerifyError
 from tosa_lite.ir.locations import origin_of
 from tosa_lite.ir.machine import Machine
+from tosa_lite.ir.nesting import captured_by
 from tosa_lite.ir.types import Tensor, type_from, type_of
 from tosa_lite.ir.xdsl_internals import erase, new_op, operands_of
 from tosa_lite.numerics import Array, Undefined, require
@@ -149,7 +150,7 @@ def _initializer(op: onnx.Initializer) -> Array:
 
 def _in_runtime(op: onnx.OnnxOp, arguments: Sequence[Any], machine: Machine) -> list[Any]:
     runtime()
-    from tosa_lite.formats.onnx.single_node import captured_by, node_model
+    from tosa_lite.formats.onnx.single_node import node_model
 
     given = dict(zip(operands_of(op), arguments))
     if op.regions:

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 from xdsl import irdl
 from xdsl.dialects import func
 from xdsl.dialects.builtin import UNKNOWN_LOC, ModuleOp
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir import Block, Operation
 from xdsl.traits import IsTerminator, Pure
 
 from tosa_lite.dialects.onnx.attributes import to_python
@@ -221,13 +221,6 @@ class EntryPoint(OnnxOp):
 
     name = "onnx.EntryPoint"
     RESERVED = (NODE_NAME, "func")
-
-
-def values_read_by(op: Operation) -> list[SSAValue]:
-    """Its operands, and then the values from outside that its regions use."""
-    inside = (value for inner in walk(op) for value in operands_of(inner))
-    captured = (value for value in dict.fromkeys(inside) if not op.is_ancestor(value.owner))
-    return [*operands_of(op), *captured]
 
 
 def inline(op: Operation, body: Block) -> list[Operation]:

@@ -7,15 +7,16 @@ from typing import Any
 
 import onnx
 from onnx import AttributeProto, GraphProto, NodeProto, helper, version_converter
-from xdsl.ir import Block, Operation
+from xdsl.ir import Block
 
-from tosa_lite.dialects.onnx import OnnxOp, base, is_absent
+from tosa_lite.dialects.onnx import Custom, OnnxOp, base, is_absent
 from tosa_lite.formats.onnx.graph import GraphWriter
 from tosa_lite.formats.onnx.isolation import Failure, Isolated
 from tosa_lite.formats.onnx.node_attributes import write_attribute
 from tosa_lite.formats.onnx.protos import first_line, schema_of, unpacked
 from tosa_lite.formats.onnx.value_types import type_proto
 from tosa_lite.ir.diagnostics import Invalid
+from tosa_lite.ir.nesting import enclosing
 from tosa_lite.ir.xdsl_internals import operands_of
 
 SubgraphWriter = Callable[[GraphWriter, Block, Mapping[str, Any]], GraphProto]
@@ -125,10 +126,8 @@ def _check(node: NodeProto, op: OnnxOp, g: GraphWriter) -> None:
     """A node that was written as text has not met ONNX's checker yet."""
     if op.regions or any(attribute.HasField("t") for attribute in node.attribute):
         return
-    holder: Operation | None = op
-    while holder is not None and holder.name != "onnx.Custom":
-        holder = holder.parent_op()
-    if node.domain or holder is not None:  # foreign, or from one of the model's own functions
+    is_custom = isinstance(op, Custom) or enclosing(op, Custom) is not None
+    if node.domain or is_custom:  # foreign, or from one of the model's own functions
         return
     context = onnx.checker.C.CheckerContext()
     context.ir_version = onnx.IR_VERSION

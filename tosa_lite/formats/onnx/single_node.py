@@ -7,26 +7,19 @@ from functools import partial
 
 from onnx import ModelProto, TypeProto, helper
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import SSAValue
 
 from tosa_lite.dialects.onnx import OnnxOp, is_absent
-from tosa_lite.dialects.onnx.structure import values_read_by
 from tosa_lite.formats.onnx.exporter import Exporter, opset_of
 from tosa_lite.formats.onnx.graph import GraphWriter, at_least_opset
 from tosa_lite.ir.diagnostics import Invalid
+from tosa_lite.ir.nesting import enclosing
 from tosa_lite.ir.xdsl_internals import operands_of
-
-
-def captured_by(op: Operation) -> list[SSAValue]:
-    """The values from outside that an op's regions use."""
-    return values_read_by(op)[len(op.operands) :]
 
 
 def node_model(op: OnnxOp, inputs: Mapping[SSAValue, TypeProto]) -> ModelProto:
     """Its inputs are in the order given, and its outputs are the results that are not absent."""
-    module = op.parent_op()
-    while module is not None and not isinstance(module, ModuleOp):
-        module = module.parent_op()
+    module = enclosing(op, ModuleOp)
     if module is None:
         raise Invalid("is in no module")
     return at_least_opset(opset_of(module), partial(_model_at, module, op, inputs))

@@ -11,11 +11,11 @@ from xdsl.ir import Attribute, Operation, SSAValue
 
 from tosa_lite.dialects import onnx
 from tosa_lite.dialects.onnx import base
-from tosa_lite.dialects.onnx.structure import values_read_by
 from tosa_lite.evaluation.signature import entry_function, input_names, output_names
 from tosa_lite.formats.onnx.protos import packed, unpacked
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import VerifyError, about
+from tosa_lite.ir.nesting import values_read_by
 from tosa_lite.ir.op import defining_op, is_constant
 from tosa_lite.ir.types import Tensor, type_from, type_of
 from tosa_lite.ir.xdsl_internals import (
