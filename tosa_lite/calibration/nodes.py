@@ -15,13 +15,14 @@ from tosa_lite.dialects.onnx.quantization import DEQUANTIZE, QUANTIZE
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.locations import location_at, origin_of
 from tosa_lite.ir.op import defining_op
-from tosa_lite.ir.xdsl_internals import erase, insert, operands_of, set_operands, users_of
+from tosa_lite.ir.xdsl_internals import erase, operands_of, users_of
 from tosa_lite.numerics import Array
 from tosa_lite.numerics.elements import F32, Element
 from tosa_lite.numerics.quantization import quantize
 from tosa_lite.quantization.casts import OPSET_WITH_AXIS, linear_node
 from tosa_lite.rewriting import Builder
 from tosa_lite.rewriting.draft import is_unused
+from tosa_lite.rewriting.edits import insert_before, replace_operand
 
 
 class LinearNodes:
@@ -36,16 +37,17 @@ class LinearNodes:
         source, users = defining_op(value), dict.fromkeys(users_of(value))
         block = value.owner if isinstance(value.owner, Block) else value.owner.parent
         assert block is not None
-        served, siblings = source or next(iter(users)), source.results if source else block.args
-        role = f"{'output' if source else 'input'}{list(siblings).index(value)}"
+        if source is None:
+            served, role = next(iter(users)), f"input{list[SSAValue](block.args).index(value)}"
+        else:
+            served, role = source, f"output{list[SSAValue](source.results).index(value)}"
         b = Builder(_beside(served, f"quantize_{role}"))
         stored = linear_node(b, QUANTIZE, value, quantized, self._domain)
         b.location = _beside(served, f"dequantize_{role}")
         rounded = linear_node(b, DEQUANTIZE, stored, quantized, self._domain)
         _pass_name_on(value, rounded)
-        _insert(b, block.first_op if source is None else source.next_op)
-        for user in users:
-            set_operands(user, [rounded if x is value else x for x in operands_of(user)])
+        insert_before(block.first_op if source is None else source.next_op, b.ops)
+        replace_operand(users, value, rounded)
 
     def quantize_weight(self, weight: Weight, quantized: Element) -> None:
         b = Builder(_beside(weight.node, "weight"))
@@ -75,18 +77,12 @@ def _constant(b: Builder, value: Constant) -> SSAValue:
 
 def _set_input(node: onnx.OnnxOp, index: int, value: SSAValue, b: Builder) -> None:
     """`b` has the ops that make the value. `index` may be that of an input to be added."""
-    _insert(b, node)
+    insert_before(node, b.ops)
     operands = list(operands_of(node))
     old = defining_op(operands[index]) if index < len(operands) else None
     node.operands = [*operands[:index], value, *operands[index + 1 :]]
     if old is not None and is_unused(old):
         erase(old)
-
-
-def _insert(b: Builder, before: Operation | None) -> None:
-    assert before is not None and before.parent is not None
-    for op in b.ops:
-        insert(before.parent, op, before=before)
 
 
 def _pass_name_on(value: SSAValue, rounded: SSAValue) -> None:

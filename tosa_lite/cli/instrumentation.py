@@ -16,7 +16,7 @@ from tosa_lite.cli.progress import report_heading
 from tosa_lite.ir.diagnostics import UsageError
 from tosa_lite.rewriting.statistics import counting_into
 from tosa_lite.syntax import to_chunks
-from tosa_lite.targets.late_step import LateStep
+from tosa_lite.targets.stepping import LateStep
 
 
 class Instrumentation:

@@ -76,4 +76,7 @@ def without_fallback(passes: Iterable[ModulePass]) -> list[ModulePass]:
 
 def steps_of(passes: Iterable[ModulePass]) -> list[ModulePass]:
     """Opens up the pipelines among the passes, so that each step is timed and blamed on its own."""
-    return [step for each in passes for step in getattr(each, "steps", lambda p=each: [p])()]
+    steps: list[ModulePass] = []
+    for each in passes:
+        steps += each.steps() if hasattr(each, "steps") else [each]
+    return steps

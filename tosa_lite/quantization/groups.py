@@ -1,6 +1,8 @@
 """The Q/DQ group: an op with its operands dequantized and its result quantized.
 
-Every target finds its groups here. After `folding`, no move stands between an op and its casts.
+After `folding`, no move stands between an op and its casts. `group_of` finds a group from its op.
+An integer form starts from the `qcast` instead, as it also serves ops with unquantized operands.
+Both read an operand's integers with `stored_behind`.
 """
 
 from __future__ import annotations

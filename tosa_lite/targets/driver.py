@@ -13,19 +13,19 @@ from tosa_lite.rewriting.draft import without_unused
 from tosa_lite.rewriting.driver import apply_rules
 from tosa_lite.targets.verdict import TAKEN, Judge, Support, Verdict
 
-_MAX_NESTING = 16  # of rewrites whose own ops need rewriting; it only stops those that go round
+_MAX_NESTING = 16  # of rewrites whose own ops need rewriting; it only stops cycles
 
 
 class Fitting:
     """A rewrite is kept only if all that it builds ends up with a better verdict than the op's.
 
-    With `remedies_go_round`, as a - b = a + -b and -b = 0 - b do, none is tried inside itself.
+    With `has_cyclic_remedies`, such as a - b = a + -b and -b = 0 - b, none is tried inside itself.
     """
 
     def __init__(
-        self, judge: Judge, lowerings: Iterable[Rule], *, remedies_go_round: bool = False
+        self, judge: Judge, lowerings: Iterable[Rule], *, has_cyclic_remedies: bool = False
     ) -> None:
-        self._remedies_go_round = remedies_go_round
+        self._has_cyclic_remedies = has_cyclic_remedies
         self._under_way: list[tuple[Rule, type[Operation]]] = []
         self._judge = judge
         self._lowerings = list(lowerings)
@@ -54,7 +54,7 @@ class Fitting:
             own = [each for each in self._lowerings if isinstance(op, each.roots)]
             self._lowerings_by_class[type(op)] = own
         remedies = verdict.remedies
-        if self._remedies_go_round:
+        if self._has_cyclic_remedies:
             remedies = [each for each in remedies if (each, type(op)) not in self._under_way]
         return [*remedies, *self._lowerings_by_class[type(op)]]
 
@@ -88,9 +88,8 @@ class Fitting:
         """Improves the ops of a rewrite while it can still be given up."""
         new_ops, b.ops, worst = without_unused(b.ops, values), [], TAKEN
         for op in new_ops:
-            verdict = (
-                TAKEN if worst.support >= to_beat else self._judge(op)
-            )  # it is given up anyway
+            is_given_up = worst.support >= to_beat  # so the remaining ops need no verdict
+            verdict = TAKEN if is_given_up else self._judge(op)
             if verdict.support is Support.TAKEN:
                 b.ops.append(op)
                 continue

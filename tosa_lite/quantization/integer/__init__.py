@@ -1,4 +1,4 @@
 """Integer forms: the rules that turn a Q/DQ group into integer TOSA, a module for each theme.
 
-docs/ethos-u.md lists the forms, and how far each may be from ONNX Runtime.
+docs/integer-forms.md lists the forms, and how far each may be from ONNX Runtime.
 """

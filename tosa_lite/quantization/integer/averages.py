@@ -12,7 +12,7 @@ from tosa_lite.numerics.windows import Slide, fields_of, outer_product
 from tosa_lite.operators.pools.adaptive_pools import AdaptiveAvgPool2d
 from tosa_lite.operators.pools.avg_pool import AvgPool
 from tosa_lite.operators.reduce import Reduce
-from tosa_lite.quantization.integer.convolutions import convolved
+from tosa_lite.quantization.integer.convolutions import convolved, padded_first
 from tosa_lite.quantization.integer.fixed_point import centred, rescaled, rounded, scaled_by
 from tosa_lite.quantization.integer.forms import Fixed, FormBuilder, Grid, form
 from tosa_lite.quantization.integer.products import dense
@@ -20,7 +20,7 @@ from tosa_lite.quantization.integer.weights import Weights
 
 _MAX_KERNEL_SIDE = 64
 MAX_PADDED_AVERAGE = 8  # the largest window in which every NPU leaves out padding itself
-_DEPTHS = 16, 8
+_DEPTHS = 16, 8  # the channels of an image in which an NPU adds up columns, best first
 _FRACTION = 128  # i8 less its zero point, times this, fits i16
 
 
@@ -46,7 +46,7 @@ def total(op: Reduce, b: FormBuilder) -> Value | None:
     if summed == [len(shape) - 1]:
         return dense(b, x, Weights(np.ones((1, count), np.int32), np.array([factor])))
     kept = [axis for axis in range(len(shape)) if axis not in summed]
-    batch = kept[:1] if kept[:1] == [0] and shape[0] == 1 else []
+    batch = [0] if 0 in kept and shape[0] == 1 else []  # a batch of one stays in front
     image = b.transpose(x.value, (*batch, *summed, *kept[len(batch) :]))
     x, height = x.on(image), shape[summed[0]] if summed else 1
     is_image = len(shape) == 4 and len(summed) == 2 and batch and height <= _MAX_KERNEL_SIDE
@@ -86,7 +86,7 @@ def _column_sums(b: FormBuilder, x: Fixed, factor: float) -> Value:
 def average_pool(op: AvgPool | AdaptiveAvgPool2d, b: FormBuilder) -> Value:
     """qcast(pool(x)) = pool(x) for one grid, and else rescale(each window's sum / its size)"""
     x = b.fixed(op.input)
-    keeps_grid = (element(x.value), x.scale, x.zero) == b.grid
+    keeps_grid = Grid(element(x.value), x.scale, x.zero) == b.grid
     if isinstance(op, AvgPool) and len(op.kernel) <= 2 and max(op.kernel) <= _MAX_KERNEL_SIDE:
         leaves_out_padding = any(op.pad) and not op.count_include_pad
         if not keeps_grid or (leaves_out_padding and max(op.kernel) > MAX_PADDED_AVERAGE):
@@ -123,7 +123,6 @@ def _averaged(b: FormBuilder, op: AvgPool, x: Fixed) -> Value:
     """An average keeps the zero point, if padding that counts holds it."""
     value, window = x.value, op.window
     if op.count_include_pad:
-        value = b.pad(value, (0, 0, *fields_of(window)["pad"], 0, 0), x.zero)
-        window = [slide._replace(before=0, after=0) for slide in window]
+        value, window = padded_first(b, value, window, x.zero)
     pooled = b.op(AvgPool, value, kernel=op.kernel, ceil_mode=op.ceil_mode, **fields_of(window))
     return b.slice(pooled, (0,) * rank(pooled), op.result_type.dims)

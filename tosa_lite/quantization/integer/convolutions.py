@@ -7,6 +7,7 @@ from functools import partial
 
 from tosa_lite.dialects import tosa
 from tosa_lite.lowering.operands import Value, dims, need, rank
+from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import I8, I32, I48
 from tosa_lite.numerics.shapes import with_size
@@ -25,6 +26,14 @@ _CHANNELS_AT_ONCE = 32
 _MAX_BIAS = {8: 2.0**30, 16: 2.0**38}  # by the input's bits; an Ethos-U has 40 for a bias
 
 Kernel = Callable[..., Value]  # builds TOSA's op from its five operands, and `acc_type`
+
+
+def padded_first(
+    b: TensorBuilder, x: Value, window: Sequence[Slide], fill: int
+) -> tuple[Value, list[Slide]]:
+    """The image with the window's padding written out, and the window without it."""
+    padded = b.pad(x, (0, 0, *fields_of(window)["pad"], 0, 0), fill)
+    return padded, [slide._replace(before=0, after=0) for slide in window]
 
 
 def _applied(
@@ -89,8 +98,7 @@ def convolved(
         return b.reshape(result, with_size(dims(result), 1))
     value, window = fitted_to_windows(b, x.value, window, x.zero)
     if x.bits > 8 and x.zero:
-        value = b.pad(value, (0, 0, *fields_of(window)["pad"], 0, 0), x.zero)
-        window = [slide._replace(before=0, after=0) for slide in window]
+        value, window = padded_first(b, value, window, x.zero)
     fields = fields_of(window)
     if 1 < groups == len(bias) == dims(value)[-1] and len(window) == 2:
 

@@ -14,7 +14,7 @@ from tosa_lite.quantization.integer.forms import Fixed, FormBuilder, Grid
 
 SAFE_BITS = 29  # a `rescale` by any factor is defined for results up to this size
 _MIN_SHIFT, _MAX_SHIFT = 2, 62
-_SUM_LIMIT = 0.999 * 2**31
+_SUM_LIMIT = 0.999 * 2**31  # i32's, less room for the roundings of the terms
 # Vela makes one op of an addition only if the operand with the larger scale grows by just this.
 _ADD_HEADROOM_BITS = 19
 _TIES_ARE_COMMON = 2.0**16  # under a factor that is a whole multiple of one over this
@@ -98,17 +98,21 @@ def rounded(
     # A zero point that no `rescale` can take joins the constant.
     constant = constant - sum(t.scale * t.zero for t in terms if t.bits > 8 and t.zero)
     terms = [t if t.bits == 8 else _without_zero(t) for t in terms]
+    zero, constant = _output_zero_and_addend(grid, constant)
+    is_ready = len(terms) == 1 and not np.any(constant) and np.min(terms[0].scale) >= 0
+    total = terms[0] if is_ready else _total(b, terms, np.asarray(constant))
+    return _rounded_once(b, total, grid._replace(zero=zero))
+
+
+def _output_zero_and_addend(grid: Grid, constant: float | Array) -> tuple[int, float | Array]:
+    """A `rescale` adds a whole number of steps for free, as its zero point, but only to i8."""
     zeros = grid.zero + np.asarray(constant) / grid.scale
     zero = round(float(zeros.flat[0]))
     has_room = I8.lowest <= zero <= I8.highest if grid.storage is I8 else zero == 0
     if has_room and zeros.size == 1 and abs(zeros.item() - zero) < _SAME_NUMBER:
-        constant = 0.0
-    else:
-        zero = grid.zero if grid.storage is I8 else 0
-        constant = constant + (grid.zero - zero) * grid.scale
-    is_ready = len(terms) == 1 and not np.any(constant) and np.min(terms[0].scale) >= 0
-    total = terms[0] if is_ready else _total(b, terms, np.asarray(constant))
-    return _rounded_once(b, total, grid._replace(zero=zero))
+        return zero, 0.0
+    zero = grid.zero if grid.storage is I8 else 0
+    return zero, constant + (grid.zero - zero) * grid.scale
 
 
 def _without_zero(x: Fixed) -> Fixed:
@@ -137,7 +141,8 @@ def _total(b: FormBuilder, terms: Sequence[Fixed], constant: Array) -> Fixed:
     for value in added[1:]:
         total = b.add(total, value)
     for term in terms:
-        total = b.sub(total, in_units(term)) if np.min(term.scale) < 0 else total
+        if np.min(term.scale) < 0:
+            total = b.sub(total, in_units(term))
     return Fixed(total, unit, 0, largest / unit + len(terms))
 
 
@@ -167,7 +172,8 @@ def _rounded_once(b: FormBuilder, x: Fixed, grid: Grid) -> Value:
 def grid_between(b: FormBuilder, largest: float) -> Grid:
     """For a value that two stages of one form pass on."""
     storage = I16 if b.settings.has_int16 else I8
-    need(b.settings.has_int16 or not b.settings.has_floats, "it needs TOSA's extension int16")
+    if b.settings.has_floats:  # in which it would lose less than in i8
+        b.need_int16()
     grid = Grid(storage, largest / storage.highest or 1.0)
     b.error += grid.scale / 2
     return grid

@@ -116,9 +116,11 @@ class FormBuilder(TensorBuilder):
     That is in real units, and comes before the one rounding to the grid.
     """
 
-    def __init__(self, outer: Builder, layer: Operation, cast: quant.QuantizeCast, s: Settings):
+    def __init__(
+        self, outer: Builder, layer: Operation, cast: quant.QuantizeCast, settings: Settings
+    ) -> None:
         super().__init__(outer, layer)
-        self.settings = s
+        self.settings = settings
         self.target = cast.result_type.element
         self.grid = Grid.of(self.target)
         self.error = 0.0

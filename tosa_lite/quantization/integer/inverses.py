@@ -43,21 +43,27 @@ def top_byte(b: FormBuilder, mantissa: Value) -> tuple[Value, Array]:
 
 def inverse(b: FormBuilder, mantissa: Value, root: int) -> tuple[Value, float]:
     """m ** (-1 / root) for a root of 1 or 2, between 1 and 2. Returns its relative error too."""
-    if root == 1 and b.grid.storage is I8:
+    gives_bytes = b.grid.storage is I8
+    if root == 1 and gives_bytes:
         divisor = shifted_right(b, mantissa, _HALF)
         quotient = b.build(tosa.IntDiv, b.like(1 << POINT, divisor), divisor)
         if b.settings.takes(quotient):
             return shifted_left(b, quotient.output, INVERSE_POINT - _HALF), 2.0 ** (2 - _HALF)
+    return _by_newton(b, mantissa, root, steps=1 if gives_bytes else 2)
+
+
+def _by_newton(b: FormBuilder, mantissa: Value, root: int, steps: int) -> tuple[Value, float]:
+    """r = r * (root + 1 - m * r**root) / root, from a table's guess at r."""
     index, points = top_byte(b, mantissa)
     guesses = np.clip(np.rint(points ** (-1 / root) * 2**_GUESS_POINT) + BYTES[0], None, I8.highest)
     guess = b.op(tosa.Table, index, b.tensor(guesses, I8))
-    result = rescaled(b, guess, 2 ** (INVERSE_POINT - _GUESS_POINT - 1), I32, (int(I8.lowest), 0))
-    point, error = INVERSE_POINT - 1, 2.0**-_GUESS_POINT
-    for step in range(1 if b.grid.storage is I8 else 2):
-        # r = r * (root + 1 - m * r**root) / root
+    point = INVERSE_POINT - 1  # until the last step, so that the square of 2 fits
+    result = rescaled(b, guess, 2 ** (point - _GUESS_POINT), I32, (int(I8.lowest), 0))
+    error = 2.0**-_GUESS_POINT
+    for next_point in (*[point] * (steps - 1), INVERSE_POINT):
         power = result if root == 1 else shifted_product(b, result, result, point)
         correction = b.sub((root + 1) << point, shifted_product(b, mantissa, power, POINT))
-        is_last = step == (b.grid.storage is not I8)
-        result = shifted_product(b, result, correction, point + root - 1 - is_last)
+        halvings = root - 1  # to divide by the root
+        result = shifted_product(b, result, correction, 2 * point - next_point + halvings)
         error = (root + 1) / 2 * error**2 + 2.0 ** (2 - point)
     return result, error

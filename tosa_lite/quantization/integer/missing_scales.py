@@ -9,7 +9,7 @@ from tosa_lite.dialects import quant, tosa
 from tosa_lite.ir.op import defining_op
 from tosa_lite.ir.quantized import quantized_element
 from tosa_lite.ir.types import type_of
-from tosa_lite.ir.xdsl_internals import insert, operands_of, set_operands, users_of, walk
+from tosa_lite.ir.xdsl_internals import operands_of, users_of, walk
 from tosa_lite.lowering.operands import Value, constant_behind, element, need, stored_behind
 from tosa_lite.numerics import np
 from tosa_lite.numerics.elements import F32, I8, I16, Element, Quantization
@@ -21,6 +21,7 @@ from tosa_lite.quantization.integer.forms import Settings
 from tosa_lite.quantization.integer.ranges import Range, Ranges
 from tosa_lite.quantization.integer.selections import is_float_work, picked_operands
 from tosa_lite.rewriting import Builder, Decline
+from tosa_lite.rewriting.edits import insert_before, replace_operand
 
 _MAX_SLACK = {I8: 4, I16: 256}  # beyond which ordinary values would keep too few bits
 
@@ -73,29 +74,26 @@ class MissingScales:
         return places
 
     def _quantize(self, value: Value, source: Operation) -> None:
-        quantized = _lossless_type(value)
-        if quantized is None:
-            bounds = self._ranges.of(value)
-            storage = I16 if self._settings.has_int16 and not _is_looked_up(value) else I8
-            is_tight = bounds.slack <= _MAX_SLACK[storage]
-            need(is_tight, "its result has no scale, and the bounds on its values are too loose")
-            quantized = self.added[_before_moves(source)] = type_for(
-                bounds, storage, element(value)
-            )
-            assert quantized.quantization is not None
-            self._settings.state(_before_moves(source), quantized.quantization.scales[0])
+        quantized = _lossless_type(value) or self._type_from_range(value, _before_moves(source))
         users = [user for user in users_of(value) if not isinstance(user, quant.QuantizeCast)]
         b = Builder(source.location)
         stored = b.op(quant.QuantizeCast, value, element=quantized)
         real = b.op(quant.DequantizeCast, stored, element=element(value))
-        assert source.parent is not None
-        following = source.next_op
-        for op in b.ops:
-            insert(source.parent, op, before=following)
-        for user in users:
-            set_operands(user, [real if x is value else x for x in operands_of(user)])
+        insert_before(source.next_op, b.ops)
+        replace_operand(users, value, real)
         if value in self._ranges.known:
             self._ranges.known[real] = self._ranges.known[value]
+
+    def _type_from_range(self, value: Value, layer: Operation) -> Element:
+        """Notes the choice, and its rounding as an error of `layer`. Raises `Decline`."""
+        bounds = self._ranges.of(value)
+        storage = I16 if self._settings.has_int16 and not _is_looked_up(value) else I8
+        is_tight = bounds.slack <= _MAX_SLACK[storage]
+        need(is_tight, "its result has no scale, and the bounds on its values are too loose")
+        quantized = self.added[layer] = type_for(bounds, storage, element(value))
+        assert quantized.quantization is not None
+        self._settings.state(layer, quantized.quantization.scales[0])
+        return quantized
 
 
 def _lossless_type(value: Value) -> Element | None:

@@ -54,7 +54,9 @@ def matmul(op: MatMul, b: FormBuilder) -> Value:
         weights = weights_of(b, b.reshape(op.left, dims(op.left)[-2:]))
         columns = y if op.transpose_right else y.on(transposed_matrices(b, y.value))
         return b.reshape(transposed_matrices(b, dense(b, columns, weights, bias.item())), shape)
-    x, y = b.fixed(op.left), y.on(transposed_matrices(b, y.value)) if op.transpose_right else y
+    x = b.fixed(op.left)
+    if op.transpose_right:
+        y = y.on(transposed_matrices(b, y.value))
     x, y = (each.on(in_one_batch(b, each.value, shape[:-2])) for each in (x, y))
     if bias.size > 1:
         bias = np.broadcast_to(bias, shape).reshape(-1, *shape[-2:])
@@ -81,6 +83,6 @@ def _of_two_variables(b: FormBuilder, x: Fixed, y: Fixed, bias: Array) -> Value:
 
 
 def _in_16_bits(b: FormBuilder, x: Fixed) -> Fixed:
-    return (
-        x if x.bits == 16 else x._replace(value=rescaled(b, x.value, 1, I16, (x.zero, 0)), zero=0)
-    )
+    if x.bits == 16:
+        return x
+    return x._replace(value=rescaled(b, x.value, 1, I16, (x.zero, 0)), zero=0)

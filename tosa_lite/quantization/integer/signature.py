@@ -8,9 +8,9 @@ from xdsl.ir import Operation
 
 from tosa_lite.dialects import quant, tosa
 from tosa_lite.evaluation.ports import Port, input_ports, output_ports, set_ports
-from tosa_lite.ir.op import defining_op, producer
+from tosa_lite.ir.op import producer
 from tosa_lite.ir.types import Tensor, type_from, type_of
-from tosa_lite.ir.xdsl_internals import insert, operands_of, set_operands, set_type, users_of
+from tosa_lite.ir.xdsl_internals import operands_of, set_operands, set_type, users_of
 from tosa_lite.lowering.operands import Value, element, known, stored_behind
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import Element
@@ -23,8 +23,7 @@ from tosa_lite.quantization.integer.ranges import Range
 from tosa_lite.quantization.integer.selections import picked_operands
 from tosa_lite.quantization.integer.signs import SIGNED, flipped, offset_to_signed
 from tosa_lite.rewriting import Builder
-
-TO_NHWC, TO_NCHW = (0, 2, 3, 1), (0, 3, 1, 2)
+from tosa_lite.rewriting.edits import insert_before, replace_operand
 
 
 def quantize_inputs(function: FuncOp, *, integers_too: bool = False) -> dict[int, Element]:
@@ -38,7 +37,8 @@ def quantize_inputs(function: FuncOp, *, integers_too: bool = False) -> dict[int
         quantized = max(_types_given_to(argument), key=_width, default=None)
         if quantized is None and old.is_float and (found := _type_from_ranges(argument)):
             quantized = worked_out[index] = found
-        if quantized is None if old.is_float else not integers_too:
+        is_taken = quantized is not None if old.is_float else integers_too
+        if not is_taken:
             continue
         storage = old if quantized is None else quantized.storage
         ports[index] = _described(ports[index], quantized, old)
@@ -48,14 +48,14 @@ def quantize_inputs(function: FuncOp, *, integers_too: bool = False) -> dict[int
             value = flipped(b, argument) if storage in SIGNED else argument
             if quantized is not None and old.is_float:
                 value = b.op(quant.DequantizeCast, with_type(b, value, quantized), element=old)
-            _stand_in(function, b, users, argument, value)
-    _declare(function, ports, output_ports(function))
+            replace_input(function, b, users, argument, value)
+    declare_ports(function, ports, output_ports(function))
     return worked_out
 
 
 def quantize_outputs(function: FuncOp, *, integers_too: bool = False) -> None:
     """An output that is dequantized stays as its integers."""
-    ports, ending = output_ports(function), _ending(function)
+    ports, ending = output_ports(function), terminator_of(function)
     b, outputs = Builder(function.location), []
     for index, value in enumerate(operands_of(ending)):
         if not (element(value).is_float or integers_too):
@@ -69,49 +69,8 @@ def quantize_outputs(function: FuncOp, *, integers_too: bool = False) -> None:
         elif element(value) in SIGNED:
             ports[index] = _described(ports[index], None, element(value))
         outputs.append(flipped(b, value) if element(value) in SIGNED else value)
-    _give(function, b, outputs)
-    _declare(function, input_ports(function), ports)
-
-
-def put_channels_last(function: FuncOp) -> None:
-    """For the inputs and outputs of rank 4, unless the model itself has them so."""
-    inputs, outputs = input_ports(function), output_ports(function)
-    for index, argument in enumerate(function.args):
-        if _is_image(argument) and not _is_turned(argument):
-            users, tensor = users_of(argument), type_of(argument)
-            b = Builder((users or [function])[-1].location)  # so that a message names a node
-            shape = tuple(tensor.dims[axis] for axis in TO_NHWC)
-            set_type(argument, type_from(tensor._replace(shape=shape)))
-            _stand_in(function, b, users, argument, b.transpose(argument, TO_NCHW))
-            inputs[index] = inputs[index]._replace(perm=TO_NHWC)
-    b, values = Builder(function.location), list(operands_of(_ending(function)))
-    for index, value in enumerate(values):
-        if _is_image(value) and not _was_turned(value):
-            values[index] = b.transpose(value, TO_NHWC)
-            outputs[index] = outputs[index]._replace(perm=TO_NHWC)
-    _give(function, b, values)
-    _declare(function, inputs, outputs)
-
-
-def _is_image(x: Value) -> bool:
-    return len(type_of(x).shape or ()) == len(TO_NHWC)
-
-
-def _is_turned(x: Value) -> bool:
-    """Whether all that the model does with an input starts by making it channels first."""
-    return x.first_use is not None and all(
-        _is_turned(user.result)
-        if isinstance(user, quant.QuantCast)
-        else isinstance(user, tosa.Transpose) and user.perms == TO_NCHW
-        for user in users_of(x)
-    )
-
-
-def _was_turned(x: Value) -> bool:
-    op = defining_op(x)
-    if isinstance(op, quant.QuantCast):
-        return _was_turned(op.input)
-    return isinstance(op, tosa.Transpose) and op.perms == TO_NHWC
+    replace_outputs(function, b, outputs)
+    declare_ports(function, input_ports(function), ports)
 
 
 def _types_given_to(argument: Value) -> list[Element]:
@@ -131,8 +90,9 @@ def _type_from_ranges(argument: Value) -> Element | None:
     """For an input that is scaled and shifted first: all that would not saturate after that."""
     gains, offsets, x = np.ones(()), np.zeros(()), argument
     while (op := x.get_user_of_unique_use()) is not None:
-        if (line := _line(op, x)) is not None:
-            gains, offsets = gains * line[0], offsets * line[0] + line[1]
+        if (step := _gain_and_offset(op, x)) is not None:
+            gain, offset = step
+            gains, offsets = gains * gain, offsets * gain + offset
         elif not (isinstance(op, tosa.Transpose) and gains.ndim == offsets.ndim == 0):
             break
         x = op.results[0]
@@ -144,8 +104,8 @@ def _type_from_ranges(argument: Value) -> Element | None:
     return type_for(bounds, grid.storage, element(argument))
 
 
-def _line(op: Operation | None, x: Value) -> tuple[Array | int, Array | int] | None:
-    """The gain and the offset of arithmetic on x and a constant."""
+def _gain_and_offset(op: Operation | None, x: Value) -> tuple[Array | int, Array | int] | None:
+    """Of arithmetic on x and a constant."""
     if not isinstance(op, tosa.Add | tosa.Sub | tosa.Mul | Divide):
         return None
     is_first = op.input1 is x
@@ -178,27 +138,27 @@ def _described(port: Port, quantized: Element | None, original: Element) -> Port
     return port._replace(offset=port.offset + offset_to_signed(original))
 
 
-def _ending(function: FuncOp) -> Operation:
+def terminator_of(function: FuncOp) -> Operation:
     ending = function.body.block.last_op
     assert ending is not None
     return ending
 
 
-def _stand_in(function: FuncOp, b: Builder, users: list[Operation], old: Value, new: Value) -> None:
-    first = function.body.block.first_op
-    for op in b.ops:
-        insert(function.body.block, op, before=first)
-    for user in users:
-        set_operands(user, [new if x is old else x for x in operands_of(user)])
+def replace_input(
+    function: FuncOp, b: Builder, users: list[Operation], old: Value, new: Value
+) -> None:
+    """`b` has the ops that make `new` from the argument `old`, which `users` read until now."""
+    insert_before(function.body.block.first_op, b.ops)
+    replace_operand(users, old, new)
 
 
-def _give(function: FuncOp, b: Builder, outputs: list[Value]) -> None:
-    for op in b.ops:
-        insert(function.body.block, op, before=_ending(function))
-    set_operands(_ending(function), outputs)
+def replace_outputs(function: FuncOp, b: Builder, outputs: list[Value]) -> None:
+    """`b` has the ops that make them."""
+    insert_before(terminator_of(function), b.ops)
+    set_operands(terminator_of(function), outputs)
 
 
-def _declare(function: FuncOp, inputs: list[Port], outputs: list[Port]) -> None:
+def declare_ports(function: FuncOp, inputs: list[Port], outputs: list[Port]) -> None:
     types = [argument.type for argument in function.args]
-    function.function_type = FunctionType.from_lists(types, _ending(function).operand_types)
+    function.function_type = FunctionType.from_lists(types, terminator_of(function).operand_types)
     set_ports(function, inputs, outputs)

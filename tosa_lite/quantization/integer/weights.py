@@ -43,7 +43,7 @@ def weights_of(b: FormBuilder, weight: Value) -> Weights:
     constant = None if stored is None else constant_of(stored)
     if stored is not None and constant is not None and element(stored).bits <= I16.bits:
         scales, zeros = parameters_for(element(stored), constant.type.rank)
-        if scales.size == len(scales):
+        if scales.size == len(scales):  # one scale, or one for each output channel
             integers = constant.array().astype(np.int32) - zeros.astype(np.int32)
             return Weights(integers, np.broadcast_to(scales.ravel().astype(float), len(integers)))
     return weights_for(b, real_values(weight, "weights"))
@@ -55,16 +55,25 @@ def weights_for(b: FormBuilder, reals: Array) -> Weights:
     rows = reals.reshape(len(reals), -1)
     largest = np.abs(rows).max(axis=1)
     largest[largest == 0] = largest.max() or 1
-    steps = np.zeros(len(rows))
-    for count in range(int(I8.highest), 0, -1 if reals.size <= _MAX_SEARCHED else -_BYTE):
-        integers = rows / largest[:, None] * count
-        steps[(np.abs(integers - np.rint(integers)).max(axis=1) < _WHOLE) & (steps == 0)] = count
-        if steps.all():
-            break
-    else:
+    steps = _whole_steps(rows / largest[:, None])
+    if steps is None:
         need(not b.settings.has_floats, "its weights are not quantized")
-        steps[:] = I8.highest * _BYTE
+        steps = np.full(len(rows), I8.highest * _BYTE)
     scales = largest / steps
     integers = np.rint(rows / scales[:, None])
     error = float(np.abs(integers * scales[:, None] - rows).sum(axis=1).max())
     return Weights(integers.astype(np.int32).reshape(reals.shape), scales, error)
+
+
+def _whole_steps(rows: Array) -> Array | None:
+    """For each row in [-1, 1], the largest factor in i8 that makes it whole, if all have one."""
+    most = int(I8.highest)
+    counts = range(most, 0, -1) if rows.size <= _MAX_SEARCHED else [most]
+    steps = np.zeros(len(rows))
+    for count in counts:
+        scaled = rows * count
+        is_whole = np.abs(scaled - np.rint(scaled)).max(axis=1) < _WHOLE
+        steps[is_whole & (steps == 0)] = count
+        if steps.all():
+            return steps
+    return None

@@ -20,8 +20,8 @@ from tosa_lite.targets.ethos_u.remedies import Pool
 _MAX_AXIS = 1 << 16
 _MAX_ARGMAX_CHANNELS = 127
 _FEW_WINDOWS = 16  # which Vela may as well run one by one
-_FEW_TIMES = 4
-_FEW_CHANNELS = 64
+_MAX_EXTRA_WORK = 4  # how many times as many windows a narrower stride may compute
+_FEW_CHANNELS = 64  # up to which a dense convolution beats a depthwise one with a multiplier
 
 
 def always(op: Operation) -> bool:
@@ -55,7 +55,7 @@ def has_many_wide_strides(op: tosa.Conv2d | tosa.DepthwiseConv2d | Pool) -> bool
     if isinstance(op, tosa.Conv2d) or (isinstance(op, Pool) and remedies.tiles_its_input(op)):
         return True
     steps = (narrow_stride(Slide(1, n), size)[1] for n, size in zip(op.stride, dims(op.output)[1:]))
-    return prod(steps) <= _FEW_TIMES
+    return prod(steps) <= _MAX_EXTRA_WORK
 
 
 def cannot_be_unrolled(op: tosa.Conv2d | tosa.DepthwiseConv2d | Pool) -> bool:
@@ -89,7 +89,7 @@ def is_no_plain_argmax(op: tosa.ArgMax) -> bool:
     return not (is_image and is_small and op.axis == len(shape) - 1)
 
 
-def reorders_channels_dearly(op: tosa.Transpose) -> bool:
+def reorders_channels_slowly(op: tosa.Transpose) -> bool:
     """Vela takes one of five axes apart into many, and a convolution before it can do the work."""
     if not transposes.reorders_channels(op):
         return False

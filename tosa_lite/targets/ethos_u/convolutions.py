@@ -17,6 +17,7 @@ from tosa_lite.numerics.elements import I8, I32
 from tosa_lite.numerics.shapes import with_size
 from tosa_lite.numerics.windows import Slide, fields_of
 from tosa_lite.operators.convolution.layers import fitted_to_windows
+from tosa_lite.quantization.integer.convolutions import padded_first
 from tosa_lite.quantization.integer.products import as_rectangle
 from tosa_lite.rewriting import Rewrite
 from tosa_lite.targets.ethos_u.layers import Layer
@@ -28,7 +29,7 @@ _LARGE_INPUT, _MANY_OUTPUTS = 1 << 15, 128
 LayerEnd = tosa.Rescale | tosa.Convolution
 
 
-def framed(b: TensorBuilder, x: Value, axis: int, before: int, size: int, fill: int) -> Value:
+def _framed(b: TensorBuilder, x: Value, axis: int, before: int, size: int, fill: int) -> Value:
     """With padding before it, and then padded or cut to a size."""
     x = b.slice_axis(x, axis, 0, min(dims(x)[axis], max(size - before, 1)))
     x = b.pad_axis(x, axis, before, max(size - before - dims(x)[axis], 0), fill)
@@ -50,7 +51,7 @@ def _in_blocks(layer: Layer, weights: Array, axis: int, block: int, lead: int) -
     return padded.reshape(with_size(padded.shape, axis, -1, block))
 
 
-def _spelt_out(layer: Layer) -> Array:
+def _undilated_weights(layer: Layer) -> Array:
     """The weights, with idle taps for the gaps of a dilation."""
     rows, columns = layer.window
     weights = layer.weights
@@ -71,7 +72,7 @@ def convolve_blocks(op: LayerEnd, b: TensorBuilder, *_: Value) -> Rewrite:
 
 def _in_blocks_of_pixels(b: TensorBuilder, layer: Layer, blocks: Sequence[int]) -> Value:
     """Each block of pixels becomes one, with their channels. It must divide the stride."""
-    x, weights = layer.conv.input, _spelt_out(layer)
+    x, weights = layer.conv.input, _undilated_weights(layer)
     window: list[Slide] = []
     for axis in (2, 1):
         slide, block = layer.window[axis - 1], blocks[axis - 1]
@@ -146,8 +147,7 @@ def subsample_and_convolve(op: LayerEnd, b: TensorBuilder, *_: Value) -> Rewrite
 def convolve_a_padded_copy(op: LayerEnd, b: TensorBuilder, *_: Value) -> Rewrite:
     """conv(x), with padding = conv(pad(x)), whose input is its own and so can stay in SRAM"""
     layer = Layer.ending_in(op)
-    x = b.pad(layer.conv.input, (0, 0, *fields_of(layer.window)["pad"], 0, 0), layer.input_zero)
-    window = [slide._replace(before=0, after=0) for slide in layer.window]
+    x, window = padded_first(b, layer.conv.input, layer.window, layer.input_zero)
     return layer.rebuilt(b, x, layer.weights, window)
 
 
@@ -203,7 +203,7 @@ def convolve_phases(op: LayerEnd, b: TensorBuilder, *_: Value) -> Rewrite:
             shared = min(slide.before, slide.after) if slide.before % slide.dilation == 0 else 0
             size = dims(x)[axis] + slide.before + slide.after - shared
             lengths[axis] = ceil(max(size, shape[axis]) / slide.dilation)
-            x = framed(b, x, axis, slide.before, lengths[axis] * slide.dilation, layer.input_zero)
+            x = _framed(b, x, axis, slide.before, lengths[axis] * slide.dilation, layer.input_zero)
             x = _interleaved(b, x, axis, slide.dilation)
             window[axis - 1] = Slide(slide.kernel, after=slide.kernel - 1)
     result = layer.rebuilt(b, x, layer.weights, window)

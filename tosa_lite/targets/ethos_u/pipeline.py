@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar, Literal
 
-from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 from xdsl.passes import ModulePass
@@ -22,9 +20,11 @@ from tosa_lite.passes.validation import ValidatePass
 from tosa_lite.quantization.integer import signature
 from tosa_lite.quantization.integer.tables import table_of_table
 from tosa_lite.targets.driver import Fitting
+from tosa_lite.targets.ethos_u.io_layout import put_channels_last
 from tosa_lite.targets.ethos_u.remedies import concat_in_32_bits
 from tosa_lite.targets.ethos_u.table import Npu, judge, row_for
 from tosa_lite.targets.sources import Sources
+from tosa_lite.targets.stepping import Step, SteppedPass
 from tosa_lite.targets.tosa import steps as tosa_steps
 from tosa_lite.targets.tosa.conversion import has_casts
 from tosa_lite.targets.tosa.integers import entry_points
@@ -52,20 +52,7 @@ _REPORTS: dict[Support, tuple[Severity, str]] = {
 
 
 @dataclass(frozen=True)
-class _Step(ModulePass):
-    title: str
-    work: Callable[[ModuleOp], object]
-
-    @property
-    def name(self) -> str:  # type: ignore[override]
-        return self.title
-
-    def apply(self, ctx: Context, op: ModuleOp) -> None:
-        self.work(op)
-
-
-@dataclass(frozen=True)
-class EthosTarget(LoweringPass):
+class EthosTarget(LoweringPass, SteppedPass):
     """Integer TOSA that Vela compiles for the NPU, or an error that lists the nodes in the way."""
 
     NPU: ClassVar[Npu]
@@ -88,27 +75,23 @@ class EthosTarget(LoweringPass):
         rest = [
             *legalizing_steps(lowering, _TOSA),
             canonicalize,  # which would undo some remedies
-            _Step("fit-to-npu", lambda module: obstacles.update(self._fit(module))),
+            Step("fit-to-npu", lambda module: obstacles.update(self._fit(module))),
             cse,
-            _Step("report-on-npu", partial(self._report, sources, obstacles)),
+            Step("report-on-npu", partial(self._report, sources, obstacles)),
             validate,
         ]
         return [
-            _Step("note-sources", lambda module: sources.record(walk(module))),
+            Step("note-sources", lambda module: sources.record(walk(module))),
             tosa_steps.UnderstandNodes(progress, LoweringOptions(**lowering)),
             tosa_steps.RecognizeOperators(progress),
-            _Step("prepare-signature", self._prepare_signature),
+            Step("prepare-signature", self._prepare_signature),
             tosa_steps.FoldQuantization(progress),
             tosa_steps.CompleteScales(progress, ValidatePass(**_TOSA)),
-            _Step("sign-signature", self._sign_signature),
+            Step("sign-signature", self._sign_signature),
             tosa_steps.LowerToIntegers(progress, lambda op: row_for(self.NPU, op) is None),
             tosa_steps.LowerOperators(progress, LoweringOptions(**lowering), rest),
             *rest,
         ]
-
-    def apply(self, ctx: Context, op: ModuleOp) -> None:
-        for step in self.steps():
-            step.apply(ctx, op)
 
     def _prepare_signature(self, module: ModuleOp) -> None:
         for function in entry_points(module):
@@ -119,7 +102,7 @@ class EthosTarget(LoweringPass):
                 )
                 raise VerifyError(about(function, message))
             if self.io_layout == "nhwc":
-                signature.put_channels_last(function)
+                put_channels_last(function)
 
     @staticmethod
     def _sign_signature(module: ModuleOp) -> None:

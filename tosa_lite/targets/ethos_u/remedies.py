@@ -19,6 +19,7 @@ from tosa_lite.operators.resize.lowerings import Sampling, resized_image
 from tosa_lite.quantization.integer.fixed_point import SAFE_BITS, rescaled
 from tosa_lite.quantization.integer.tables import BYTES, looked_up
 from tosa_lite.rewriting import Rewrite
+from tosa_lite.targets.constant_indices import joined_slices, runs_of, scatter_as_gather
 from tosa_lite.targets.ethos_u.convolutions import narrow_stride, subsampled
 
 Pool = tosa.MaxPool2d | tosa.AvgPool2d
@@ -52,15 +53,15 @@ def pool_and_subsample(op: Pool, b: TensorBuilder, *operands: Value) -> Rewrite:
     return subsampled(b, b.clone(op, operands, stride=tuple(s.stride for s in window)), steps)
 
 
-def sliced_out(b: TensorBuilder, x: Value, axis: int, positions: Array) -> Value:
+def _take_by_slices(b: TensorBuilder, x: Value, axis: int, positions: Array) -> Value:
     """NumPy's `take`, without a gather."""
     shape, copies = dims(x), len(positions) // dims(x)[axis]
     if copies > 1 and np.array_equal(positions, np.arange(shape[axis]).repeat(copies)):
         rows = b.reshape(x, (1, prod(shape[: axis + 1]), 1, -1))
         return b.reshape(b.concat([rows] * copies, 2), with_size(shape, axis, len(positions)))
-    runs = np.split(positions, np.flatnonzero(np.diff(positions) != 1) + 1)
+    runs = runs_of(positions)
     need(len(runs) <= b.options.max_bins, f"it would take {len(runs)} slices")
-    return b.concat([b.slice_axis(x, axis, int(run[0]), len(run)) for run in runs], axis)
+    return joined_slices(b, x, axis, runs)
 
 
 @lowering()
@@ -69,9 +70,9 @@ def gather_by_slices(op: tosa.Gather, b: TensorBuilder, x: Value, indices: Value
     positions = array(indices, "indices")
     need(0 <= positions.min() <= positions.max() < dims(x)[1], "an index is out of range")
     if (positions == positions[0]).all():
-        return sliced_out(b, x, 1, positions[0])
+        return _take_by_slices(b, x, 1, positions[0])
     images = (b.slice_axis(x, 0, n, 1) for n in range(len(positions)))
-    return b.concat([sliced_out(b, image, 1, own) for image, own in zip(images, positions)], 0)
+    return b.concat([_take_by_slices(b, image, 1, own) for image, own in zip(images, positions)], 0)
 
 
 @lowering()
@@ -79,11 +80,7 @@ def scatter_by_gather(
     op: tosa.Scatter, b: TensorBuilder, x: Value, indices: Value, updates: Value
 ) -> Rewrite:
     """scatter(x, constant, updates) = gather(concat(x, updates), constant)"""
-    places, (batch, rows, _) = array(indices, "indices"), dims(x)
-    need(0 <= places.min() <= places.max() < rows, "an index is out of range")
-    sources = np.tile(np.arange(rows), (batch, 1))
-    np.put_along_axis(sources, places, rows + np.arange(places.shape[1]), axis=1)
-    return b.gather(b.concat([x, updates], 1), b.tensor(sources, I32))
+    return scatter_as_gather(b, x, array(indices, "indices"), updates)
 
 
 def half_pixel(factor: int) -> Sampling:
@@ -108,7 +105,7 @@ def resize_by_copies(op: tosa.Resize, b: TensorBuilder, x: Value, *_: Value) -> 
         factors.append(count // size if is_repeat else 0)
     if dims(x)[0] == 1 and set(factors) <= set(UPSCALES):
         return resized_image(b, x, half_pixel(factors[0]), half_pixel(factors[1]), op.mode)
-    return sliced_out(b, sliced_out(b, x, 2, picks[1]), 1, picks[0])
+    return _take_by_slices(b, _take_by_slices(b, x, 2, picks[1]), 1, picks[0])
 
 
 @lowering()

@@ -239,7 +239,7 @@ ROWS = {
     "channel order": Row(
         Npu.ALL,
         tosa.Transpose,
-        conditions.reorders_channels_dearly,
+        conditions.reorders_channels_slowly,
         COSTLY,
         "it reorders channels",
         (transposes.reorder_channels_by_weights,),

@@ -1,4 +1,4 @@
-"""One model's way to a list of operators, and the report on it."""
+"""Converts one model to a list of operators, and reports on it."""
 
 from __future__ import annotations
 

@@ -71,7 +71,7 @@ class ListFitting:
         explained: dict[tuple[str, str], str] = {}
         for node, reason in left.items():
             if (node.op_type, reason) not in explained:
-                lacking = self._least_that_would_do(partial(self._try_node, chosen, node), node)
+                lacking = self._lacking_operators(partial(self._try_node, chosen, node), node)
                 explained[node.op_type, reason] = _needs(lacking) if lacking else reason
         return {node: explained[node.op_type, reason] for node, reason in left.items()}
 
@@ -80,9 +80,9 @@ class ListFitting:
         return self._fit(self._judge, self._module)
 
     def _fit(self, judge: ListJudge, root: Operation) -> dict[Operation, str]:
-        left = Fitting(judge, self._lowerings, remedies_go_round=True).run(root, _TIDYING)
+        left = Fitting(judge, self._lowerings, has_cyclic_remedies=True).run(root, _TIDYING)
         if any(isinstance(op, quant.QuantCast) for op in walk(root)):
-            fitting = Fitting(judge.with_weights, self._lowerings, remedies_go_round=True)
+            fitting = Fitting(judge.with_weights, self._lowerings, has_cyclic_remedies=True)
             left = fitting.run(root, _TIDYING)
         refused = (op for op in left if judge.with_weights(op).support >= Support.REFUSED)
         return {op: left[op] for op in refused}
@@ -105,9 +105,7 @@ class ListFitting:
             return False
         return True
 
-    def _least_that_would_do(
-        self, fits: Callable[[ListJudge], bool], node: onnx.OnnxOp
-    ) -> list[str]:
+    def _lacking_operators(self, fits: Callable[[ListJudge], bool], node: onnx.OnnxOp) -> list[str]:
         """Further operators with which the node would fit, none of which can be spared."""
 
         def judge_with(further: Iterable[str]) -> ListJudge:

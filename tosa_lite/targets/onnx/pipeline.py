@@ -20,13 +20,14 @@ from tosa_lite.ir.usage import expect
 from tosa_lite.ir.xdsl_internals import walk
 from tosa_lite.lowering.options import LoweringPass
 from tosa_lite.targets.onnx.vocabulary import listed_in
+from tosa_lite.targets.stepping import SteppedPass
 
 if TYPE_CHECKING:
     from tosa_lite.targets.onnx.conversion import Conversion
 
 
 @dataclass(frozen=True)
-class OnnxTarget(LoweringPass):
+class OnnxTarget(LoweringPass, SteppedPass):
     """Rewrites a model into the ONNX operators that the file `supported` lists.
 
     What cannot be made to fit is an error, or with `fallback=warn` stays as it is.
@@ -51,10 +52,6 @@ class OnnxTarget(LoweringPass):
     def steps(self) -> list[ModulePass]:
         progress = _Progress(self)
         return [FitNodes(progress), FitOtherOps(progress), CheckOperators(progress)]
-
-    def apply(self, ctx: Context, op: ModuleOp) -> None:
-        for step in self.steps():
-            step.apply(ctx, op)
 
 
 @dataclass

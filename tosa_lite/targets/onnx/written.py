@@ -14,9 +14,9 @@ from tosa_lite.formats.onnx.protos import all_nodes, domain_of
 from tosa_lite.ir.diagnostics import reporting_to
 from tosa_lite.ir.op import defining_op
 from tosa_lite.ir.types import Tensor, type_of
-from tosa_lite.ir.xdsl_internals import insert
 from tosa_lite.numerics import np
 from tosa_lite.rewriting import Builder
+from tosa_lite.rewriting.edits import insert_before
 from tosa_lite.targets.onnx.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def copy_outputs(module: ModuleOp, vocabulary: Vocabulary) -> None:
     if vocabulary.allows("Identity"):
         return
     graph, ending = _graph_of(module), entry_function(module).body.block.last_op
-    assert ending is not None and ending.parent is not None
+    assert ending is not None
     copied = {node.output[0] for node in graph.node if node.op_type == "Identity"}
     for index, (info, value) in enumerate(zip(graph.output, list(ending.operands))):
         source, tensor = defining_op(value), type_of(value)
@@ -49,8 +49,7 @@ def copy_outputs(module: ModuleOp, vocabulary: Vocabulary) -> None:
             b, (op_type, attributes) = Builder(getattr(source, "location", ending.location)), form
             shape = [b.const(np.array(tensor.dims, np.int64))] if op_type == "Reshape" else []
             copy = onnx.build_node(b, op_type, [value, *shape], [tensor], **attributes)
-            for op in b.ops:
-                insert(ending.parent, op, before=ending)
+            insert_before(ending, b.ops)
             ending.operands[index] = copy.results[0]
 
 

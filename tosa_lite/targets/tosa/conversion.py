@@ -11,7 +11,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
 from tosa_lite.dialects import onnx, quant
-from tosa_lite.dialects.onnx.base import VALUE_NAME
+from tosa_lite.evaluation.signature import input_names
 from tosa_lite.from_onnx.driver import is_node, understand
 from tosa_lite.ir.diagnostics import Diagnostic, about, reporting_to
 from tosa_lite.ir.locations import Origin, origin_of
@@ -37,7 +37,7 @@ _NOT_TOSA = Verdict(Support.REFUSED, "TOSA has no such operator")
 
 
 class Conversion:
-    """One program's way. Nothing is raised, so that every obstacle can be listed at once."""
+    """For one program. Nothing is raised, so that every obstacle can be listed at once."""
 
     def __init__(self, module: ModuleOp) -> None:
         self._module = module
@@ -53,7 +53,7 @@ class Conversion:
         return [self._problems[key] for key in order]
 
     def explained_places(self) -> set[Origin | None]:
-        """Where nothing more is news: the ops that have stayed, and their fixed operands."""
+        """Where later errors would repeat ours: at the ops that stay, and their constants."""
         stayed = [op for op in walk(self._module) if self._is_explained(op)]
         operands = (x for op in stayed for x in op.operands)
         fixed = [defining_op(x) for x in operands if constant_of(x) or onnx.is_absent(x)]
@@ -149,9 +149,7 @@ def _judge_unquantized_operators(op: Operation) -> Verdict:
 
 
 def _unfixed_input(function: func.FuncOp, index: int) -> str:
-    notes = function.arg_attrs.data[index].data if function.arg_attrs else {}
-    name = getattr(notes.get(VALUE_NAME), "data", None)
-    tensor = type_of(function.args[index])
+    name, tensor = input_names(function)[index], type_of(function.args[index])
     problem = f"has input {index if name is None else repr(name)} of type {tensor}"
     if not tensor.is_tensor:
         return f"{problem}, but TOSA has only tensors"

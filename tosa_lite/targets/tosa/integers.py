@@ -75,7 +75,7 @@ def _is_float_input(x: SSAValue) -> bool:
 
 
 def _is_first_in_float(op: Operation) -> bool:
-    """Of a run of float ops, the later ones are no news."""
+    """Only the first of a run of float ops is reported."""
     if isinstance(op, quant.QuantCast) or not is_float_work(op):
         return False
     floats = [x for x in operands_of(op) if element(x).is_float]

@@ -23,12 +23,12 @@ from tosa_lite.passes.validation import ValidatePass
 from tosa_lite.passes.validation.target import TargetedPass
 from tosa_lite.passes.validation.target_env import stated_env
 from tosa_lite.rewriting import apply_rules
-from tosa_lite.targets.late_step import LateStep
+from tosa_lite.targets.stepping import LateStep, SteppedPass
 from tosa_lite.targets.tosa.steps import conversion_steps
 
 
 @dataclass(frozen=True)
-class TosaTarget(LoweringPass, TargetedPass):
+class TosaTarget(LoweringPass, TargetedPass, SteppedPass):
     """The whole pipeline to valid TOSA 1.0, or an error that lists every op in the way."""
 
     name = "target=tosa"
@@ -59,10 +59,6 @@ class TosaTarget(LoweringPass, TargetedPass):
         lowering["pool_i16"] = pool_i16
         rest = *legalizing_steps(lowering, target), *closing_steps(lowering, target)
         return [*conversion_steps(LoweringOptions(**lowering), self, rest), *rest]
-
-    def apply(self, ctx: Context, op: ModuleOp) -> None:
-        for step in self.steps():
-            step.apply(ctx, op)
 
 
 def legalizing_steps(lowering: dict[str, Any], target: dict[str, Any]) -> list[ModulePass]:

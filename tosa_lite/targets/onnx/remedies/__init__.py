@@ -1,6 +1,6 @@
 """Other ways to say a primitive, for a list that lacks the usual one. Each file's come best first.
 
-They may go round, as a - b = a + -b and -b = 0 - b do: the driver tries none inside itself.
+They may form cycles, as a - b = a + -b and -b = 0 - b do: the driver tries none inside itself.
 """
 
 from __future__ import annotations

@@ -8,10 +8,10 @@ from tosa_lite.lowering.budget import check_addressable
 from tosa_lite.lowering.operands import Value, dims, element, known, need
 from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.numerics import np
-from tosa_lite.numerics.arithmetic import within
 from tosa_lite.numerics.elements import I32, I64
 from tosa_lite.operators.matmul import MatMul
 from tosa_lite.rewriting import Rewrite
+from tosa_lite.targets.constant_indices import joined_slices, runs_of, scatter_as_gather
 
 _MAX_COMPARISONS = 1 << 18  # a larger ScatterElements has a lowering to gathers that sorts
 
@@ -49,9 +49,9 @@ def gather_by_slices(op: tosa.Gather, b: SpellingBuilder, x: Value, indices: Val
     places = known(indices)
     if places is None or (places != places[0]).any():
         return None
-    runs = np.split(places[0], np.flatnonzero(np.diff(places[0]) != 1) + 1)
+    runs = runs_of(places[0])
     b.budget.steps("slices", len(runs))
-    return b.concat([b.slice_axis(x, 1, int(run[0]), len(run)) for run in runs], 1)
+    return joined_slices(b, x, 1, runs)
 
 
 @spelling
@@ -71,13 +71,8 @@ def scatter_constant_by_gather(
     op: tosa.Scatter, b: SpellingBuilder, x: Value, indices: Value, rows: Value
 ) -> Rewrite:
     """scatter(x, constant, rows) = a gather from both"""
-    places, (batch, count, _) = known(indices), dims(x)
-    if places is None:
-        return None
-    need(within(places, 0, count - 1), "a constant index is out of range")
-    sources = np.tile(np.arange(count), (batch, 1))
-    np.put_along_axis(sources, places, count + np.arange(places.shape[1]), 1)
-    return b.gather(b.concat([x, rows], 1), b.tensor(sources, I32))
+    places = known(indices)
+    return None if places is None else scatter_as_gather(b, x, places, rows)
 
 
 @spelling

@@ -122,11 +122,10 @@ def place_by_comparing(op: tosa.ArgMax | tosa.ArgMin, b: SpellingBuilder, x: Val
     return b.cast(b.reshape(place, op.result_type.dims), op.result_type.element)
 
 
-def _against_one_matrix(op: MatMul, b: SpellingBuilder, x: Value, y: Value) -> tuple[Value, Value]:
-    """The rows of x, and the matrix with a row for each output."""
+def _rows_and_matrix(b: SpellingBuilder, x: Value, y: Value) -> tuple[Value, Value]:
+    """The operands of a product as two matrices."""
     need(element(x) in (F16, F32) and prod(dims(y)[:-2]) == 1, "its second operand is a batch")
-    y = b.reshape(y, dims(y)[-2:])
-    return b.reshape(x, (-1, dims(x)[-1])), y if op.transpose_right else transposed_matrices(b, y)
+    return b.reshape(x, (-1, dims(x)[-1])), b.reshape(y, dims(y)[-2:])
 
 
 def _with_bias(op: MatMul, b: SpellingBuilder, product: Value) -> Value:
@@ -136,8 +135,7 @@ def _with_bias(op: MatMul, b: SpellingBuilder, product: Value) -> Value:
 @spelling
 def matmul_by_gemm(op: MatMul, b: SpellingBuilder, x: Value, y: Value, *_: Value) -> Rewrite:
     """x @ y = Gemm(x's rows, y), for one matrix y"""
-    need(element(x) in (F16, F32) and prod(dims(y)[:-2]) == 1, "its second operand is a batch")
-    rows, y = b.reshape(x, (-1, dims(x)[-1])), b.reshape(y, dims(y)[-2:])
+    rows, y = _rows_and_matrix(b, x, y)
     result = Tensor((dims(rows)[0], op.result_type.dims[-1]), element(x))
     zero = [] if b.opset >= 11 else [b.splat(0, element(x))]
     product = b.node("Gemm", rows, y, *zero, result=result, transB=int(op.transpose_right))
@@ -147,7 +145,8 @@ def matmul_by_gemm(op: MatMul, b: SpellingBuilder, x: Value, y: Value, *_: Value
 @spelling
 def matmul_by_conv(op: MatMul, b: SpellingBuilder, x: Value, y: Value, *_: Value) -> Rewrite:
     """x @ y = a 1x1 Conv, for one matrix y"""
-    rows, weight = _against_one_matrix(op, b, x, y)
+    rows, y = _rows_and_matrix(b, x, y)
+    weight = y if op.transpose_right else transposed_matrices(b, y)
     result = Tensor((dims(rows)[0], dims(weight)[0], 1, 1), element(x))
     images, filters = (b.reshape(z, (*dims(z), 1, 1)) for z in (rows, weight))
     return _with_bias(op, b, b.node("Conv", images, filters, result=result, kernel_shape=(1, 1)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from math import prod
+from math import ceil, prod
 
 from tosa_lite.dialects import quant
 from tosa_lite.ir.quantized import quantized_element
@@ -78,7 +78,7 @@ def _for_each_phase(
 def _filters_of_phases(window: Sequence[Slide], weight: Array) -> Array:
     """The taps that reach outputs of one remainder by the stride make a filter, mirrored."""
     for slide in window:  # each takes its axis from the second place, and leaves it last
-        taps = -(-slide.span // slide.stride)
+        taps = ceil(slide.span / slide.stride)
         spread = np.zeros(with_size(weight.shape, 1, taps * slide.stride), weight.dtype)
         spread[:, : slide.span : slide.dilation] = weight
         phases = spread.reshape(len(weight), taps, slide.stride, *weight.shape[2:])[:, ::-1]
@@ -94,9 +94,9 @@ def conv_transpose_by_phases(
     strides, sizes = op.stride, op.result_type.dims[1:-1]
     phases, window, starts = prod(strides), [], []
     for slide, inputs, outputs in zip(op.window, dims(x)[1:], sizes):
-        taps = -(-slide.span // slide.stride)
+        taps = ceil(slide.span / slide.stride)
         first, start = divmod(-slide.before, slide.stride)
-        end = first + -(-(start + outputs) // slide.stride)
+        end = first + ceil((start + outputs) / slide.stride)
         window.append(Slide(taps, before=taps - 1 - first, after=end - inputs))
         starts.append(start)
     filters = _for_each_phase(b, weight, phases, partial(_filters_of_phases, op.window))
