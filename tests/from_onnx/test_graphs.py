@@ -339,3 +339,23 @@ def test_an_empty_output_is_one_error_at_its_node(pipeline, node):
     with pytest.raises(tosa_lite.VerifyError, match="TOSA has no empty tensor") as raised:
         to_tosa(parsed(text, pads=np.zeros(4, np.int64)), pipeline)
     assert [each.origin.node for each in raised.value.diagnostics] == ["own"]
+
+
+@pytest.mark.parametrize(
+    ("given", "node", "opset", "reason"),
+    [
+        ("float x", "BatchNormalization <spatial = 0> (x, v, v, v, v)", 7, "not be a scalar"),
+        ("float[1,1,2] x", "LpPool <kernel_shape = [2], p = 4294967298> (x)", 21, "not fit i32"),
+        ("uint8[2,2] x", "com.microsoft.QGemm(x, s, z, w, v, w)", 21, "must be matrices"),
+        ("float x", "Range(tiny, huge, tiny)", 21, "the range is too long"),
+    ],
+)
+def test_an_unsound_node_is_declined(given, node, opset, reason):
+    weights = {"s": np.float32(1), "v": np.float32([1, 2]), "z": np.uint8(0), "w": np.uint8([1, 2])}
+    result = "double" if node.startswith("Range") else "float"
+    model = parsed(
+        f"g ({given}) => ({result}[] y) {{ y = {node} }}", tiny=1e-300, huge=1e300, **weights
+    )
+    model.opset_import[0].version = opset
+    with pytest.raises(tosa_lite.VerifyError, match=reason):
+        to_tosa(model)

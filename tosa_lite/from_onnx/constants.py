@@ -62,7 +62,9 @@ def number_range(
     need(all(part.size == 1 for part in parts), "its inputs must be scalars")
     first, stop, step = (part.item() for part in parts)
     need(step and all(map(isfinite, (first, stop, step))), "the range has no end")
-    count = ceil((stop - first) / step) if element(start).is_float else -((first - stop) // step)
+    steps = (stop - first) / step
+    need(isfinite(steps), "the range is too long")
+    count = ceil(steps) if element(start).is_float else -((first - stop) // step)
     need(count <= MAX_LISTED, f"it would need a table of {count} numbers")
     return b.tensor(first + np.arange(max(count, 0)) * step, element(start))
 

@@ -166,6 +166,7 @@ def general_product(
 ) -> Value:
     """Without a scale for its result, it gives floats."""
     need(alpha > 0, "alpha must be positive")
+    need(rank(x) == rank(y) == 2, "its operands must be matrices")
     scales = b.scaled(y_scale, alpha)
     left = _real(b, x, x_scale, x_zero_point)
     right = _real(b, y, scales, y_zero_point, axis=0 if transB else 1)

@@ -20,6 +20,7 @@ from xdsl.ir import Attribute, Data, Operation, TypeAttribute
 
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.dense_attributes import constant_in, dense
+from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.types import element_of, element_type
 from tosa_lite.ir.xdsl_internals import new_attribute, new_data
 from tosa_lite.numerics.elements import BOOL, F32, I32, I64, Element
@@ -110,6 +111,7 @@ class Int(Field[int]):
         super().__init__(default)
         self.element = element
         self.expected = f"an {element} integer"
+        self._range = range(int(element.lowest), int(element.highest) + 1)
 
     def accepts(self, attribute: Attribute) -> bool:
         return type(attribute) is IntegerAttr and element_of(attribute.type) is self.element
@@ -118,7 +120,10 @@ class Int(Field[int]):
         return attribute.value.data
 
     def encode(self, value: int) -> Attribute:
-        return _integer_attribute(int(value), self.element)
+        number = int(value)
+        if number not in self._range:  # ONNX's attributes have 64 bits
+            raise Invalid(f"has {self.name} = {number}, which does not fit {self.element}")
+        return _integer_attribute(number, self.element)
 
     def read_clause_value(self, reader: OpReader) -> Attribute:
         value = reader.integer(self.element)

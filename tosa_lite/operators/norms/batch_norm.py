@@ -65,6 +65,7 @@ def batch_normalization(
 ) -> Value:
     need_float(x)
     need(not training_mode and not any(b.node.outputs[1:]), "training mode is not converted")
+    need(rank(x), "its input must not be a scalar")
     parameters = scale, bias, mean, variance
     if spatial:
         return b.op(BatchNorm, x, *parameters, epsilon=epsilon)
