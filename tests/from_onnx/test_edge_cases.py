@@ -1,22 +1,12 @@
 """One-node edge cases of the pools and ScatterElements, through --target=tosa to Arm's model."""
 
-import json
-from pathlib import Path
-
-import numpy as np
 import pytest
 
 import tosa_lite
+from tests.from_onnx.edge_cases import CASES, array
 from tools.suites.onnx_random import model_of
 from tools.suites.onnx_random_nodes import Fixed, Node
 from tools.suites.onnx_targets import difference, run_on_arm, to_tosa
-
-LINES = Path(__file__).with_name("edge_cases.jsonl").read_text().splitlines()
-CASES = {case["name"]: case for case in map(json.loads, LINES)}
-
-
-def array(tensor):
-    return np.array(tensor["data"], tensor["dtype"]).reshape(tensor["shape"])
 
 
 def model_and_inputs(case):

@@ -1,6 +1,5 @@
 """`--decompose` on models. ONNX Runtime runs the original and the exported result."""
 
-import json
 import runpy
 
 import numpy as np
@@ -10,14 +9,13 @@ from onnx import helper, numpy_helper
 
 import tosa_lite
 from tests.formats.onnx.helpers import assert_same, floats, native, op_types, rewritten
+from tests.from_onnx.edge_cases import CASES, array
 from tests.paths import ROOT
 from tools.suites import onnx_samples
 from tools.suites.onnx_samples import model
 from tosa_lite.formats.onnx import from_model, to_model
 
 ROIS = np.float32([[0, 1, 1, 9, 7], [1, -3, 2, 4, 30], [0, 40, 40, 50, 50], [1, 5, 5, 2, 2]])
-CASES = ROOT / "tests/from_onnx/edge_cases.jsonl"
-EDGE_CASES = [json.loads(line) for line in CASES.read_text().splitlines()]
 REWRITTEN = {"MaxRoiPool", "Scatter", "ScatterElements"}
 
 
@@ -30,10 +28,6 @@ def roi_network(opset, *, constant):
       y = Softmax(f)
     }}"""
     return model(graph, opset, **({"rois": ROIS} if constant else {}))
-
-
-def array(entry):
-    return np.array(entry["data"], entry["dtype"]).reshape(entry["shape"])
 
 
 def edge_model(case):
@@ -54,7 +48,7 @@ def edge_model(case):
     return helper.make_model(graph, opset_imports=opsets, ir_version=10), list(inputs.values())
 
 
-@pytest.mark.parametrize("case", EDGE_CASES, ids=lambda case: case["name"])
+@pytest.mark.parametrize("case", CASES.values(), ids=CASES)
 def test_edge_case(case):
     proto, inputs = edge_model(case)
     if case.get("refuse"):
@@ -67,9 +61,8 @@ def test_edge_case(case):
     tosa_lite.optimize(module, "decompose,canonicalize", check=True)
     assert_same(tosa_lite.evaluate(module, inputs), expected, tolerance)
     assert not REWRITTEN & set(op_types(to_model(module)))
-    if (
-        case["op"] != "MaxPool" or np.isfinite(inputs[0]).all()
-    ):  # a MaxPool may be left to the runtime
+    # A MaxPool may be left to the runtime.
+    if case["op"] != "MaxPool" or np.isfinite(inputs[0]).all():
         assert_same(tosa_lite.evaluate(module, inputs, backend="onnxruntime"), expected, tolerance)
 
 
