@@ -60,8 +60,8 @@ def calibrate(
             shift = mean_shift(weight.values, quantized, seen.channel_means)
             set_bias(weight.node, weight.bias + shift)
         losses[weight.node].append(loss)
-    for value, model in placement.scaled_like.items():
-        nodes.quantize(value, types[model])
+    for value, measured in placement.scaled_like.items():
+        nodes.quantize(value, types[measured])
     report_losses(module, function, batches, float_outputs, losses)
 
 

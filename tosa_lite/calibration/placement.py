@@ -63,7 +63,7 @@ class Placement:
                 self._classify(node)
         for value in (*function.args, *(result for node in nodes for result in node.results)):
             if self._is_activation(value) and self._needs_a_scale(value):
-                self.scaled_like[value] = self._model_for(value)
+                self.scaled_like[value] = self._scale_source(value)
 
     @property
     def measured(self) -> list[SSAValue]:
@@ -110,7 +110,8 @@ class Placement:
         only_picks = all(s.effect <= Effect.SELECTS and not s.IS_ELEMENTWISE for s in steps)
         pads = any(isinstance(step, tosa.Pad) for step in steps)  # with a value of its own
         floats = [x for x in operands_of(node) if type_of(x).element is F32]
-        if only_picks and not pads and floats[:1] == self._activations(node):
+        varies_in_first_only = floats[:1] == self._activations(node)
+        if only_picks and not pads and varies_in_first_only:
             return Role.PICKS
         is_uniform = all(constant is None or constant.is_splat for constant in constants)
         if is_uniform and steps and all(step.IS_ELEMENTWISE for step in steps):
@@ -156,7 +157,7 @@ class Placement:
             user.results and self._curve_of.get(user.results[0]) is start for user in users
         )
 
-    def _model_for(self, value: SSAValue) -> SSAValue:
+    def _scale_source(self, value: SSAValue) -> SSAValue:
         source = defining_op(value)
         if source is not None and self._roles.get(source) is Role.PICKS:
             return self.scaled_like.get(self._activations(source)[0], value)

@@ -24,7 +24,7 @@ _EXTREMES_PER_BATCH = 256  # the largest in size, which decide what clipping cos
 _SHARES_OF_THE_RANGE = np.linspace(1, 0.5, 11)  # that are tried; the rest is clipped
 
 
-class Seen:
+class TensorSample:
     """A weighted sample of a tensor's finite values."""
 
     def __init__(self) -> None:
@@ -102,7 +102,7 @@ class Observer(Evaluator):
 
     def __init__(self, module: ModuleOp, watched: Iterable[SSAValue]) -> None:
         super().__init__(module, run_node_independently)
-        self.seen = {value: Seen() for value in watched}
+        self.seen = {value: TensorSample() for value in watched}
         self._random = np.random.default_rng(0)
 
     def call(self, function: FuncOp, inputs: Sequence[Array]) -> list[Array]:

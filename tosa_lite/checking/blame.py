@@ -35,13 +35,13 @@ def culprit(
     return f"pass '{blamed.name}' changed the results"
 
 
-def agrees(parts: Parts, reference: Reference, rules: Tolerances) -> bool:
+def agrees(parts: Parts, reference: Reference, tolerances: Tolerances) -> bool:
     """On one trial, for a function that has had no other."""
     (whole,) = parts.each
     try:
         if reference.overrides:  # the tensors to put them in must be found first
             plain = Reference(reference.original, reference.inputs, reference.limits)
-            whole.earlier_matches |= compare(whole, plain, rules).matches
-        return compare(whole, reference, rules).fault is None
+            whole.earlier_matches |= compare(whole, plain, tolerances).matches
+        return compare(whole, reference, tolerances).fault is None
     except EvaluationError:
         return False

@@ -14,7 +14,7 @@ from xdsl.ir import SSAValue
 from tosa_lite.evaluation.ports import Port
 from tosa_lite.ir.types import Shape
 from tosa_lite.numerics import Array
-from tosa_lite.numerics.elements import Element, is_float_array, widened
+from tosa_lite.numerics.elements import I16, Element, is_float_array, widened
 from tosa_lite.numerics.shapes import row_major_strides
 
 _SAMPLES = 96
@@ -98,13 +98,11 @@ def _possible_numbers(original: Array, element: Element) -> list[Numbers]:
     if not is_float_array(original):
         if not _differ_in_sign(original, element):
             return [Numbers()]
+        if element.bits > I16.bits:
+            return [Numbers(same_bits=True)]
         half = 1 << (8 * original.itemsize - 1)
         shifted = Numbers(offset=-half if original.dtype.kind == "u" else half)
-        return (
-            [Numbers(same_bits=True), shifted]
-            if original.itemsize <= 2
-            else [Numbers(same_bits=True)]
-        )
+        return [Numbers(same_bits=True), shifted]
     if element.is_float:
         keeps_precision = element.dtype == original.dtype or element.bits >= 32
         return [Numbers()] if keeps_precision else []

@@ -25,6 +25,7 @@ from tosa_lite.numerics.elements import is_float_array, widened
 GAINS = (4.0, 4000.0)  # over a bound: the second is for values that shrink on their way to it
 _MOSTLY = 0.5
 _NEARLY_ALL = 0.99
+_CLAMP_OPERANDS = 3  # at most: a value and two bounds
 
 
 class _Side(NamedTuple):
@@ -108,10 +109,9 @@ class Coverage:
     def other_branches(self, matched: Container[SSAValue]) -> Overrides:
         overrides: dict[SSAValue, Callable[[Array], Array]] = {}
         for op in self._original.ops:
-            if self._skipped_regions(op) and op.operands:
-                condition = op.operands[0]
-                if condition in matched and type_of(condition).element.kind == "bool":
-                    overrides[condition] = _negated
+            condition = _condition_of(op) if self._skipped_regions(op) else None
+            if condition is not None and condition in matched:
+                overrides[condition] = _negated
         return overrides
 
     def _sites(self, operand: SSAValue, matched: Container[SSAValue]) -> Iterator[SSAValue]:
@@ -143,13 +143,14 @@ class Coverage:
         return is_real and Effect.SUMS in effects and Effect.SELECTS not in effects
 
     def _skipped_regions(self, op: Operation) -> list[Region]:
-        """An op none of whose regions ran was not reached itself, or ran whole in ONNX Runtime."""
         skipped = [region for region in op.regions if region not in self._regions_run]
-        is_decided = bool(op.operands) and (
-            op.operands[0] in self._original.constants or constant_of(op.operands[0]) is not None
+        if len(skipped) == len(op.regions):  # it was not reached, or ran whole in ONNX Runtime
+            return []
+        condition = _condition_of(op)
+        is_decided = condition is not None and (
+            condition in self._original.constants or constant_of(condition) is not None
         )
-        is_branch = bool(op.operands) and type_of(op.operands[0]).element.kind == "bool"
-        return [] if len(skipped) == len(op.regions) or (is_branch and is_decided) else skipped
+        return [] if is_decided else skipped
 
     def warnings(self) -> Iterator[Diagnostic]:
         for op in walk(self._original.module):
@@ -177,9 +178,15 @@ def _judged_numbers(value: SSAValue, reference: Reference) -> Array | None:
     return judged if judged.size > _MOSTLY * values.size else None
 
 
+def _condition_of(op: Operation) -> SSAValue | None:
+    """Of an op with regions, if it is a branch."""
+    is_branch = op.operands and type_of(op.operands[0]).element.kind == "bool"
+    return op.operands[0] if is_branch else None
+
+
 def _identity(op: Operation) -> object:
     """Equal for an op that the passes left as it was."""
-    constants = tuple(map(constant_of, op.operands)) if len(op.operands) <= 3 else ()
+    constants = tuple(map(constant_of, op.operands)) if len(op.operands) <= _CLAMP_OPERANDS else ()
     splats = tuple(
         None if each is None or each.type.size > 1 else each.splat_value() for each in constants
     )
@@ -209,6 +216,5 @@ def _spread(size: float, seed: int, like: Array) -> Array:
         limits = np.iinfo(like.dtype)
         return np.asarray(random.integers(limits.min, limits.max + 1, like.shape), like.dtype)
     values = random.random(like.shape, np.float32) * 2 - 1
-    return np.asarray(values * min(size, float(np.finfo(widened(like).dtype).max))).astype(
-        like.dtype
-    )
+    largest = float(np.finfo(widened(like).dtype).max)
+    return np.asarray(values * min(size, largest)).astype(like.dtype)

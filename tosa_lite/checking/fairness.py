@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from xdsl.ir import Operation
 
-from tosa_lite.checking.inputs import STYLES, Ordinary, Special, Style
 from tosa_lite.checking.original import Original, constants_among
+from tosa_lite.checking.styles import STYLES, Ordinary, Special, Style
 from tosa_lite.checking.traits import domains_of, effect_of
 from tosa_lite.dialects.onnx import OnnxOp
 from tosa_lite.dialects.qnn.base import QnnOp

@@ -14,7 +14,7 @@ from tosa_lite.checking.compiled import Compiled
 from tosa_lite.checking.lockstep import Lockstep, Suspect
 from tosa_lite.checking.reference import Reference, is_numeric
 from tosa_lite.checking.runners.numpy_runner import run_node_independently
-from tosa_lite.checking.stretches import Stretch, Verdict
+from tosa_lite.checking.stretches import Deviation, Stretch
 from tosa_lite.checking.tolerances import Tolerances
 from tosa_lite.evaluation import Evaluator
 from tosa_lite.ir.diagnostics import EvaluationError
@@ -36,55 +36,55 @@ class Fault(NamedTuple):
 class Findings(NamedTuple):
     fault: Fault | None
     matches: Mapping[SSAValue, Match]  # by the compiled function's tensor
-    verdicts: Mapping[SSAValue, Verdict]  # by the original's
+    deviations: Mapping[SSAValue, Deviation]  # by the original's
 
 
-def compare(compiled: Compiled, reference: Reference, rules: Tolerances) -> Findings:
+def compare(compiled: Compiled, reference: Reference, tolerances: Tolerances) -> Findings:
     """Raises `EvaluationError` if the compiled function does not run."""
     earlier = compiled.earlier_matches.items()
     pinned = {holder: match for holder, match in earlier if match.value in reference.overrides}
-    run = Lockstep(compiled, reference, rules, pinned)
-    original, verdicts = reference.original, dict(run.verdicts)
+    run = Lockstep(compiled, reference, tolerances, pinned)
+    original, deviations = reference.original, dict(run.deviations)
 
-    def fault_at(value: SSAValue, verdict: Verdict) -> Findings:
-        fault = Fault(value, f"{original.label(value)} {verdict.difference}")
-        return Findings(fault, run.matches, verdicts | {value: verdict})
+    def fault_at(value: SSAValue, deviation: Deviation) -> Findings:
+        fault = Fault(value, f"{original.label(value)} {deviation.difference}")
+        return Findings(fault, run.matches, deviations | {value: deviation})
 
-    for value, verdict in run.verdicts.items():
-        if verdict.difference is not None:  # it was pinned
-            return fault_at(value, verdict)
+    for value, deviation in run.deviations.items():
+        if deviation.difference is not None:  # it was pinned
+            return fault_at(value, deviation)
     for suspect in _leading_suspects(run)[:_MAX_SUSPECTS_TESTED]:
-        if _is_guilty(suspect, run, compiled, reference, rules, pinned):
-            return fault_at(suspect.match.value, suspect.verdict)
+        if _is_guilty(suspect, run, compiled, reference, tolerances, pinned):
+            return fault_at(suspect.match.value, suspect.deviation)
     if not compiled.earlier_matches:  # once is enough
         for suspect in _lone_sums(run, reference)[:_MAX_SUSPECTS_TESTED]:
-            if _is_guilty_once_negated(suspect, run, compiled, reference, rules):
-                return fault_at(suspect.match.value, suspect.verdict)
-    at_outputs = list(judge_outputs(compiled, run.outputs, reference, rules, run.matched))
-    if any(verdict.difference for verdict in at_outputs) and run.matches and not pinned:
-        at_outputs = _unless_matching_misled(at_outputs, compiled, reference, rules)
-    for index, verdict in enumerate(at_outputs):
+            if _is_guilty_once_negated(suspect, run, compiled, reference, tolerances):
+                return fault_at(suspect.match.value, suspect.deviation)
+    at_outputs = list(judge_outputs(compiled, run.outputs, reference, tolerances, run.matched))
+    if any(deviation.difference for deviation in at_outputs) and run.matches and not pinned:
+        at_outputs = _unless_matching_misled(at_outputs, compiled, reference, tolerances)
+    for index, deviation in enumerate(at_outputs):
         target = compiled.targets[index]
-        if verdict.difference is None:
-            verdicts.setdefault(target, verdict)
+        if deviation.difference is None:
+            deviations.setdefault(target, deviation)
             continue
         before = (value for op in original.stretch(target, run.matched) for value in op.results)
         first = next((value for value in before if value in run.suspects), target)
-        sentence = f"output {index} of @{compiled.function.sym_name.data} {verdict.difference}"
+        sentence = f"output {index} of @{compiled.function.sym_name.data} {deviation.difference}"
         sentence += f"; {original.label(first)} is the first that differs"
-        return Findings(Fault(first, sentence), run.matches, verdicts | {target: verdict})
-    return Findings(None, run.matches, verdicts)
+        return Findings(Fault(first, sentence), run.matches, deviations | {target: deviation})
+    return Findings(None, run.matches, deviations)
 
 
 def _unless_matching_misled(
-    verdicts: list[Verdict], compiled: Compiled, reference: Reference, rules: Tolerances
-) -> list[Verdict]:
+    deviations: list[Deviation], compiled: Compiled, reference: Reference, tolerances: Tolerances
+) -> list[Deviation]:
     """A tensor may have been replaced by a near one that it does not stand for. So the function
     also runs on its own, and is right if its outputs are as near as their last op alone allows."""
     evaluator = Evaluator(compiled.module, run_node_independently)
     outputs = evaluator.call(compiled.function, compiled.inputs_for(reference))
-    alone = list(judge_outputs(compiled, outputs, reference, rules, (), thoroughly=False))
-    return verdicts if any(verdict.difference for verdict in alone) else alone
+    alone = list(judge_outputs(compiled, outputs, reference, tolerances, (), thoroughly=False))
+    return deviations if any(deviation.difference for deviation in alone) else alone
 
 
 def _leading_suspects(run: Lockstep) -> list[Suspect]:
@@ -101,14 +101,16 @@ def _is_guilty(
     run: Lockstep,
     compiled: Compiled,
     reference: Reference,
-    rules: Tolerances,
+    tolerances: Tolerances,
     pinned: Mapping[SSAValue, Match],
 ) -> bool:
     """Puts the right values in a suspect's place. If that mends what follows and breaks nothing,
     the tensor does stand for the original's, and so is wrong."""
     value, original = suspect.match.value, reference.original
     try:
-        mended = Lockstep(compiled, reference, rules, {**pinned, suspect.holder: suspect.match})
+        mended = Lockstep(
+            compiled, reference, tolerances, {**pinned, suspect.holder: suspect.match}
+        )
     except EvaluationError:  # it holds something else, such as an index
         return False
     if not run.matched.isdisjoint(mended.suspects):
@@ -116,9 +118,11 @@ def _is_guilty(
     cured = [each for each in run.suspects if each is not value and each in mended.matched]
     if not cured:
         return False
-    before = judge_outputs(compiled, run.outputs, reference, rules, run.matched, thoroughly=False)
+    before = judge_outputs(
+        compiled, run.outputs, reference, tolerances, run.matched, thoroughly=False
+    )
     after = judge_outputs(
-        compiled, mended.outputs, reference, rules, mended.matched, thoroughly=False
+        compiled, mended.outputs, reference, tolerances, mended.matched, thoroughly=False
     )
     if any(old.difference is None and new.difference for old, new in zip(before, after)):
         return False
@@ -126,7 +130,9 @@ def _is_guilty(
     ops = (op for each in cured for op in original.stretch(each, mended.matched))
     if any(original.effect(op) is Effect.SUMS for op in ops):
         return True
-    reaches_a_match = any(mended.verdicts.get(key, old) != old for key, old in run.verdicts.items())
+    reaches_a_match = any(
+        mended.deviations.get(key, old) != old for key, old in run.deviations.items()
+    )
     return reaches_a_match or not set(cured).isdisjoint(compiled.targets)
 
 
@@ -143,7 +149,11 @@ def _lone_sums(run: Lockstep, reference: Reference) -> list[Suspect]:
 
 
 def _is_guilty_once_negated(
-    suspect: Suspect, run: Lockstep, compiled: Compiled, reference: Reference, rules: Tolerances
+    suspect: Suspect,
+    run: Lockstep,
+    compiled: Compiled,
+    reference: Reference,
+    tolerances: Tolerances,
 ) -> bool:
     """A ReLU hides a fault in channels that this trial leaves negative. With the signs changed,
     the tensor is wrong if it stands for the original's and its difference now comes through."""
@@ -154,15 +164,15 @@ def _is_guilty_once_negated(
     try:
         right = Reference(original, reference.inputs, reference.limits, {value: np.negative})
         wrong = Reference(original, reference.inputs, reference.limits, {value: lambda _: -actual})
-        negated = Lockstep(compiled, right, rules, {suspect.holder: suspect.match})
+        negated = Lockstep(compiled, right, tolerances, {suspect.holder: suspect.match})
     except EvaluationError:
         return False
-    at_outputs = judge_outputs(compiled, negated.outputs, right, rules, negated.matched)
+    at_outputs = judge_outputs(compiled, negated.outputs, right, tolerances, negated.matched)
     if not run.matched <= negated.matched or any(each.difference for each in at_outputs):
         return False
     for after in original.successors([value], _MAX_SUSPECTS_TESTED):
         if after in run.matched:
-            stretch = Stretch(after, original.stretch(after, negated.matched), right, rules)
+            stretch = Stretch(after, original.stretch(after, negated.matched), right, tolerances)
             if stretch.judge(wrong.computed[after], right.computed[after]).difference:
                 return True
     return False
@@ -172,20 +182,24 @@ def judge_outputs(
     compiled: Compiled,
     outputs: Sequence[Any],
     reference: Reference,
-    rules: Tolerances,
+    tolerances: Tolerances,
     matched: Container[SSAValue],
     *,
     thoroughly: bool = True,
-) -> Iterator[Verdict]:
+) -> Iterator[Deviation]:
     for index, (target, stored) in enumerate(zip(compiled.targets, outputs)):
         expected = reference.passed[target]
         expected = np.array(expected, np.int64) if isinstance(expected, tuple) else expected
         actual = compiled.decoded_output(index, stored, expected)
         if is_numeric(expected) and is_numeric(actual) and actual.shape == expected.shape:
             actual = _without_port_rounding(actual, expected, compiled.output_grid(index, expected))
-        stretch = Stretch(target, reference.original.stretch(target, matched), reference, rules)
-        verdicts = [_judge_part(stretch, *pair, thoroughly) for pair in _parts(actual, expected)]
-        yield max(verdicts, key=lambda verdict: (verdict.difference is not None, verdict.strain))
+        stretch = Stretch(
+            target, reference.original.stretch(target, matched), reference, tolerances
+        )
+        deviations = [_judge_part(stretch, *pair, thoroughly) for pair in _parts(actual, expected)]
+        yield max(
+            deviations, key=lambda deviation: (deviation.difference is not None, deviation.strain)
+        )
 
 
 def _without_port_rounding(
@@ -210,9 +224,9 @@ def _parts(actual: Any, expected: Any) -> Iterator[tuple[Any, Any]]:
         yield np.asarray(actual), np.asarray(expected)
 
 
-def _judge_part(stretch: Stretch, actual: Any, expected: Any, thoroughly: bool) -> Verdict:
+def _judge_part(stretch: Stretch, actual: Any, expected: Any, thoroughly: bool) -> Deviation:
     if is_numeric(actual) and is_numeric(expected):
         return stretch.judge(actual, expected, thoroughly=thoroughly)
     if np.array_equal(actual, expected):
-        return Verdict()
-    return Verdict(np.inf, 0.0, f"was {expected!s} and is now {actual!s}")
+        return Deviation()
+    return Deviation(np.inf, 0.0, f"was {expected!s} and is now {actual!s}")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 from typing import TYPE_CHECKING
 
 from xdsl.dialects.builtin import ModuleOp
@@ -14,11 +13,7 @@ from tosa_lite.checking import blame, on_backend
 from tosa_lite.checking.compiled import SignatureMismatch
 from tosa_lite.checking.fairness import fair_styles, narrows_integers
 from tosa_lite.checking.faults import compare
-from tosa_lite.checking.inputs import (
-    Ordinary,
-    Style,
-)
-from tosa_lite.checking.on_backend import Run
+from tosa_lite.checking.on_backend import Outcome, Run
 from tosa_lite.checking.original import Original
 from tosa_lite.checking.outputs_only import difference_of_outputs
 from tosa_lite.checking.parts import Parts
@@ -26,14 +21,10 @@ from tosa_lite.checking.reference import Limits, Reference
 from tosa_lite.checking.report import Report
 from tosa_lite.checking.runners import DEFAULT
 from tosa_lite.checking.schedule import Case, NothingRan, Schedule
+from tosa_lite.checking.styles import Ordinary, Style
 from tosa_lite.checking.tolerances import Tolerances
 from tosa_lite.dialects.onnx import OnnxOp
-from tosa_lite.ir.diagnostics import (
-    CheckError,
-    Diagnostic,
-    EvaluationError,
-    report,
-)
+from tosa_lite.ir.diagnostics import CheckError, Diagnostic, EvaluationError, report
 from tosa_lite.ir.locations import origin_of
 from tosa_lite.ir.xdsl_internals import walk
 
@@ -49,7 +40,7 @@ class FunctionCheck:
         self._original = Original(function)
         self._result, self._rest = result, rest
         self._profile = on_backend.profile_of(check.backend, check.passes)
-        self._rules = Tolerances(self._original, check.stated_errors, None)
+        self._tolerances = Tolerances(self._original, check.stated_errors, None)
         self._report = Report(self._original)
         self._backend_runs: list[Run] = []
         self._excused: str | None = None  # why the result did not run on a trial with open values
@@ -83,8 +74,9 @@ class FunctionCheck:
             self._outputs_only(styles, nothing)
             return
         finally:
-            for row in self._report.rows() if check.wants_report else ():
-                report(row)
+            if check.wants_report:
+                for row in self._report.rows():
+                    report(row)
         for warning in schedule.coverage.warnings():
             report(warning)
 
@@ -93,7 +85,7 @@ class FunctionCheck:
         is_first = not self._backend_runs
         for part in self._parts.each:
             try:
-                findings = compare(part, reference, self._rules)
+                findings = compare(part, reference, self._tolerances)
             except EvaluationError as error:
                 reason = error.diagnostics[0].message
                 sentence = f"@{self._name} no longer runs ({reason}), on {name}"
@@ -101,7 +93,7 @@ class FunctionCheck:
                     raise self._failure(sentence, reference) from None
                 self._excused = sentence  # where ONNX leaves a value open, TOSA may refuse it
                 return False
-            self._report.note_verdicts(DEFAULT, findings.verdicts)
+            self._report.note_deviations(DEFAULT, findings.deviations)
             if (fault := findings.fault) is not None:
                 raise self._failure(f"{fault.sentence}, on {name}", reference, fault.value)
             if is_first:
@@ -123,50 +115,52 @@ class FunctionCheck:
         return self._profile.takes_special_values or style.ordinary is Ordinary.TIES
 
     def _on_backend(self) -> None:
-        backend, slack = self._check.backend, self._profile.slack
-        runs = self._backend_runs
-        if slack is not None and slack.precision is not None and self._check.inputs is None:
-            largest = slack.precision.largest_finite
-            runs = [run._replace(limits=run.limits._replace(largest_float=largest)) for run in runs]
-        if slack is not None:
-            runs = [
-                r._replace(limits=r.limits._replace(tie_precision=slack.precision)) for r in runs
-            ]
-        head = self._parts.each[0]
-        rules = Tolerances(self._original, self._check.stated_errors, slack)
-        compare_on = partial(
-            on_backend.compare_on,
-            backend,
-            self._profile,
-            self._original,
-            head,
-            head.earlier_matches,
-        )
+        backend, head = self._check.backend, self._parts.each[0]
+        runs = [run._replace(limits=self._backend_limits(run.limits)) for run in self._backend_runs]
         try:
-            outcomes = compare_on(runs, rules)
+            outcomes = self._outcomes_of(runs)
         except EvaluationError:
-            has_special_values = self._profile.takes_special_values and len(runs) > 1
-            defined = (
-                on_backend.defined_runs(backend, self._original, runs) if has_special_values else []
-            )
+            if not self._profile.takes_special_values or len(runs) <= 1:
+                raise
+            defined = on_backend.defined_runs(backend, self._original, runs)
             if len(defined) in (0, len(runs)):
                 raise
-            runs = defined
-            outcomes = compare_on(runs, rules)
+            runs, outcomes = defined, self._outcomes_of(defined)
         if self._profile.remarks is not None:
             for remark in self._profile.remarks(self._original.module, head.module, self._name):
                 report(remark)
         for run, outcome in zip(runs, outcomes):
-            self._report.note_verdicts(backend, outcome.verdicts)
-            for fault in outcome.faults[:1]:
+            self._report.note_deviations(backend, outcome.deviations)
+            if outcome.faults:
+                fault = outcome.faults[0]
                 cause = f"the '{backend}' backend gives other results than the original program"
                 message = f"--check failed: {cause}: {fault.sentence}, on {run.name}"
                 raise CheckError(Diagnostic("error", message, self._original.origin(fault.value)))
+        self._warn_of_shared_errors(outcomes)
+
+    def _backend_limits(self, limits: Limits) -> Limits:
+        """A backend's narrow floats leave more values open."""
+        slack = self._profile.slack
+        if slack is None or slack.precision is None:
+            return limits
+        if self._check.inputs is None:
+            limits = limits._replace(largest_float=slack.precision.largest_finite)
+        return limits._replace(tie_precision=slack.precision)
+
+    def _outcomes_of(self, runs: Sequence[Run]) -> list[Outcome]:
+        check, profile, head = self._check, self._profile, self._parts.each[0]
+        tolerances = Tolerances(self._original, check.stated_errors, profile.slack)
+        return on_backend.compare_on(check.backend, profile, self._original, head, runs, tolerances)
+
+    def _warn_of_shared_errors(self, outcomes: Sequence[Outcome]) -> None:
         shared = {fault.value: fault for outcome in outcomes for fault in outcome.shared}
-        for fault in list(shared.values())[:1]:
-            others = f"; likewise for {len(shared) - 1} more" if len(shared) > 1 else ""
-            message = f"the '{backend}' backend is as far off without the passes: {fault.sentence}"
-            report(Diagnostic("warning", message + others, self._original.origin(fault.value)))
+        if not shared:
+            return
+        first, *others = shared.values()
+        finding = f"the '{self._check.backend}' backend is as far off without the passes"
+        more = f"; likewise for {len(others)} more" if others else ""
+        message = f"{finding}: {first.sentence}{more}"
+        report(Diagnostic("warning", message, self._original.origin(first.value)))
 
     def _outputs_only(self, styles: Sequence[Style], nothing: NothingRan) -> None:
         backend, seed = self._check.backend, self._check.seed
@@ -184,7 +178,8 @@ class FunctionCheck:
             )
 
     def _end_to_end(self) -> None:
-        for run in self._backend_runs[:1]:
+        if self._backend_runs:
+            run = self._backend_runs[0]
             reference = Reference(self._original, run.inputs, run.limits)
             expected = [reference.computed[output] for output in self._original.outputs]
             actual = self._parts.run_together(reference, self._check.backend)
@@ -198,7 +193,7 @@ class FunctionCheck:
                 parts = Parts(self._original, module, None)
             except SignatureMismatch:
                 return self._rest is not None  # the pass that splits the model
-            return reference is None or blame.agrees(parts, reference, self._rules)
+            return reference is None or blame.agrees(parts, reference, self._tolerances)
 
         check = self._check
         culprit = blame.culprit(check.original, check.passes, check.context, is_right)

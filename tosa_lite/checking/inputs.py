@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from enum import Enum, auto
 from functools import partial
 from itertools import cycle
-from typing import NamedTuple
 
 import numpy as np
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import SSAValue
 
 from tosa_lite.checking.input_domains import Demands, demands_on, is_index_type
+from tosa_lite.checking.styles import PLAIN, Ordinary, Special, Style
 from tosa_lite.dialects.onnx.quantization import DEQUANTIZE, as_linear, stored_element
 from tosa_lite.ir.diagnostics import EvaluationError, about
 from tosa_lite.ir.domains import Range, Rois
@@ -19,74 +18,8 @@ from tosa_lite.ir.limits import MAX_ARRAY_BYTES
 from tosa_lite.ir.types import DYNAMIC, Shape, Tensor, type_of
 from tosa_lite.ir.xdsl_internals import users_of
 from tosa_lite.numerics import Array
-from tosa_lite.numerics.elements import SHAPE, Element, float_info
+from tosa_lite.numerics.elements import F64, SHAPE, Element, float_info
 from tosa_lite.numerics.quantization import quantize
-
-
-class Ordinary(Enum):
-    SPREAD = auto()
-    TIES = auto()
-    SMALL = auto()
-    TINY = auto()
-    LARGE = auto()
-    POSITIVE = auto()
-    NEGATIVE = auto()
-    COUNTING = auto()
-
-
-class Special(Enum):
-    NAN = auto()
-    ZEROS = auto()
-    INFINITIES = auto()
-    LOWEST = auto()
-    EXTREMES = auto()
-
-
-class Style(NamedTuple):
-    """Ordinary values, of which a `share` is replaced by special ones."""
-
-    name: str
-    ordinary: Ordinary = Ordinary.SPREAD
-    specials: tuple[Special, ...] = ()
-    share: float = 0.0
-    fits_fp16: bool = False
-    is_for_networks: bool = False  # the others leave a network dead, or show nothing new in it
-    axis: int | None = None  # along which integers count; without such an axis they are all 0
-
-    @property
-    def is_tame(self) -> bool:
-        return not self.specials
-
-    @property
-    def has_extremes(self) -> bool:
-        return Special.EXTREMES in self.specials
-
-
-PLAIN = Style("ordinary values")
-STYLES = (
-    PLAIN,
-    Style("ties and signed zeros", Ordinary.TIES),
-    Style("NaN", Ordinary.SMALL, (Special.NAN, Special.ZEROS), 0.15),
-    Style(
-        "NaN and infinities", Ordinary.SMALL, (Special.NAN, Special.INFINITIES, Special.ZEROS), 0.4
-    ),
-    Style("infinities", Ordinary.SMALL, (Special.INFINITIES,), 0.15, is_for_networks=True),
-    Style("mostly the lowest value", Ordinary.TIES, (Special.LOWEST,), 0.85),
-    Style("extremes", Ordinary.SPREAD, (Special.EXTREMES, Special.INFINITIES, Special.ZEROS), 0.5),
-    Style("values in the hundreds", Ordinary.LARGE, is_for_networks=True),
-    Style("tiny values", Ordinary.TINY, is_for_networks=True),
-    Style("negative values", Ordinary.NEGATIVE),
-)
-# For programs that the others break or leave dead, by overflow or a negative root.
-GENTLE_STYLES = (
-    Style("small values", Ordinary.SMALL),
-    Style("small positive values", Ordinary.POSITIVE),
-)
-# For indices that reach their op through arithmetic, which hides their range.
-INDEX_STYLES = (
-    *(Style("indices in order", Ordinary.COUNTING, axis=axis) for axis in (-1, 0, 1, 2)),
-    Style("indices of 0", Ordinary.COUNTING),
-)
 
 DEFAULT_SIZE = (4,)
 _RANK_OF_UNRANKED = 4
@@ -106,6 +39,8 @@ _AROUND_A_THRESHOLD = -1, 0, 0, 1
 _THRESHOLD_SHARE = 0.3
 _MASK_SHARE = 0.75  # of ones
 _ROI_COLUMNS = 5
+_ROI_OVERHANG = 0.2  # of the image's size
+_UPRIGHT_SHARE = 0.85  # of the ROIs
 
 
 def make_inputs(
@@ -116,7 +51,7 @@ def make_inputs(
     for index, argument in enumerate(function.args):
         tensor = type_of(argument)
         tensor = Tensor(sized(tensor, size), tensor.element)
-        if tensor.element.kind == "opaque" or tensor.size * 8 > MAX_ARRAY_BYTES:
+        if tensor.element.kind == "opaque" or tensor.size * F64.byte_width > MAX_ARRAY_BYTES:
             problem = f"takes {type_of(argument)} as input {index}, for which none can be made"
             raise EvaluationError(about(function, problem))
         demands = demands_on(argument, partial(sized, size=size))
@@ -125,7 +60,7 @@ def make_inputs(
             if tensor.element is SHAPE:
                 values = np.full(tensor.dims, size[0])
             elif values is None:
-                values = _free(tensor, style, demands, random)
+                values = _unconstrained(tensor, style, demands, random)
             values = np.array(values).astype(tensor.element.dtype)
             for positions, required in demands.parts:
                 part = Tensor(positions.shape, tensor.element)
@@ -172,8 +107,11 @@ def _in_range(tensor: Tensor, domain: Range, random: np.random.Generator) -> Arr
 def _rois(shape: Shape, domain: Rois, random: np.random.Generator, *, whole: bool) -> Array:
     """Some are inverted or reach past the image. Quarter pixels make rounding meet its ties."""
     count = int(np.prod(shape[:-1]))
-    corners = random.uniform(-0.2, 1.2, (count, 2, 2)) * (domain.width, domain.height)
-    upright = random.random(count) < 0.85
+    corners = random.uniform(-_ROI_OVERHANG, 1 + _ROI_OVERHANG, (count, 2, 2)) * (
+        domain.width,
+        domain.height,
+    )
+    upright = random.random(count) < _UPRIGHT_SHARE
     corners[upright] = np.sort(corners[upright], axis=1)
     corners = np.round(corners) if whole else np.round(corners * 4) / 4
     images = random.integers(max(domain.images, 1), size=(count, 1))
@@ -190,7 +128,9 @@ def _stored(values: Array, argument: SSAValue) -> Array:
     return np.clip(values, element.lowest, element.highest)
 
 
-def _free(tensor: Tensor, style: Style, demands: Demands, random: np.random.Generator) -> Array:
+def _unconstrained(
+    tensor: Tensor, style: Style, demands: Demands, random: np.random.Generator
+) -> Array:
     shape, element = tensor.dims, tensor.element
     if element.kind == "bool":
         return np.asarray(random.random(shape) < 0.5)
@@ -202,7 +142,7 @@ def _free(tensor: Tensor, style: Style, demands: Demands, random: np.random.Gene
         return _mask(shape, random)
     if style.ordinary is not Ordinary.SPREAD or element.is_integer:
         near = (t + offset for t in demands.thresholds for offset in _AROUND_A_THRESHOLD)
-        reachable = [t for t in near if _holds(element, t)]
+        reachable = [t for t in near if _is_reachable(element, t)]
         values = _sprinkled(values, reachable, _THRESHOLD_SHARE, element, random)
     if element.is_float and style.fits_fp16:
         values = values.astype(np.float16)
@@ -213,7 +153,7 @@ def _free(tensor: Tensor, style: Style, demands: Demands, random: np.random.Gene
     return values
 
 
-def _holds(element: Element, threshold: float) -> bool:
+def _is_reachable(element: Element, threshold: float) -> bool:
     """A bound near the type's limit stands for none, and is left to the special values."""
     is_near_limit = element.is_float and abs(threshold) >= element.largest_finite / 2
     return (
@@ -263,9 +203,8 @@ def _ordinary(shape: Shape, element: Element, style: Style, random: np.random.Ge
 def _specials(element: Element, kind: Special) -> list[float]:
     if not element.is_float:
         lowest, highest = element.lowest, element.highest
-        return {Special.LOWEST: [lowest], Special.EXTREMES: [lowest, highest, lowest + 1, 0]}.get(
-            kind, []
-        )
+        by_kind = {Special.LOWEST: [lowest], Special.EXTREMES: [lowest, highest, lowest + 1, 0]}
+        return by_kind.get(kind, [])
     largest, smallest = element.largest_finite, float(float_info(element).tiny)
     return {
         Special.NAN: [np.nan],

@@ -18,7 +18,7 @@ from tosa_lite.checking.codings import Match, Sample
 from tosa_lite.checking.compiled import Compiled
 from tosa_lite.checking.reference import Reference, is_numeric
 from tosa_lite.checking.runners.numpy_runner import run_node_independently
-from tosa_lite.checking.stretches import Stretch, Verdict
+from tosa_lite.checking.stretches import Deviation, Stretch
 from tosa_lite.checking.tolerances import Tolerances
 from tosa_lite.checking.traits import holds_ops
 from tosa_lite.evaluation import Evaluator, conform_inputs
@@ -33,16 +33,22 @@ _MAX_TRIED = 4
 _UNRELATED = 0.25  # a distance of `likely_codings`
 _NEAR = 0.01  # likewise
 _ALIKE = 1e-6  # likewise
+_MOSTLY = 0.5
 _MAX_SUSPECTS_BEFORE = 2  # behind more, a tensor is not worth the closer look
 
 
 class Suspect(NamedTuple):
     holder: SSAValue  # of the compiled function
     match: Match
-    verdict: Verdict
+    deviation: Deviation
     distance: float
     behind: Sequence[SSAValue]  # the suspects in its stretch
     stored: Array | None  # its values, if it is close to the original's and behind no other
+
+
+def _is_as_near(distance: float, least: float) -> bool:
+    """A sample cannot tell such two apart."""
+    return distance <= 2 * least + _ALIKE
 
 
 class Lockstep(Evaluator):
@@ -52,14 +58,16 @@ class Lockstep(Evaluator):
         self,
         compiled: Compiled,
         reference: Reference,
-        rules: Tolerances,
+        tolerances: Tolerances,
         pinned: Mapping[SSAValue, Match],
     ) -> None:
         super().__init__(compiled.module, run_node_independently)
-        self._compiled, self._reference, self._rules = compiled, reference, rules
+        self._compiled, self._reference, self._tolerances = compiled, reference, tolerances
         self._original, self._pinned = reference.original, pinned
         self.matches: dict[SSAValue, Match] = {}
-        self.verdicts: dict[SSAValue, Verdict] = {}  # of the original's values that were matched
+        self.deviations: dict[
+            SSAValue, Deviation
+        ] = {}  # of the original's values that were matched
         self.suspects: dict[SSAValue, Suspect] = {}  # likewise, of those that were not
         self.matched = set(compiled.sources)
         # For each tensor, the last one of the original that it follows from.
@@ -76,44 +84,52 @@ class Lockstep(Evaluator):
             if earlier:
                 self._latest[holder] = max(earlier, key=self._original.order_of)
             if holder in self._compiled.candidates and is_numeric(array) and array.size:
-                match = self._settle(op, holder, array)
+                match = self._match_for(op, holder, array)
                 if match is not None:
                     element, right = type_of(holder).element, self._reference.passed[match.value]
                     results[index] = match.coding.encode(right, array.shape, element)
         return results
 
-    def _settle(self, op: Operation, holder: SSAValue, array: Array) -> Match | None:
+    def _match_for(self, op: Operation, holder: SSAValue, array: Array) -> Match | None:
         """The match that is to replace a tensor, if any."""
         if (pinned := self._pinned.get(holder)) is not None:
             return self._accept(holder, pinned, self._judge(pinned, array, self._stretch(pinned)))
         earlier = self._compiled.earlier_matches.get(holder)
         if earlier is not None and self._fits(earlier, array):
-            is_clear = not self._suspects_in(self._stretch(earlier)) if self.suspects else True
-            if self._passes(holder, earlier, array, thoroughly=is_clear):
+            is_behind_a_suspect = self.suspects and self._suspects_in(self._stretch(earlier))
+            if self._passes(holder, earlier, array, thoroughly=not is_behind_a_suspect):
                 return earlier
         found = self._likely_matches(op, holder, array)
         best = min((distance for distance, _ in found), default=0)
-        nearest = [match for distance, match in found if distance <= min(2 * best + _ALIKE, _NEAR)]
+        nearest = [
+            match for distance, match in found if _is_as_near(distance, best) and distance <= _NEAR
+        ]
         for match in nearest[:_MAX_TRIED]:
             if self._passes(holder, match, array, thoroughly=False):
                 return match
-        unmatched = [each for each in found if each[1].value not in self.matched]
+        unmatched = [(d, match) for d, match in found if match.value not in self.matched]
         if not unmatched:
             return None
         least = min(distance for distance, _ in unmatched)
-        distance, match = next(each for each in unmatched if each[0] <= 2 * least + _ALIKE)
+        distance, match = next((d, each) for d, each in unmatched if _is_as_near(d, least))
+        return self._accept_or_suspect(op, holder, array, match, distance)
+
+    def _accept_or_suspect(
+        self, op: Operation, holder: SSAValue, array: Array, match: Match, distance: float
+    ) -> Match | None:
+        """Takes a closer look at the likeliest of the matches that did not pass at once."""
         stretch = self._stretch(match)
         behind = self._suspects_in(stretch)
         is_close = distance < _UNRELATED and len(behind) <= _MAX_SUSPECTS_BEFORE
         # A loop's inner values lie near its results, and the closer look would take them for those.
         is_inner = any(map(holds_ops, stretch.ops)) and match.value not in self._own_values(op)
-        verdict = self._judge(match, array, stretch, thoroughly=is_close and not is_inner)
-        if verdict.difference is None:
-            return self._accept(holder, match, verdict)
+        deviation = self._judge(match, array, stretch, thoroughly=is_close and not is_inner)
+        if deviation.difference is None:
+            return self._accept(holder, match, deviation)
         known = self.suspects.get(match.value)
         if known is None or distance <= known.distance:
             stored = array if is_close and not behind else None
-            self.suspects[match.value] = Suspect(holder, match, verdict, distance, behind, stored)
+            self.suspects[match.value] = Suspect(holder, match, deviation, distance, behind, stored)
         return None
 
     def _suspects_in(self, stretch: Stretch) -> list[SSAValue]:
@@ -124,26 +140,26 @@ class Lockstep(Evaluator):
         """Accepts the match if so."""
         expected = self._reference.computed[match.value]
         actual = match.coding.decode(array, expected)
-        verdict = self._stretch(match).passing(actual, expected, thoroughly=thoroughly)
-        if verdict is not None:
-            self._accept(holder, match, verdict)
-        return verdict is not None
+        deviation = self._stretch(match).passing(actual, expected, thoroughly=thoroughly)
+        if deviation is not None:
+            self._accept(holder, match, deviation)
+        return deviation is not None
 
-    def _accept(self, holder: SSAValue, match: Match, verdict: Verdict) -> Match:
+    def _accept(self, holder: SSAValue, match: Match, deviation: Deviation) -> Match:
         self.matches[holder] = match
         self.matched.add(match.value)
-        self.verdicts.setdefault(match.value, verdict)
+        self.deviations.setdefault(match.value, deviation)
         self.suspects.pop(match.value, None)
         self._latest[holder] = match.value
         return match
 
     def _stretch(self, match: Match) -> Stretch:
         ops = self._original.stretch(match.value, self.matched, MAX_STRETCH)
-        return Stretch(match.value, ops, self._reference, self._rules)
+        return Stretch(match.value, ops, self._reference, self._tolerances)
 
     def _judge(
         self, match: Match, array: Array, stretch: Stretch, *, thoroughly: bool = True
-    ) -> Verdict:
+    ) -> Deviation:
         expected = self._reference.computed[match.value]
         return stretch.judge(match.coding.decode(array, expected), expected, thoroughly=thoroughly)
 
@@ -176,11 +192,9 @@ class Lockstep(Evaluator):
         if not is_numeric(expected) or expected.size != array.size:
             return False
         # Open elements agree with anything, and so cannot tell a right match from a wrong one.
-        is_telling = is_open is None or is_open.mean() < 0.5
-        is_judged_later = value in self._original.whole_when_exact or self._rules.awaits_steps(
-            value
-        )
-        return is_telling and not is_judged_later
+        is_telling = is_open is None or is_open.mean() < _MOSTLY
+        is_judged_with_its_user = value in self._original.whole_when_exact
+        return is_telling and not (is_judged_with_its_user or self._tolerances.awaits_steps(value))
 
     def _own_values(self, op: Operation) -> list[SSAValue]:
         return self._original.results_at.get(self._compiled.positions[op], [])[:_MAX_NEIGHBOURS]

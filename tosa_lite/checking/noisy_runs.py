@@ -32,10 +32,14 @@ class NoisyRun(Stepper):
     """Runs a stretch with each result pushed by its allowance; at random, each operand too."""
 
     def __init__(
-        self, reference: Reference, rules: Tolerances, push: Push, seed: int, extra_steps: int
+        self, reference: Reference, tolerances: Tolerances, push: Push, seed: int, extra_steps: int
     ) -> None:
         super().__init__(reference.original.module)
-        self._reference, self._original, self._rules = reference, reference.original, rules
+        self._reference, self._original, self._tolerances = (
+            reference,
+            reference.original,
+            tolerances,
+        )
         self._push, self._extra_steps = push, extra_steps
         self._random = np.random.default_rng(seed)
         self._since_rounding: list[Operation] = []
@@ -47,7 +51,7 @@ class NoisyRun(Stepper):
         values = ChainMap(changed, reference.passed)
         for op in ops:
             is_unchanged = changed.keys().isdisjoint(values_read_by(op))
-            has_noisy_operands = self._push is Push.RANDOM and self._rules.operand_noise(op)
+            has_noisy_operands = self._push is Push.RANDOM and self._tolerances.operand_noise(op)
             if op in self._original.weight_ops:
                 continue
             if is_unchanged and not has_noisy_operands and not holds_ops(op):
@@ -63,7 +67,7 @@ class NoisyRun(Stepper):
         return values[last]
 
     def step(self, op: Operation, arguments: list[Any]) -> list[Any]:
-        noise = self._rules.operand_noise(op) if self._push is Push.RANDOM else 0
+        noise = self._tolerances.operand_noise(op) if self._push is Push.RANDOM else 0
         if noise and self._original.whole_when_exact.isdisjoint(op.results):
             arguments = [
                 self._noisy(value, array, noise) for value, array in zip(operands_of(op), arguments)
@@ -84,15 +88,15 @@ class NoisyRun(Stepper):
     def _pushed_result(self, op: Operation, value: SSAValue, array: Any) -> Any:
         if not is_numeric(array):
             return array
-        if self._rules.is_quantized_rounding(op, value):
-            steps = self._rules.steps(value, self._since_rounding) + self._extra_steps
+        if self._tolerances.is_quantized_rounding(op, value):
+            steps = self._tolerances.steps(value, self._since_rounding) + self._extra_steps
             self._since_rounding = []
             if not steps:
                 return array
             element = type_of(value).element
             moved = array + np.rint(steps * self._direction(array)).astype(np.int64)
             return np.asarray(np.clip(moved, element.lowest, element.highest)).astype(array.dtype)
-        allowance = self._rules.allowance(op)
+        allowance = self._tolerances.allowance(op)
         if value is self._last or not (is_float_array(array) and any(allowance)):
             return array
         room = allowance.around(array)

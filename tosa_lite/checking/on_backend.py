@@ -24,7 +24,7 @@ from tosa_lite.checking.lockstep import MAX_STRETCH
 from tosa_lite.checking.original import Original
 from tosa_lite.checking.reference import Limits, Reference, is_numeric
 from tosa_lite.checking.runners.profile import Profile, RunEach
-from tosa_lite.checking.stretches import Stretch, Verdict
+from tosa_lite.checking.stretches import Deviation, Stretch
 from tosa_lite.checking.tolerances import Tolerances
 from tosa_lite.evaluation import entry_function
 from tosa_lite.ir.diagnostics import Diagnostic, EvaluationError
@@ -32,9 +32,9 @@ from tosa_lite.ir.op import defining_op
 from tosa_lite.numerics import Array
 from tosa_lite.numerics.elements import Element, is_float_array
 
-_SHARED_ERROR_MARGIN = 2  # two forms of one node round otherwise
+_SHARED_ERROR_MARGIN = 2  # as two forms of one node round differently
 
-Verdicts = dict[SSAValue, Verdict]  # by the original's tensor
+Deviations = dict[SSAValue, Deviation]  # by the original's tensor
 
 
 class Run(NamedTuple):
@@ -46,7 +46,7 @@ class Run(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    verdicts: Verdicts
+    deviations: Deviations
     faults: list[Fault]  # in the original's order
     shared: list[Fault]  # differences that the backend has on the original too
 
@@ -96,42 +96,45 @@ def compare_on(
     profile: Profile,
     original: Original,
     compiled: Compiled,
-    matches: Mapping[SSAValue, Match],
     runs: Sequence[Run],
-    rules: Tolerances,
+    tolerances: Tolerances,
 ) -> list[Outcome]:
     """One for each run. Raises `EvaluationError` if the backend cannot run the function."""
     run_each = profile.run_each or run_each_on(backend)
-    layers = {match.value: holder for holder, match in matches.items() if defining_op(match.value)}
-    ours = _Layers(
-        original, compiled, {holder: matches[holder] for holder in layers.values()}, rules
-    )
-    verdicts = ours.judged(run_each, runs, fuses=profile.fuses)
-    alone: list[Verdicts] = [{} for _ in runs]
-    if any(verdict.difference for each in verdicts for verdict in each.values()):
+    ours = _Layers(original, compiled, _one_for_each_value(compiled.earlier_matches), tolerances)
+    deviations = ours.judged(run_each, runs, fuses=profile.fuses)
+    alone: list[Deviations] = [{} for _ in runs]
+    if any(deviation.difference for each in deviations for deviation in each.values()):
         unchanged = {match.value: Match(match.value, Coding()) for match in ours.matches.values()}
-        theirs = _Layers(original, Compiled(original.function, original), unchanged, rules)
+        theirs = _Layers(original, Compiled(original.function, original), unchanged, tolerances)
         with suppress(EvaluationError):  # the backend need not take the original
             alone = theirs.judged(profile.run_original or run_each, runs, fuses=profile.fuses)
-    return [_outcome(original, *pair, profile.gross_error) for pair in zip(verdicts, alone)]
+    return [_outcome(original, *pair, profile.gross_error) for pair in zip(deviations, alone)]
 
 
-def _outcome(original: Original, verdicts: Verdicts, alone: Verdicts, gross: float) -> Outcome:
-    outcome = Outcome(verdicts, [], [])
+def _one_for_each_value(matches: Mapping[SSAValue, Match]) -> dict[SSAValue, Match]:
+    """Of the tensors that hold one computed value of the original, the last."""
+    holders = {match.value: holder for holder, match in matches.items() if defining_op(match.value)}
+    return {holder: matches[holder] for holder in holders.values()}
+
+
+def _outcome(
+    original: Original, deviations: Deviations, alone: Deviations, gross: float
+) -> Outcome:
+    outcome = Outcome(deviations, [], [])
     alone = {  # the original may have been judged in longer stretches
-        value: verdict
-        for end, verdict in alone.items()
-        if verdict.difference is not None
+        value: deviation
+        for end, deviation in alone.items()
+        if deviation.difference is not None
         for op in original.stretch(end, alone)
         for value in op.results
     }
-    for value, verdict in verdicts.items():
-        if verdict.difference is not None:
-            own = alone.get(value, Verdict())
-            is_shared = own.difference and verdict.largest <= min(
-                _SHARED_ERROR_MARGIN * own.largest, gross
-            )
-            fault = Fault(value, f"{original.label(value)} {verdict.difference}")
+    for value, deviation in deviations.items():
+        if deviation.difference is not None:
+            own = alone.get(value, Deviation())
+            limit = min(_SHARED_ERROR_MARGIN * own.largest, gross)
+            is_shared = own.difference is not None and deviation.largest <= limit
+            fault = Fault(value, f"{original.label(value)} {deviation.difference}")
             (outcome.shared if is_shared else outcome.faults).append(fault)
     return outcome
 
@@ -142,14 +145,14 @@ class _Layers:
         original: Original,
         compiled: Compiled,
         matches: Mapping[SSAValue, Match],
-        rules: Tolerances,
+        tolerances: Tolerances,
     ) -> None:
-        self._original, self._compiled, self._rules = original, compiled, rules
+        self._original, self._compiled, self._tolerances = original, compiled, tolerances
         self.matches = {
             holder: match for holder, match in matches.items() if holder not in compiled.outputs
         }
 
-    def judged(self, run_each: RunEach, runs: Sequence[Run], *, fuses: bool) -> list[Verdicts]:
+    def judged(self, run_each: RunEach, runs: Sequence[Run], *, fuses: bool) -> list[Deviations]:
         compiled, name = self._compiled, self._compiled.function.sym_name.data
         inputs = [self._inputs(run) for run in runs]
         whole = run_each(compiled.module, inputs, name) if fuses or not self.matches else None
@@ -160,15 +163,15 @@ class _Layers:
         if exposed is None:
             whole = whole or run_each(compiled.module, inputs, name)
             return [self._judged_run(run, outputs, {}) for run, outputs in zip(runs, whole)]
-        verdicts = [
+        deviations = [
             self._judged_run(run, outputs, self.matches) for run, outputs in zip(runs, exposed)
         ]
-        for run, layered, outputs, others in zip(runs, verdicts, whole or (), exposed):
+        for run, layered, outputs, others in zip(runs, deviations, whole or (), exposed):
             if not all(map(np.array_equal, outputs, others)):  # it fused what is now apart
-                for value, verdict in self._judged_run(run, outputs, {}).items():
-                    if verdict.difference is not None:
-                        layered[value] = verdict
-        return verdicts
+                for value, deviation in self._judged_run(run, outputs, {}).items():
+                    if deviation.difference is not None:
+                        layered[value] = deviation
+        return deviations
 
     def _inputs(self, run: Run) -> list[Any]:
         if list(self._compiled.sources) == list(self._original.function.args):
@@ -193,7 +196,7 @@ class _Layers:
 
     def _judged_run(
         self, run: Run, outputs: Sequence[Array], matches: Mapping[SSAValue, Match]
-    ) -> Verdicts:
+    ) -> Deviations:
         compiled, count = self._compiled, len(self._compiled.outputs)
         overrides = {
             match.value: partial(_in_place_of, match.coding, stored)
@@ -201,13 +204,13 @@ class _Layers:
             if match.value not in compiled.targets
         }
         reference = Reference(self._original, run.inputs, run.limits, overrides)
-        verdicts = {}
+        deviations = {}
         for value in sorted(overrides, key=self._original.order_of):
             ops = self._original.stretch(value, overrides, MAX_STRETCH)
-            stretch = Stretch(value, ops, reference, self._rules)
-            verdicts[value] = stretch.judge(reference.passed[value], reference.computed[value])
-        judged = judge_outputs(compiled, outputs[:count], reference, self._rules, overrides)
-        return verdicts | dict(zip(compiled.targets, judged))
+            stretch = Stretch(value, ops, reference, self._tolerances)
+            deviations[value] = stretch.judge(reference.passed[value], reference.computed[value])
+        judged = judge_outputs(compiled, outputs[:count], reference, self._tolerances, overrides)
+        return deviations | dict(zip(compiled.targets, judged))
 
 
 def _in_place_of(coding: Coding, stored: Array, computed: Array) -> Array:

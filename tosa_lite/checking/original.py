@@ -124,7 +124,7 @@ class Original:
         owner = defining_op(value)
         found = [] if owner is None else [owner]
         seen = set(found)
-        for op in found:  # it grows meanwhile
+        for op in found:  # breadth first: the list grows meanwhile
             for operand in values_read_by(op):
                 owner = defining_op(operand)
                 if owner in self.order and owner not in seen and operand not in matched:

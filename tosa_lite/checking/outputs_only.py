@@ -8,8 +8,8 @@ from xdsl.dialects.builtin import ModuleOp
 
 from tosa_lite.checking import runners
 from tosa_lite.checking.comparison import Tolerance, first_difference
-from tosa_lite.checking.inputs import Style
 from tosa_lite.checking.original import Original
+from tosa_lite.checking.styles import Style
 from tosa_lite.checking.trials import first_trial, trial_like
 from tosa_lite.numerics import Array
 

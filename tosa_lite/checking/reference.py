@@ -25,7 +25,7 @@ from tosa_lite.ir.xdsl_internals import operands_of
 from tosa_lite.numerics import Array
 from tosa_lite.numerics.elements import I32, Element, is_float_array
 
-_JUNK_CHOICES = 3
+_ARBITRARY_CHOICES = 3
 
 # What stands in the place of a value, given what was computed for it.
 Overrides = Mapping[SSAValue, Callable[[Array], Array]]
@@ -34,6 +34,10 @@ Overrides = Mapping[SSAValue, Callable[[Array], Array]]
 def is_numeric(value: object) -> bool:
     """ONNX values may also be strings, sequences or absent, and TOSA's may be shapes."""
     return isinstance(value, np.ndarray) and value.dtype.kind not in "OSUc"
+
+
+def is_64_bit_integers(value: object) -> bool:
+    return isinstance(value, np.ndarray) and value.dtype in (np.int64, np.uint64)
 
 
 class TooLong(EvaluationError):
@@ -142,7 +146,7 @@ class Reference:
             self.open[value] = np.broadcast_to(where | self.open.get(value, False), array.shape)
 
     def _beyond_limits(self, array: Array) -> Array | None:
-        if self.limits.narrows_integers and array.dtype.kind in "iu" and array.itemsize == 8:
+        if self.limits.narrows_integers and is_64_bit_integers(array):
             return (array < I32.lowest) | (array > I32.highest)
         if self.limits.largest_float is not None and is_float_array(array):
             return ~(np.abs(array) <= self.limits.largest_float)
@@ -160,19 +164,21 @@ class Reference:
             for result in op.results:
                 self._mark_open(result, type_of(result).element.is_float)
         for operand, domain in self.original.domains(op):
-            array = self.passed[operand]
-            if isinstance(domain, Finite) and is_numeric(array) and is_float_array(array):
-                if (
-                    not array.size
-                    or domain.low < float(array.min()) <= float(array.max()) < domain.high
-                ):
-                    continue
-                wide = array.astype(np.float64)
-                outside = ~((wide > domain.low) & (wide < domain.high))
-                for result in op.results:
-                    keeps_places = np.shape(self.computed[result]) == array.shape
-                    is_elementwise = keeps_places and effect in (Effect.EXACT, Effect.ROUNDS)
-                    self._mark_open(result, outside if is_elementwise else True)
+            if isinstance(domain, Finite):
+                self._mark_outside(op, self.passed[operand], domain)
+
+    def _mark_outside(self, op: Operation, operand: Any, domain: Finite) -> None:
+        """An element outside the domain leaves its own result open, or else all of them."""
+        if not (is_numeric(operand) and is_float_array(operand) and operand.size):
+            return
+        if domain.low < float(operand.min()) <= float(operand.max()) < domain.high:
+            return
+        wide = operand.astype(np.float64)
+        outside = ~((wide > domain.low) & (wide < domain.high))
+        is_pointwise = self.original.effect(op) in (Effect.EXACT, Effect.ROUNDS)
+        for result in op.results:
+            keeps_places = is_pointwise and np.shape(self.computed[result]) == operand.shape
+            self._mark_open(result, outside if keeps_places else True)
 
     def _spread_open(self, op: Operation) -> None:
         """An element is open if it changes when the open elements of the operands do."""
@@ -184,10 +190,10 @@ class Reference:
             for result in op.results:
                 self._mark_open(result, True)
             return
-        for choice in range(_JUNK_CHOICES):
+        for choice in range(_ARBITRARY_CHOICES):
             for value in unknown:
                 array = self.passed[value]
-                values[value] = np.where(self.open[value], _junk(array, choice), array)
+                values[value] = np.where(self.open[value], _arbitrary_value(array, choice), array)
             try:
                 others = self._stepper.results_of(op, values)
             except EvaluationError:
@@ -196,7 +202,7 @@ class Reference:
                 self._mark_open(result, _changed(self.computed[result], other))
 
 
-def _junk(like: Array, choice: int) -> Array:
+def _arbitrary_value(like: Array, choice: int) -> Array:
     if is_float_array(like):
         values: tuple[Any, ...] = (-np.inf, 0, np.inf)
     elif like.dtype == bool:

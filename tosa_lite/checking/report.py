@@ -9,29 +9,28 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from tosa_lite.checking.original import Original
-from tosa_lite.checking.reference import Reference, is_numeric
-from tosa_lite.checking.stretches import Verdict, distances
+from tosa_lite.checking.reference import Reference, is_64_bit_integers, is_numeric
+from tosa_lite.checking.stretches import Deviation, distances
 from tosa_lite.ir.diagnostics import Diagnostic
 
 
 class Report:
     def __init__(self, original: Original) -> None:
         self._original = original
-        self._worst: dict[tuple[str, SSAValue], Verdict] = {}
+        self._worst: dict[tuple[str, SSAValue], Deviation] = {}
         self._ranges: dict[SSAValue, tuple[int, int]] = {}
         self._ends: list[Diagnostic] = []
 
-    def note_verdicts(self, backend: str, verdicts: Mapping[SSAValue, Verdict]) -> None:
-        for value, verdict in verdicts.items():
-            known = self._worst.setdefault((backend, value), verdict)
-            if verdict.strain > known.strain:
-                self._worst[backend, value] = verdict
+    def note_deviations(self, backend: str, deviations: Mapping[SSAValue, Deviation]) -> None:
+        for value, deviation in deviations.items():
+            known = self._worst.setdefault((backend, value), deviation)
+            if deviation.strain > known.strain:
+                self._worst[backend, value] = deviation
 
     def note_integers(self, reference: Reference) -> None:
         """The values that were tried, and fit, where i64 was narrowed."""
         for value, array in reference.passed.items():
-            is_wide = is_numeric(array) and array.dtype.kind in "iu" and array.itemsize == 8
-            if not is_wide or value in self._original.constants:
+            if not is_64_bit_integers(array) or value in self._original.constants:
                 continue
             if (tried := array[~reference.open.get(value, np.zeros(array.shape, bool))]).size:
                 ends = [int(tried.min()), int(tried.max()), *self._ranges.get(value, ())]
@@ -57,8 +56,8 @@ class Report:
         for backend, value in sorted(
             self._worst, key=lambda key: (backends.index(key[0]), self._original.order_of(key[1]))
         ):
-            verdict = self._worst[backend, value]
-            figures = f"error {verdict.error:.3g}, tolerance {verdict.tolerance:.3g}"
+            deviation = self._worst[backend, value]
+            figures = f"error {deviation.error:.3g}, tolerance {deviation.tolerance:.3g}"
             yield self._row(value, f"{label(value)} on {backend}: {figures}")
         for value, (low, high) in self._ranges.items():
             message = f"{label(value)} was narrowed to i32, and tried from {low} to {high}"

@@ -9,11 +9,12 @@ from typing import NamedTuple
 from xdsl.ir import Operation, SSAValue
 
 from tosa_lite.checking.coverage import GAINS, Coverage
-from tosa_lite.checking.inputs import DEFAULT_SIZE, GENTLE_STYLES, Style, make_inputs
+from tosa_lite.checking.inputs import DEFAULT_SIZE, make_inputs
 from tosa_lite.checking.original import Original
 from tosa_lite.checking.parts import Parts
 from tosa_lite.checking.reference import Limits, Overrides, Reference, TooLong
 from tosa_lite.checking.sizes import has_dynamic_inputs, other_sizes
+from tosa_lite.checking.styles import GENTLE_STYLES, Style
 from tosa_lite.checking.trials import Trial, first_trial, trial_like
 from tosa_lite.ir.diagnostics import EvaluationError
 from tosa_lite.ir.effects import Effect

@@ -32,7 +32,7 @@ _RARE_STEP_SHARE = 0.002
 _LEAST_SIZE_FOR_A_RARE_STEP = 64
 
 
-class Verdict(NamedTuple):
+class Deviation(NamedTuple):
     """`error` and `tolerance` are those of the element that is nearest to failing."""
 
     error: float = 0.0
@@ -52,30 +52,34 @@ class Stretch:
     """`ops` compute `value`, and the reference holds what they read."""
 
     def __init__(
-        self, value: SSAValue, ops: Sequence[Operation], reference: Reference, rules: Tolerances
+        self,
+        value: SSAValue,
+        ops: Sequence[Operation],
+        reference: Reference,
+        tolerances: Tolerances,
     ) -> None:
         self.value, self.ops, self.reference = value, ops, reference
-        self.rules = rules.for_stretch(ops)
+        self.tolerances = tolerances.for_stretch(ops)
 
-    def judge(self, actual: Array, expected: Array, *, thoroughly: bool = True) -> Verdict:
+    def judge(self, actual: Array, expected: Array, *, thoroughly: bool = True) -> Deviation:
         """Unless `thoroughly`, only the last op's own allowance counts."""
         if expected.shape != actual.shape:
-            return Verdict(np.inf, 0.0, other_shape(expected, actual), np.inf)
+            return Deviation(np.inf, 0.0, other_shape(expected, actual), np.inf)
         if (measured := self._measure(actual, expected, thoroughly)) is None:
-            return Verdict()
+            return Deviation()
         error, allowed = measured
-        wrong, verdict = error > allowed, _nearest_to_failing(error, allowed)
+        wrong, deviation = error > allowed, _nearest_to_failing(error, allowed)
         if not wrong.any():
-            return verdict
+            return deviation
         difference = describe_difference(expected, actual, wrong)
-        return verdict._replace(
+        return deviation._replace(
             difference=difference, largest=float(error.max()) / _range_of(expected)
         )
 
-    def passing(self, actual: Array, expected: Array, *, thoroughly: bool) -> Verdict | None:
+    def passing(self, actual: Array, expected: Array, *, thoroughly: bool) -> Deviation | None:
         """`judge`, for arrays of one shape, without the cost of describing a difference."""
         if (measured := self._measure(actual, expected, thoroughly)) is None:
-            return Verdict()
+            return Deviation()
         error, allowed = measured
         return None if (error > allowed).any() else _nearest_to_failing(error, allowed)
 
@@ -95,7 +99,7 @@ class Stretch:
             if (
                 thoroughly
                 and (wrong := error > allowed).any()
-                and not all(map(self.rules.is_exact, self.ops))
+                and not all(map(self.tolerances.is_exact, self.ops))
             ):
                 self._widen(allowed, wrong, actual, expected, error)
         return error, allowed
@@ -111,20 +115,24 @@ class Stretch:
 
     def _keeps_zero_signs(self, actual: Array, expected: Array) -> bool:
         """TOSA lets a maximum of two zeros be either, so only pure moves must."""
-        if self.rules.slack is not None or not (
+        if self.tolerances.slack is not None or not (
             is_float_array(actual) and is_float_array(expected)
         ):
             return False
         original = self.reference.original
-        return all(original.effect(op) is Effect.MOVES and not _chooses(op) for op in self.ops)
+        return all(
+            original.effect(op) is Effect.MOVES and not _picks_by_mask(op) for op in self.ops
+        )
 
     def _own_allowance(self, expected: Array) -> Array:
         owner = defining_op(self.value)
         if owner is None or not is_float_array(expected):
-            is_rounded = owner is not None and self.rules.is_quantized_rounding(owner, self.value)
-            steps = self.rules.steps(self.value, self.ops) if is_rounded else 0
+            is_rounded = owner is not None and self.tolerances.is_quantized_rounding(
+                owner, self.value
+            )
+            steps = self.tolerances.steps(self.value, self.ops) if is_rounded else 0
             return np.full(expected.shape, steps, np.float32)
-        allowed = self.rules.allowance(owner).around(expected)
+        allowed = self.tolerances.allowance(owner).around(expected)
         allowed[~np.isfinite(allowed)] = 0
         return allowed
 
@@ -135,11 +143,11 @@ class Stretch:
         centre, errors, own = expected[wrong], error[wrong], allowed[wrong]
         is_above = actual[wrong] > centre
         is_real = is_float_array(expected)
-        is_quantized = any(map(self.rules.rounds_to_steps, self.ops))
+        is_quantized = any(map(self.tolerances.rounds_to_steps, self.ops))
         reach = own.copy()
 
         def run(push: Push, seed: int = 0, extra_steps: int = 0) -> Array:
-            moved = NoisyRun(self.reference, self.rules, push, seed, extra_steps).result(
+            moved = NoisyRun(self.reference, self.tolerances, push, seed, extra_steps).result(
                 self.ops, self.value
             )
             if not is_numeric(moved) or moved.shape != expected.shape:
@@ -155,8 +163,7 @@ class Stretch:
         for push in (Push.UP, Push.DOWN):
             if unexplained():
                 reach = np.maximum(reach, run(push))
-        rare = max(expected.size * _RARE_STEP_SHARE, expected.size >= _LEAST_SIZE_FOR_A_RARE_STEP)
-        has_rare_steps = is_quantized
+        rare, has_rare_steps = _rare_count(expected.size), is_quantized
         seed, patience = 0, _PATIENCE
         while (left := unexplained()) and patience:
             if has_rare_steps and left <= rare:
@@ -169,13 +176,18 @@ class Stretch:
         allowed[wrong] = reach
 
 
-def _nearest_to_failing(error: Array, allowed: Array) -> Verdict:
+def _rare_count(size: int) -> float:
+    """How many of a tensor's quantized numbers may be a step off, although they are near no tie."""
+    return max(size * _RARE_STEP_SHARE, 1) if size >= _LEAST_SIZE_FOR_A_RARE_STEP else 0
+
+
+def _nearest_to_failing(error: Array, allowed: Array) -> Deviation:
     with np.errstate(all="ignore"):
         worst = np.argmax(error / (allowed + np.finfo(allowed.dtype).tiny))
-    return Verdict(float(error.flat[worst]), float(allowed.flat[worst]))
+    return Deviation(float(error.flat[worst]), float(allowed.flat[worst]))
 
 
-def _chooses(op: Operation) -> bool:
+def _picks_by_mask(op: Operation) -> bool:
     """Whether a node picks elements by a mask, where ONNX Runtime loses a zero's sign."""
     elements = (type_of(operand).element for operand in operands_of(op))
     return isinstance(op, OnnxOp) and BOOL in elements

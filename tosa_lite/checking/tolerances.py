@@ -21,10 +21,18 @@ from tosa_lite.ir.xdsl_internals import operands_of
 from tosa_lite.numerics import Array
 from tosa_lite.numerics.elements import F32, Element, float_info, widened
 
-# Each is the least that is allowed, and how many epsilons of the op's coarsest float type.
-_RELATIVE = 2.0**-18, 2
-_OF_TYPICAL = 2.0**-14, 4  # terms of a sum cancel
-_NEAR_ZERO = 2.0**-21, 1  # functions such as tanh, erf and exp(x) - 1 have an absolute error
+
+class _Bound(NamedTuple):
+    least: float
+    epsilons: int  # of the op's coarsest float type
+
+    def at(self, epsilon: float) -> float:
+        return max(self.least, self.epsilons * epsilon)
+
+
+_RELATIVE = _Bound(2.0**-18, 2)
+_OF_TYPICAL = _Bound(2.0**-14, 4)  # terms of a sum cancel
+_NEAR_ZERO = _Bound(2.0**-21, 1)  # tanh, erf, exp(x) - 1 and the like have an absolute error
 
 _TYPICAL_QUANTILE = 0.1  # low, so that large values do not hide the small ones beside them
 _TYPICAL_SAMPLES = 1021
@@ -136,18 +144,14 @@ class Tolerances:
         # f64 counts as f32, to which it may be narrowed.
         epsilon = max(float(float_info(element).eps) for element in (*floats, F32))
 
-        def amount(bound: tuple[float, int]) -> float:
-            least, epsilons = bound
-            return max(least, epsilons * epsilon)
-
-        allowance = Allowance(amount(_RELATIVE), absolute=_underflow(floats, slack))
+        allowance = Allowance(_RELATIVE.at(epsilon), absolute=_underflow(floats, slack))
         if effect < Effect.ROUNDS:
             return allowance
         allowance = allowance._replace(of_largest=slack.of_largest)
         if effect is Effect.SUMS:
-            allowance = allowance._replace(of_typical=amount(_OF_TYPICAL))
+            allowance = allowance._replace(of_typical=_OF_TYPICAL.at(epsilon))
         if len(op.operands) == 1:
-            near_zero = amount(_NEAR_ZERO) if effect is Effect.ROUNDS else _NEAR_ZERO[0]
+            near_zero = _NEAR_ZERO.at(epsilon) if effect is Effect.ROUNDS else _NEAR_ZERO.least
             allowance = allowance._replace(absolute=allowance.absolute + near_zero)
         return allowance
 

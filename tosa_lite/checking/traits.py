@@ -117,7 +117,7 @@ def _carried_to(op: Operation, index: int) -> list[SSAValue]:
         blocks = [] if callee is None else list(callee.regions[0].blocks)
         return [block.args[index] for block in blocks[:1]]
     if isinstance(op, tosa.ControlFlow):
-        index -= isinstance(op, tosa.CondIf)
+        index -= 1 if isinstance(op, tosa.CondIf) else 0  # its regions do not get the condition
         blocks = [region.block for region in op.regions]
         return [block.args[index] for block in blocks if 0 <= index < len(block.args)]
     if converts(op, index):

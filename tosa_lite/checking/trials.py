@@ -9,8 +9,9 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from xdsl.dialects.func import FuncOp
 
 from tosa_lite.checking.input_domains import is_index_type
-from tosa_lite.checking.inputs import GENTLE_STYLES, INDEX_STYLES, PLAIN, Style, make_inputs
+from tosa_lite.checking.inputs import make_inputs
 from tosa_lite.checking.sizes import SMALLEST, first_sizes, has_dynamic_inputs
+from tosa_lite.checking.styles import GENTLE_STYLES, INDEX_STYLES, PLAIN, Style
 from tosa_lite.evaluation.signature import input_types
 from tosa_lite.ir.diagnostics import EvaluationError
 from tosa_lite.ir.types import Shape

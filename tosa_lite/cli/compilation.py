@@ -1,4 +1,4 @@
-"""One program's way through `tosa-lite-opt`: its passes, the check, and the files to write."""
+"""What `tosa-lite-opt` does with one program: its passes, the check, and the files to write."""
 
 from __future__ import annotations
 
@@ -76,7 +76,8 @@ class Compilation:
         for path in further:
             if [self.path, *further].count(path) > 1:
                 raise UsageError(f"two outputs would be written to '{path}'")
-        if self.path is None and self.format in ("onnx", "tosa") and sys.stdout.isatty():
+        is_terminal = self.path is None and sys.stdout is not None and sys.stdout.isatty()
+        if is_terminal and self.format in ("onnx", "tosa"):
             raise UsageError(f"{self.format} is a binary format: name a file with -o")
 
     def run(self, module: ModuleOp) -> Outputs:
@@ -153,9 +154,18 @@ class Compilation:
     ) -> None:
         from tosa_lite.checking.check import Check
 
-        options, inputs = self._options, self._given_inputs(original)
-        settings = options.check, options.seed, options.function, inputs, options.check_report
-        Check(original, self._steps, self._context, *settings, stated).against(result, rest)
+        check = Check(
+            original,
+            self._steps,
+            self._context,
+            backend=self._options.check,
+            seed=self._options.seed,
+            function=self._options.function,
+            inputs=self._given_inputs(original),
+            wants_report=self._options.check_report,
+            stated_errors=stated,
+        )
+        check.against(result, rest)
 
     def _outputs(
         self, original: ModuleOp | None, result: ModuleOp, rest: ModuleOp | None

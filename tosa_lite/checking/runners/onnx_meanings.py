@@ -22,6 +22,7 @@ from tosa_lite.ir.op_builder import OpBuilder
 from tosa_lite.ir.types import Tensor, type_from, type_of
 from tosa_lite.numerics import Array, require
 from tosa_lite.numerics.elements import element_of_dtype
+from tosa_lite.numerics.windows import fields_of
 from tosa_lite.operators import dialect as lite
 from tosa_lite.operators.scatter_mean import mean_along
 
@@ -45,38 +46,46 @@ def _evaluated(cls: type[Op], *arrays: Array, results: int = 1, **fields: Any) -
     ]
 
 
-def selection(op: onnx.VerifiedNode, x: Array, *rest: Array) -> list[Array | None]:
+def verified(op: onnx.VerifiedNode, x: Array, *rest: Array) -> list[Array | None]:
+    """The results of a pool or a scatter."""
     op.result_types_for(*(Tensor(a.shape, element_of_dtype(a.dtype)) for a in (x, *rest)))
-    if isinstance(op, onnx.ScatterElements) and op.reduction == "mean":
-        return [mean_along(x, rest[0], rest[1], op.axis(x.ndim))]
     if isinstance(op, onnx.ScatterElements):
-        axis, reduction = op.axis(x.ndim), op.reduction.upper()
-        return [*_evaluated(lite.ScatterElements, x, *rest, axis=axis, reduction=reduction)]
+        return [_scatter(op, x, *rest)]
     if isinstance(op, onnx.Pool):
         return _pool(op, x)
     assert isinstance(op, onnx.MaxRoiPool)
+    return [_roi_pool(op, x, *rest)]
+
+
+def _scatter(op: onnx.ScatterElements, x: Array, indices: Array, updates: Array) -> Array:
+    axis, reduction = op.axis(x.ndim), op.reduction.upper()
+    if reduction == "MEAN":
+        return mean_along(x, indices, updates, axis)
+    return _evaluated(lite.ScatterElements, x, indices, updates, axis=axis, reduction=reduction)[0]
+
+
+def _roi_pool(op: onnx.MaxRoiPool, x: Array, rois: Array) -> Array:
     (pooled,) = _evaluated(
         lite.MaxRoiPool,
         np.moveaxis(x, 1, -1),
-        rest[0].astype(np.float32),
+        rois.astype(np.float32),
         pooled_shape=op.pooled_shape,
         spatial_scale=op.spatial_scale,
         bin_edges="FLOAT32",
     )
-    return [np.moveaxis(pooled, -1, 1)]
+    return np.moveaxis(pooled, -1, 1)
 
 
 def _pool(op: onnx.Pool, x: Array) -> list[Array | None]:
     sizes, images = x.shape[2:], np.moveaxis(x, 1, -1)
-    kernel, stride, dilation, before, after = zip(*op.window(sizes))
-    pad = [amount for pair in zip(before, after) for amount in pair]
-    fields: dict[str, Any] = {"kernel": kernel, "stride": stride, "dilation": dilation, "pad": pad}
-    fields["ceil_mode"] = op.ceil_mode
+    window = op.window(sizes)
+    fields = fields_of(window)
+    fields.update(kernel=tuple(slide.kernel for slide in window), ceil_mode=op.ceil_mode)
     if isinstance(op, onnx.AveragePool):
         results = _evaluated(lite.AvgPool, images, count_include_pad=op.count_include_pad, **fields)
     else:
         is_indexed = any(result.first_use for result in tuple(op.results)[1:])
-        results = _evaluated(lite.MaxPool, images, results=1 + is_indexed, **fields)
+        results = _evaluated(lite.MaxPool, images, results=2 if is_indexed else 1, **fields)
     pooled, *places = (np.moveaxis(result, -1, 1) for result in results)
     if not places:
         return [pooled, None][: len(op.results)]

@@ -21,6 +21,7 @@ from tosa_lite.checking.runners.onnx_session import (
 from tosa_lite.checking.runners.profile import Profile, Slack
 from tosa_lite.evaluation import entry_function
 from tosa_lite.evaluation.evaluator import as_declared
+from tosa_lite.formats.files import write_files
 from tosa_lite.ir.diagnostics import EvaluationError, VerifyError, about, reporting_to
 from tosa_lite.ir.types import view_of
 from tosa_lite.ir.xdsl_internals import walk
@@ -47,9 +48,7 @@ def run(module: ModuleOp, inputs: Sequence[Array], function: str | None = None) 
         widen_interface(model, [info.type.tensor_type.elem_type for info in model.graph.output])
         with TemporaryDirectory(prefix="tosa-lite-") as folder:
             path = Path(folder, "model.onnx")
-            for name, pieces in weights.files(model, path).items():
-                with path.with_name(name or path.name).open("wb") as file:
-                    file.writelines(pieces)
+            write_files(path, weights.files(model, path))
             outputs = Session(str(path)).run(inputs)
         declared = map(view_of, entry.function_type.outputs.data)
         results = [as_declared(output, tensor) for output, tensor in zip(outputs, declared)]

@@ -19,7 +19,10 @@ from tosa_lite.numerics import Undefined, np
 if TYPE_CHECKING:
     from onnx import ModelProto
 
-_FLOAT = 1
+_FLOAT = 1  # ONNX's code for float32
+_FATAL_ONLY = 4  # a level of the runtime's log
+_DROPOUT_WITH_TRAINING_MODE = 3  # inputs
+_SEED_BITS = 24  # that a float attribute holds exactly
 # Element types that cross the runtime's Python interface as float32.
 _NARROW = {
     code: element
@@ -80,9 +83,9 @@ def seed_random_nodes(model: ModelProto, salt: str = "") -> bool:
 
     nodes = [n for n in all_nodes(model.graph.node) if n.op_type in RANDOM and not n.domain]
     for node in nodes:
-        is_identity = node.op_type == "Dropout" and len(node.input) < 3
+        is_identity = node.op_type == "Dropout" and len(node.input) < _DROPOUT_WITH_TRAINING_MODE
         if not is_identity and all(attribute.name != "seed" for attribute in node.attribute):
-            seed = zlib.crc32("".join([salt, *node.output]).encode()) >> 8
+            seed = zlib.crc32("".join([salt, *node.output]).encode()) >> (32 - _SEED_BITS)
             kind = int if node.op_type == "Dropout" else float
             node.attribute.append(helper.make_attribute("seed", kind(seed)))
     return bool(nodes)
@@ -103,7 +106,7 @@ class Session:
         options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.intra_op_num_threads = threads
         options.enable_cpu_mem_arena = False
-        options.log_severity_level = 4
+        options.log_severity_level = _FATAL_ONLY
         with _as_undefined("cannot be loaded by"):
             self._session = ort.InferenceSession(
                 model, options, providers=["CPUExecutionProvider"], enable_fallback=0

@@ -13,14 +13,7 @@ from tosa_lite.dialects.onnx.windows import SAME_PADS, pads_to_same, stated_wind
 from tosa_lite.formats.onnx.shape_values import ShapeValues, is_partial
 from tosa_lite.formats.onnx.value_types import checked
 from tosa_lite.ir.diagnostics import Invalid
-from tosa_lite.ir.types import (
-    DYNAMIC,
-    Tensor,
-    either_shape,
-    type_from,
-    type_of,
-    view_of,
-)
+from tosa_lite.ir.types import DYNAMIC, Tensor, either_shape, type_from, type_of, view_of
 from tosa_lite.ir.xdsl_internals import operands_of, ops_of
 
 _LOOP_CONTROLS = 2  # the trip count and the condition, before what a Loop carries

@@ -18,12 +18,7 @@ from tosa_lite.dialects.onnx import OnnxOp, base, to_python
 from tosa_lite.evaluation import entry_function
 from tosa_lite.formats.onnx import carried, from_tosa
 from tosa_lite.formats.onnx.functions import function_key, key_of
-from tosa_lite.formats.onnx.graph import (
-    GraphWriter,
-    Shared,
-    at_least_opset,
-    onnx_element,
-)
+from tosa_lite.formats.onnx.graph import GraphWriter, Shared, at_least_opset, onnx_element
 from tosa_lite.formats.onnx.isolation import Failure, Isolated
 from tosa_lite.formats.onnx.protos import (
     FIRST_IR_WITH_DEFAULT_INPUTS,

@@ -31,13 +31,7 @@ from tosa_lite.formats.onnx.value_types import could_be_same, read_type, type_pr
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.limits import MAX_RANK
-from tosa_lite.ir.types import (
-    Tensor,
-    merge_shapes,
-    type_from,
-    type_of,
-    view_of,
-)
+from tosa_lite.ir.types import Tensor, merge_shapes, type_from, type_of, view_of
 from tosa_lite.ir.xdsl_internals import operands_of
 from tosa_lite.numerics import Array
 

@@ -18,14 +18,7 @@ from tosa_lite.ir.diagnostics import VerifyError, about
 from tosa_lite.ir.nesting import values_read_by
 from tosa_lite.ir.op import defining_op, is_constant
 from tosa_lite.ir.types import Tensor, type_from, type_of
-from tosa_lite.ir.xdsl_internals import (
-    erase,
-    insert,
-    operands_of,
-    ops_of,
-    replace_uses,
-    set_type,
-)
+from tosa_lite.ir.xdsl_internals import erase, insert, operands_of, ops_of, replace_uses, set_type
 
 
 class Submodels:

@@ -6,13 +6,7 @@ from collections.abc import Sequence
 
 from xdsl.ir import Operation
 
-from tosa_lite.formats.onnx.from_tosa import (  # noqa: F401  (they fill the table)
-    control_flow,
-    convolution,
-    elementwise,
-    layout,
-    pooling,
-)
+from tosa_lite.formats.onnx.from_tosa import control_flow, convolution, elementwise, layout, pooling  # noqa: F401  (they fill the table)
 from tosa_lite.formats.onnx.from_tosa.kernels import Value
 from tosa_lite.formats.onnx.from_tosa.lite_ops import write_operator
 from tosa_lite.formats.onnx.from_tosa.writers import WRITERS, BlockWriter, Context
