@@ -165,3 +165,25 @@ def test_a_wrong_conversion_is_more_than_noise():
     passes = [SetAttribute("Conv", "pads", [0, 1, 2, 1]), OnnxToTosaPass()]
     with pytest.raises(tosa_lite.CheckError):
         tosa_lite.optimize(from_model(deep_quantized()), passes, check=True)
+
+
+def local_response(size):
+    attributes = f"size = {size}, alpha = 0.5, beta = 2.0, bias = 2.0"
+    return model(f"(float[1,6,3,3] x) => (float[1,6,3,3] y) {{ y = LRN<{attributes}>(x) }}")
+
+
+@pytest.mark.parametrize("size", [1, 3, 9])
+@pytest.mark.parametrize("intruder", [np.nan, np.inf, 1e7])
+def test_a_value_reaches_only_its_own_windows_in_lrn(size, intruder):
+    proto, x = local_response(size), floats(1, 6, 3, 3)
+    (expected,) = native(proto, [x])
+    assert_same(tosa_lite.evaluate(from_model(proto), [x]), [expected], 1e-5)
+    x[:, 0] = intruder
+    (actual,) = tosa_lite.evaluate(from_model(proto), [x])
+    beyond = size // 2 + 1
+    np.testing.assert_allclose(actual[:, beyond:], expected[:, beyond:], 1e-5)
+
+
+@pytest.mark.parametrize("size", [1, 2, 3])
+def test_lrn_passes_the_check(size):
+    assert tosa_lite.optimize(from_model(local_response(size)), "target=tosa", check=True) == []

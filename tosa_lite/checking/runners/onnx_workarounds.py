@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,18 +12,21 @@ from tosa_lite.checking.runners.onnx_single_node import run_in_runtime
 from tosa_lite.dialects import onnx
 from tosa_lite.ir.machine import Machine
 from tosa_lite.numerics import Array, require
-from tosa_lite.numerics.elements import is_float_array
+from tosa_lite.numerics.elements import is_float_array, widened
 
 _DROP_NANS = {"ReduceMax": 1, "ReduceMin": -1, "ArgMax": 1, "ArgMin": -1}  # the sign that wins
 _INTEGER_PRODUCTS = "onnx.MatMulInteger", "onnx.ConvInteger"
 _QUANTIZED_PRODUCTS = "QLinearConv", "QLinearMatMul", "QGemm"
 _WEIGHTS_AND_ZERO_POINT = 3, 5
+_LRN_DEFAULTS: dict[str, Any] = {"size": 0, "alpha": 1e-4, "beta": 0.75, "bias": 1.0}
 
 
 def run_with_workarounds(op: onnx.OnnxOp, arguments: Sequence[Any], machine: Machine) -> list[Any]:
     if op.name == "onnx.GlobalMaxPool":
         require(0 not in arguments[0].shape[2:], "has no elements to pool")
         return [arguments[0].max(tuple(range(2, arguments[0].ndim)), keepdims=True)]
+    if op.name == "onnx.LRN" and is_float_array(arguments[0]):
+        return [_local_response(arguments[0], op.attrs)]
     if op.name in _INTEGER_PRODUCTS and len({x.dtype for x in arguments[:2]}) == 2:
         return [_product_in_halves(op, arguments, machine)]
     if op.op_type in _QUANTIZED_PRODUCTS and len(arguments) > _WEIGHTS_AND_ZERO_POINT[-1]:
@@ -37,6 +40,20 @@ def run_with_workarounds(op: onnx.OnnxOp, arguments: Sequence[Any], machine: Mac
     if op.name == "onnx.Sign" and is_float_array(arguments[0]):  # it drops NaN in float16 alone
         return [np.where(np.isnan(arguments[0]), arguments[0], results[0])]
     return results
+
+
+def _local_response(x: Array, attrs: Mapping[str, Any]) -> Array:
+    """The runtime keeps a running sum, so one NaN or large value spoils all later channels."""
+    stated = _LRN_DEFAULTS | dict(attrs)
+    size, values = stated["size"], widened(x)
+    require(x.ndim > 1 and size > 0, "needs a channel axis and a positive size")
+    sums = np.empty_like(values)
+    with np.errstate(all="ignore"):
+        for channel in range(x.shape[1]):
+            first, last = max(channel - (size - 1) // 2, 0), channel + size // 2
+            sums[:, channel] = np.square(values[:, first : last + 1]).sum(axis=1)
+        base = stated["bias"] + stated["alpha"] / size * sums
+        return (values * base ** -stated["beta"]).astype(x.dtype)
 
 
 def _within_absent_bounds(clip: onnx.OnnxOp, result: Array) -> Array:
