@@ -20,6 +20,7 @@ def network(nodes):
         21,
         s=np.float32(0.05),
         z=np.int8(-9),
+        twice=np.float32([1, 1, 2, 2]),
         fine=np.float32(0.002),
         stored=RNG.integers(-127, 128, (16, 16, 3, 3), np.int8),
         means=RNG.normal(0, 0.1, (16, 1, 1)).astype(np.float32),
@@ -44,6 +45,17 @@ def test_a_value_gets_a_scale_from_its_range(nodes, remarks):
     assert all(part in each.message for part, each in zip(remarks, said))
     (expected,) = run_on_onnx_runtime(layers, [X])
     (actual,) = run_as_the_model(module, [X], [expected])
+    assert np.abs(actual - expected).max() <= 0.01 * np.abs(expected).max()
+
+
+def test_the_range_of_a_cubic_resize_holds_its_overshoot():
+    layers = network(f'{QUANTIZED.format("x")} y = Resize<mode = "cubic">(d, , twice)')
+    module = from_model(layers)
+    tosa_lite.optimize(module, "target=ethos-u85")
+    signs = np.float32([-1, 1, 1, -1, -1, 1])
+    x = np.broadcast_to(6.8 * np.outer(signs, signs), X.shape).astype(np.float32)
+    (expected,) = run_on_onnx_runtime(layers, [x])
+    (actual,) = run_as_the_model(module, [x], [expected])
     assert np.abs(actual - expected).max() <= 0.01 * np.abs(expected).max()
 
 

@@ -112,6 +112,8 @@ class Ranges:
                 gains, offsets = batch_norm_line(op)
                 x = self.of(op.input)
                 return Range.of([end * gains + offsets for end in x[:2]], x.slack)
+            case AvgPool(count_include_pad=True):
+                return self.of(op.input).joined(_ZERO)
             case AvgPool() | AdaptiveAvgPool2d() | Reduce(reducer="MEAN"):
                 return self.of(op.input)
             case Reduce():
@@ -120,9 +122,7 @@ class Ranges:
                 data, _, updates = op.operands
                 return self.of(data).plus(self._of_sum(self.of(updates), dims(updates)[op.axis]))
             case Resize():
-                taps = (op.taps(axis)[1] for axis in op.changed_axes())
-                gain = prod(float(np.abs(each).sum(axis=0).max()) for each in taps)
-                return self.of(op.input).times(Range((1 - gain) / 2, (1 + gain) / 2))
+                return self._of_resize(op)
             case Convolution():
                 return self._of_weighted_sum(op, real_values(op.weight, "weights"))
             case MatMul() if constant_behind(op.right) is not None and len(dims(op.right)) == 2:
@@ -146,6 +146,13 @@ class Ranges:
         need(constant_behind(divisor) is not None, "nothing keeps its divisor from 0")
         with np.errstate(divide="ignore"):
             return Range.of(1 / real_values(divisor, "divisor"))
+
+    def _of_resize(self, op: Resize) -> Range:
+        """An output's weights add up to 1, but some of a cubic filter's are negative."""
+        weights = (op.taps(axis)[1] for axis in op.changed_axes())
+        gain = prod(float(np.abs(each).sum(axis=0).max()) for each in weights)
+        x, positive, negative = self.of(op.input), (1 + gain) / 2, (1 - gain) / 2
+        return x.times(Range(0, positive)).plus(x.times(Range(negative, 0)))
 
     @staticmethod
     def _of_sum(term: Range, count: int) -> Range:
