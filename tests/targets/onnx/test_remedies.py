@@ -200,6 +200,15 @@ def test_remedy(remedy, nodes, listed):
     np.testing.assert_allclose(actual, expected, 1e-5, 1e-5)
 
 
+@pytest.mark.parametrize("op_type", ["Floor", "Ceil", "Round"])
+def test_a_large_double_has_a_fraction_too(op_type):
+    proto = model_for(f"{op_type}(x)", "double[6] x")
+    x = np.float64([-1.5, 2**24 + 0.5, 2**24 + 1.5, -(2**40) - 0.25, 2**51 + 0.5, 1e300])
+    listed = "Cast Abs Neg Sub Mul Greater Equal And Or Where"
+    result = fitted_by("floor_by_cast", proto, listed)
+    np.testing.assert_array_equal(native(result, [x]), native(proto, [x]))
+
+
 ROWS, IMAGE = "tensor<2x4x8xf32>", "tensor<2x2x4x4xf32>"
 SCATTER = f"tosa.scatter %r, %i, %s : ({ROWS}, tensor<2x2xi32>, tensor<2x2x8xf32>) -> {ROWS}"
 TOSA_CASES = [

@@ -12,13 +12,14 @@ from tosa_lite.lowering.decisions import feeds_a_decision
 from tosa_lite.lowering.operands import Value, dims, element, need, need_float
 from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.numerics import np
-from tosa_lite.numerics.elements import F32, I32, Element
+from tosa_lite.numerics.elements import F32, F64, I32, I64, Element
 from tosa_lite.operators.divide import Divide
 from tosa_lite.operators.leaky_relu import LeakyRelu, Prelu
 from tosa_lite.operators.round import ALL_WHOLE_FROM, Round
 from tosa_lite.rewriting import Rewrite
 
 _MAX_BOUND_BY_RELU = 256  # values between the bounds keep only as many bits as a bound's ulp leaves
+_ALL_WHOLE_IN_F64 = 2.0**52
 
 
 @spelling
@@ -185,9 +186,10 @@ def floor_by_round(op: tosa.Floor, b: SpellingBuilder, x: Value) -> Rewrite:
 
 @spelling
 def floor_by_cast(op: tosa.Floor, b: SpellingBuilder, x: Value) -> Rewrite:
-    """floor(x) = likewise with a cast to i32 and back, where x may have a fraction"""
-    has_fraction = b.less(b.abs(b.at_least_float32(x)), ALL_WHOLE_FROM)
-    whole = _cast_node(b, b.select(has_fraction, x, 0), I32)
+    """floor(x) = likewise with a cast to an integer and back, where x may have a fraction"""
+    limit, integer = (_ALL_WHOLE_IN_F64, I64) if element(x) is F64 else (ALL_WHOLE_FROM, I32)
+    has_fraction = b.less(b.abs(b.at_least_float32(x)), limit)
+    whole = _cast_node(b, b.select(has_fraction, x, 0), integer)
     return _down_to(b, x, b.select(has_fraction, b.cast(whole, element(x)), x))
 
 

@@ -36,8 +36,10 @@ def erf_by_tanh(op: tosa.Erf, b: SpellingBuilder, x: Value) -> Rewrite:
 @spelling
 def erf_by_tanh_without_casts(op: tosa.Erf, b: SpellingBuilder, x: Value) -> Rewrite:
     """The same in f16, where it is an ulp or two off"""
+    if element(x) is not F16:
+        return None
     state_error(op, ErrorBound(relative=4 * float(np.finfo(np.float16).eps)))
-    return elementary.erf(b, x) if element(x) is F16 else None
+    return elementary.erf(b, x)
 
 
 @spelling
