@@ -46,6 +46,8 @@ def checked(proto, listed, inputs, tolerance=1e-6):
         "Add\xa0Clip, Mul;",
         json.dumps(NAMES),
         "- `Add`\n- `Clip`\n* Mul\n",
+        "\u2022 Add\n\u2013 Clip\u200b\n+ Mul",
+        "{\u201cAdd\u201d, \u2018Clip\u2019, Mul}",
         "ai.onnx:Add\nonnx::Clip\nonnx.Mul\ncom.vendor:Special",
     ],
 )

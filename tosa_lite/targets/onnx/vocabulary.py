@@ -15,8 +15,10 @@ from tosa_lite.lowering.converters import operator_name
 from tosa_lite.syntax.source import as_utf8, refusal
 
 _OWN_OPERATORS = PURE | IMPURE
-# A comment, or a word between the spaces and the punctuation of a list in CSV, JSON or Markdown.
-_COMMENT_OR_WORD = r"""#.*|(?P<word>[^\s#,;|"'`*\[\]\ufeff-][^\s#,;|"'`*\[\]]*)"""
+# The spaces and the punctuation of a list in CSV, JSON or Markdown, or pasted from a data sheet.
+_SEPARATORS = r"""\s#,;|"'`*\[\]{}\ufeff\u200b\u2018\u2019\u201c\u201d"""
+_BULLETS = r"+\-\u00b7\u2013\u2014\u2022\u25aa\u25e6"  # a domain's name may hold a hyphen
+_COMMENT_OR_WORD = rf"#.*|(?P<word>[^{_SEPARATORS}{_BULLETS}][^{_SEPARATORS}]*)"
 _OWN_DOMAIN = r"^(ai\.)?onnx\.(?=\w+$)"
 
 
