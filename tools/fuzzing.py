@@ -21,7 +21,7 @@ from pathlib import Path
 from random import Random
 
 import tosa_lite
-from tools.benchmarks.compiler import llvm
+from tools.benchmarks.compiler import llvm_binary
 from tools.suites import onnx_mutations
 from tosa_lite.formats import serialize
 from tosa_lite.formats.reading import read_module
@@ -118,7 +118,7 @@ def try_mlir(data: bytes, *, against_llvm: bool = False) -> None:
 
 
 def _llvms_reading(data: bytes) -> bytes | None:
-    command = [llvm()[0], "--allow-unregistered-dialect", "--mlir-print-local-scope"]
+    command = [llvm_binary(), "--allow-unregistered-dialect", "--mlir-print-local-scope"]
     done = subprocess.run(command, input=data, capture_output=True, check=False)
     return done.stdout if done.returncode == 0 else None
 
@@ -176,6 +176,12 @@ def _hang(*_: object) -> None:
     raise TimeoutError(f"no outcome after {HANG_SECONDS} s of CPU time")
 
 
+def _last_frame(problem: str) -> str | None:
+    """Finds whose tracebacks end in one place count as one."""
+    frames = re.findall(r'File ".*", line \d+', problem)
+    return frames[-1] if frames else None
+
+
 def main() -> int:
     parser = argparse.ArgumentParser("tools/fuzz", description=__doc__)
     parser.add_argument("reader", choices=["mlir", "onnx", "tosa"])
@@ -197,10 +203,7 @@ def main() -> int:
     for data, problem in finds(list(seeds()), mutate, attempt, options.seed):
         tried += 1
         signal.setitimer(signal.ITIMER_VIRTUAL, HANG_SECONDS)
-        if (
-            problem
-            and (place := tuple(re.findall(r'File ".*", line \d+', problem)[-1:])) not in seen
-        ):
+        if problem and (place := _last_frame(problem)) not in seen:
             seen.add(place)
             with tempfile.NamedTemporaryFile(
                 prefix="find-", suffix=f".{options.reader}", delete=False

@@ -40,32 +40,22 @@ def default(value: object) -> str:
     return text.lower() if isinstance(value, bool) else text
 
 
+def attribute_cell(name: str, value: object) -> str:
+    if value is REQUIRED:
+        return name
+    return f"{name} [{'optional' if value in (None, ()) else default(value)}]"
+
+
 def op_row(op: type) -> list[str]:
     def slots(each: tuple) -> str:
         return ", ".join(slot.name + "..." * slot.variadic for slot in each)
 
-    attributes = [
-        name
-        + (
-            ""
-            if f.default is REQUIRED
-            else f" [{default(f.default)}]"
-            if f.default not in (None, ())
-            else " [optional]"
-        )
-        for name, f in op.FIELDS.items()
-    ]
+    attributes = [attribute_cell(name, field.default) for name, field in op.FIELDS.items()]
     signature = f"{slots(op.OPERANDS)} → {slots(op.RESULTS)}".strip()
     return [f"`{op.name}`", signature, ", ".join(attributes), summary(op).replace("*", "\\*")]
 
 
-def page() -> str:
-    parts = [
-        "# Reference",
-        "This page lists every pass, op and rule. `tools/reference` writes it from the code.\n"
-        "Default values are in brackets, and `...` marks a variadic operand or result.",
-        "## Passes",
-    ]
+def pass_rows() -> list[list[str]]:
     entries = {f"--{name}": entry for name, entry in PASSES.items()}
     entries |= {f"--target={name}": entry for name, entry in TARGETS.items()}
     rows = []
@@ -76,8 +66,30 @@ def page() -> str:
             for f in fields(entry.load())
         )
         rows.append([f"`{flag}`", summary(entry.load()), ", ".join(options)])
-    parts.append(table(["Flag", "Does", "Options"], rows))
+    return rows
 
+
+def rule_rows(package: str) -> list[list[str]]:
+    root = import_module(f"tosa_lite.{package}")
+    modules = pkgutil.walk_packages(root.__path__, f"{root.__name__}.")
+    rules = rules_in(root, *(import_module(module.name) for module in modules))
+    if package == "operators":  # a spelling only names ONNX's node
+        rules = [rule for rule in rules if not isinstance(rule, Spelling)]
+    return [
+        [module.rpartition(".")[2], f"`{rule.name}`", summary(rule).replace("*", "\\*")]
+        for module, group in groupby(rules, lambda rule: rule.function.__module__)
+        for rule in group
+    ]
+
+
+def page() -> str:
+    parts = [
+        "# Reference",
+        "This page lists every pass, op and rule. `tools/reference` writes it from the code.\n"
+        "Default values are in brackets, and `...` marks a variadic operand or result.",
+        "## Passes",
+    ]
+    parts.append(table(["Flag", "Does", "Options"], pass_rows()))
     for dialect in (lite.TOSA_LITE, tosa.TOSA, qnn.QNN):
         parts.append(f"## The `{dialect.name}` dialect")
         header = ["Op", "Operands → results", "Attributes", "Meaning"]
@@ -85,17 +97,7 @@ def page() -> str:
 
     parts.append("## Rules")
     for package, title in RULE_PACKAGES.items():
-        root = import_module(f"tosa_lite.{package}")
-        modules = pkgutil.walk_packages(root.__path__, f"{root.__name__}.")
-        rules = rules_in(root, *(import_module(module.name) for module in modules))
-        if package == "operators":  # a spelling only names ONNX's node
-            rules = [rule for rule in rules if not isinstance(rule, Spelling)]
-        rows = [
-            [module.rpartition(".")[2], f"`{rule.name}`", summary(rule).replace("*", "\\*")]
-            for module, group in groupby(rules, lambda rule: rule.function.__module__)
-            for rule in group
-        ]
-        parts += [f"### {title}", table(["Theme", "Rule", "Equation"], rows)]
+        parts += [f"### {title}", table(["Theme", "Rule", "Equation"], rule_rows(package))]
     return "\n\n".join(parts) + "\n"
 
 

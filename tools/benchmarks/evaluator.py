@@ -81,7 +81,3 @@ def main() -> None:
     print(f"  tosa_lite.evaluate    {ours:7.2f}")
     print(f"  tosa_reference_model  {theirs:7.2f}  ({theirs / ours:.0f} times as long)")
     print(f"  largest difference    {np.abs(actual - expected).max():7.1e}")
-
-
-if __name__ == "__main__":
-    main()

@@ -94,7 +94,3 @@ def main() -> int:
         counts = f"{kernel:9.2f}{ours:9.2f}{ours / kernel:7.1f}x{len(lowered.graph.node):7}"
         print(f"{name:<28}{counts}  {problem or 'agree'}", flush=True)
     return 0 if all_agree else 1
-
-
-if __name__ == "__main__":
-    raise SystemExit(main())

@@ -52,7 +52,3 @@ def main() -> int:
     print(f"{size / 1e9:.2f} GB of weights: {usage.ru_utime + usage.ru_stime:.1f} CPU seconds,")
     print(f"{usage.ru_maxrss * 1024 / 1e9:.2f} GB of memory; values {verdict}")
     return 0 if is_equal else 1
-
-
-if __name__ == "__main__":
-    raise SystemExit(main())

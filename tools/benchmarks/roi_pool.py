@@ -32,7 +32,7 @@ def native_model(rois: np.ndarray | None) -> onnx.ModelProto:
     node = helper.make_node(
         "MaxRoiPool", ["x", "rois"], ["y"], pooled_shape=BINS, spatial_scale=1 / STRIDE
     )
-    inputs = [info("x", MAP), *[info("rois", (ROIS, 5))] * (rois is None)]
+    inputs = [info("x", MAP), info("rois", (ROIS, 5))] if rois is None else [info("x", MAP)]
     stored = [] if rois is None else [numpy_helper.from_array(rois, "rois")]
     graph = helper.make_graph([node], "pool", inputs, [info("y", (ROIS, MAP[1], *BINS))], stored)
     return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
@@ -80,7 +80,3 @@ def main() -> int:
                 f"{native / ours:9.2f}x{len(after.graph.node):7}  {verdict}"
             )
     return 0 if all_equal else 1
-
-
-if __name__ == "__main__":
-    raise SystemExit(main())

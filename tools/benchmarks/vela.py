@@ -123,7 +123,3 @@ def main() -> None:
             ops = lowered(case, file)
             verdicts = " | ".join(verdict(file, accelerator) for accelerator in ACCELERATORS)
             print(f"| {name} | {ops:,} | {verdicts} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()

@@ -14,9 +14,8 @@ import onnx
 
 import tosa_lite
 from tools import zoo
+from tools.suites.integer_forms import run_as_the_model
 from tools.suites.onnx_targets import run_on_onnx_runtime
-from tosa_lite.evaluation.ports import input_ports, output_ports
-from tosa_lite.evaluation.signature import entry_function
 from tosa_lite.numerics import Array
 
 _MODEL = "resnet18_trained"
@@ -32,12 +31,8 @@ def _calibrated(images: Array) -> Array:
     module = tosa_lite.load(zoo.model_path(_MODEL, "float"))
     tosa_lite.calibrate(module, [zoo.photographs("calibrate")])
     tosa_lite.optimize(module, "target=ethos-u85")
-    function = entry_function(module)
-    (inlet,), (outlet,) = input_ports(function), output_ports(function)
-    limits = np.iinfo(np.int8)
-    stored = np.clip(np.rint(images / inlet.scale) + inlet.zero_point, limits.min, limits.max)
-    logits = [tosa_lite.evaluate(module, [image[None]])[0] for image in stored.astype(np.int8)]
-    return (np.concatenate(logits).astype(np.float32) - outlet.zero_point) * outlet.scale
+    like = [np.zeros((), np.float32)]
+    return np.concatenate([run_as_the_model(module, [x[None]], like, "numpy")[0] for x in images])
 
 
 def main(argv: Sequence[str] | None = None) -> int:

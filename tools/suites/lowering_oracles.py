@@ -6,7 +6,6 @@ Nothing here uses the package's own numerics.
 from __future__ import annotations
 
 import math
-import os
 from fractions import Fraction
 from itertools import pairwise, product
 from typing import TYPE_CHECKING, Any
@@ -178,9 +177,9 @@ def by_onnx_runtime(case: Case) -> list[np.ndarray] | None:
 
 
 def _run(op: str, inputs: list[np.ndarray], outputs: int = 1, **attributes: Any) -> list[Any]:
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    import onnxruntime
     from onnx import helper
+
+    from tools.suites.onnx_targets import run_on_onnx_runtime
 
     feeds = {f"x{n}": np.ascontiguousarray(x) for n, x in enumerate(inputs)}
     names = [f"y{n}" for n in range(outputs)]
@@ -194,10 +193,4 @@ def _run(op: str, inputs: list[np.ndarray], outputs: int = 1, **attributes: Any)
         list(map(helper.make_empty_tensor_value_info, names)),
     )
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 21)], ir_version=10)
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.intra_op_num_threads, options.log_severity_level = 1, 3
-    session = onnxruntime.InferenceSession(
-        model.SerializeToString(), options, providers=["CPUExecutionProvider"]
-    )
-    return session.run(None, feeds)
+    return run_on_onnx_runtime(model, list(feeds.values()))

@@ -88,7 +88,3 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"{kind:18} {right:6} {arguments.count - right:6} {sum(outcomes):31}", flush=True)
     print(*faults, sep="\n")
     return 1 if faults else 0
-
-
-if __name__ == "__main__":
-    raise SystemExit(main())

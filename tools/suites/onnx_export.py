@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from enum import StrEnum
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -30,6 +31,16 @@ from tosa_lite.numerics import Array
 from tosa_lite.numerics.elements import float_info
 
 OPSETS = (21, 13, 11, 9, 7)
+
+
+class Outcome(StrEnum):
+    SAME = "same values"
+    REFUSED = "refused"
+    NOT_COMPARED = "not compared"
+
+
+class WrongExport(Exception):
+    """The exported model is invalid, or gives other values."""
 
 
 def export_fault(module: ModuleOp, inputs: Sequence[Array], opset: int) -> str | None:
@@ -66,32 +77,32 @@ def _tolerance(function: FuncOp) -> Tolerance:
     return Tolerance(relative=bound, of_scale=bound / 10)
 
 
-def outcome(case: Case, opsets: Sequence[int] = OPSETS) -> str:
+def outcome(case: Case, opsets: Sequence[int] = OPSETS) -> Outcome:
+    """Raises `WrongExport`."""
     module = tosa_lite.parse(case.text())
     try:
         to_model(module)
     except tosa_lite.VerifyError:
-        return "refused"
+        return Outcome.REFUSED
     types = input_types(entry_function(module))
     inputs = [array.view(tensor.element.dtype) for array, tensor in zip(case.inputs(), types)]
     if case.operator.endswith("fft2d") and not all(np.isfinite(x).all() for x in inputs):
-        return "not compared"  # an infinity may become NaN, by the order of the sums
-    fault = next(filter(None, (export_fault(module, inputs, opset) for opset in opsets)), None)
-    return "same values" if fault is None else f"WRONG {fault}"
+        return Outcome.NOT_COMPARED  # an infinity may become NaN, by the order of the sums
+    for opset in opsets:
+        if fault := export_fault(module, inputs, opset):
+            raise WrongExport(f"{case.name}: WRONG {fault}")
+    return Outcome.SAME
 
 
 def main(argv: list[str]) -> int:
-    counts: Counter[str] = Counter()
+    counts, wrong = Counter[Outcome](), 0
     for operator in argv or operator_names():
         with TemporaryDirectory() as folder:
             for case in valid_cases(Path(folder), operator, seed=7):
-                result = outcome(case)
-                if result.startswith("WRONG"):
-                    print(f"{case.name}: {result}", flush=True)
-                counts["wrong" if result.startswith("WRONG") else result] += 1
-    print(
-        ", ".join(
-            f"{counts[name]} {name}" for name in ("same values", "refused", "not compared", "wrong")
-        )
-    )
-    return 1 if counts["wrong"] or not counts["same values"] else 0
+                try:
+                    counts[outcome(case)] += 1
+                except WrongExport as fault:
+                    print(fault, flush=True)
+                    wrong += 1
+    print(*(f"{counts[each]} {each}" for each in Outcome), f"{wrong} wrong", sep=", ")
+    return 1 if wrong or not counts[Outcome.SAME] else 0

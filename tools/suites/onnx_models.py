@@ -108,7 +108,3 @@ def main(argv: Sequence[str] | None = None) -> int:
         row = f"{name:<14}{nodes:>7}{ops:>7}{transposes:>12}{seconds:>11.1f}{error:>10.1e}"
         print(row if is_right else f"{row}  FAILED", flush=True)
     return int(failed)
-
-
-if __name__ == "__main__":
-    raise SystemExit(main())

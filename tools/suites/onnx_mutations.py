@@ -17,23 +17,8 @@ from tools.suites import onnx_samples
 from tosa_lite.formats.onnx import read, write
 from tosa_lite.ir.verifier import verify
 
-_NUMBERS = (
-    0,
-    1,
-    -1,
-    2,
-    3,
-    5,
-    7,
-    8,
-    16,
-    100,
-    -100,
-    (1 << 31) - 1,
-    1 << 40,
-    -(1 << 63),
-    (1 << 63) - 1,
-)
+_HUGE = (1 << 31) - 1, 1 << 40, -(1 << 63), (1 << 63) - 1
+_NUMBERS = (0, 1, -1, 2, 3, 5, 7, 8, 16, 100, -100, *_HUGE)
 _FLOATS = (0.0, -1.0, 1e30, float("nan"), float("inf"))
 
 

@@ -152,7 +152,3 @@ def main(argv: Sequence[str] | None = None) -> int:
     for operator, row in [*sorted(counts.items()), ("total", total)]:
         print(f"{operator:<28}" + "".join(f"{row[column]:>16}" for column in COLUMNS))
     return 1 if total[WRONG] or not total else 0
-
-
-if __name__ == "__main__":
-    raise SystemExit(main())

@@ -127,7 +127,3 @@ def main(argv: Sequence[str] | None = None) -> int:
         summary = f"{family:<20}{options.count - len(found)} of {options.count} agree"
         print(*found, summary, sep="\n", flush=True)
     return int(failed)
-
-
-if __name__ == "__main__":
-    raise SystemExit(main())

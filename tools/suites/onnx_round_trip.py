@@ -24,6 +24,10 @@ from tosa_lite.formats.onnx.protos import all_tensors
 from tosa_lite.numerics import Undefined
 
 
+class Changed(Exception):
+    """The model, or what it computes, did not survive."""
+
+
 def cases(pattern: str = "") -> list[TestCase]:
     return [case for kind in KINDS for case in cases_of(kind) if re.search(pattern, case.name)]
 
@@ -52,14 +56,15 @@ def same(first: Any, second: Any) -> bool:
 
 
 def outcome(case: TestCase) -> str:
+    """How far the two were found to be the same. Raises `Changed`."""
     data = model_of(case).SerializeToString()
     try:
         written = round_trip(data)
     except tosa_lite.Error as error:
-        return f"FAILED: {error}"
+        raise Changed(error) from None
     model = normalized(data)
     if model != normalized(written):
-        return "FAILED: the model has changed"
+        raise Changed("the model has changed")
     inputs = values_of(case, "input")
     try:
         before = Session(data, threads=1).run(inputs)
@@ -68,17 +73,19 @@ def outcome(case: TestCase) -> str:
     after = Session(written, threads=1).run(inputs)
     if same(before, after):
         return "same model, same results"
-    is_random = any(node.op_type in RANDOM for node in model.graph.node)
-    return "same model; it draws random numbers" if is_random else "FAILED: other results"
+    if any(node.op_type in RANDOM for node in model.graph.node):
+        return "same model; it draws random numbers"
+    raise Changed("other results")
 
 
 def main(argv: list[str]) -> int:
     counts: Counter[str] = Counter()
     for case in cases(*argv):
-        result = outcome(case)
-        if result.startswith("FAILED"):
-            print(f"{case.name}: {result}")
-        counts["failed" if result.startswith("FAILED") else result] += 1
+        try:
+            counts[outcome(case)] += 1
+        except Changed as change:
+            print(f"{case.name}: FAILED: {change}")
+            counts["failed"] += 1
     for result, count in counts.most_common():
         print(f"{count:5} {result}")
     print(f"{counts['failed']:5} failed, of {counts.total()}")

@@ -38,12 +38,9 @@ class Case(NamedTuple):
     steps_in_16_bits: int | None = None  # where a table interpolates
 
     def allowed_steps(self, dtype: str) -> int:
-        is_wide = np.dtype(dtype).itemsize > 1
-        return (
-            (self.steps_in_16_bits or max(self.steps, not self.keeps_scale))
-            if is_wide
-            else self.steps
-        )
+        if np.dtype(dtype).itemsize == 1:
+            return self.steps
+        return self.steps_in_16_bits or max(self.steps, 0 if self.keeps_scale else 1)
 
 
 def parameters(low: Array | float, high: Array | float, dtype: str) -> tuple[Array, Array]:
@@ -116,10 +113,10 @@ def _pool(op: str, attributes: str, x: Shape = IMAGE, **options: bool) -> Case:
 
 
 def _resize(attributes: str, size: Shape, x: Shape = SMALL) -> Case:
-    is_nearest = "nearest" in attributes
-    constants = {"sizes": [*x[:2], *size]}
-    nodes = f"y = Resize<{attributes}>(x, , , sizes)"
-    return Case(nodes, (x,), constants, int(not is_nearest), is_nearest, 0 if is_nearest else 3)
+    nodes, sizes = f"y = Resize<{attributes}>(x, , , sizes)", [*x[:2], *size]
+    if "nearest" in attributes:
+        return _move(nodes, x, sizes=sizes)
+    return Case(nodes, (x,), {"sizes": sizes}, steps_in_16_bits=3)
 
 
 def _curve(nodes: str, steps_in_16_bits: int = 3, **constants: object) -> Case:

@@ -167,7 +167,3 @@ def main(argv: Sequence[str] | None = None) -> int:
     _row("all", [total[column] for column in _COLUMNS])
     print(*failures, sep="\n")
     return 1 if failures or not total["cases"] else 0
-
-
-if __name__ == "__main__":
-    raise SystemExit(main())

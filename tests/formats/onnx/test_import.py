@@ -38,8 +38,8 @@ def test_xdsl_s_own_printer_and_parser_lose_nothing(make):
 
 
 def test_a_sample_of_onnx_s_own_tests_keeps_models_and_results():
-    outcomes = [onnx_round_trip.outcome(case) for case in onnx_round_trip.cases()[::14]]
-    assert not [outcome for outcome in outcomes if outcome.startswith("FAILED")]
+    sample = onnx_round_trip.cases()[::14]
+    outcomes = [onnx_round_trip.outcome(case) for case in sample]  # it raises on any change
     assert outcomes.count("same model, same results") > 90
 
 
