@@ -9,9 +9,7 @@ import tosa_lite
 from tests.checking.planting import check_as, messages, module_of
 from tools.suites.onnx_samples import model
 from tosa_lite.checking.inputs import make_inputs
-from tosa_lite.checking.styles import (
-    STYLES,
-)
+from tosa_lite.checking.styles import STYLES
 from tosa_lite.evaluation import entry_function
 
 F = np.float32

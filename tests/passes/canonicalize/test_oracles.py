@@ -11,9 +11,7 @@ import tosa_lite
 from tests.paths import ROOT
 from tools.benchmarks import compiler, compiler_inputs
 from tosa_lite.checking.inputs import make_inputs
-from tosa_lite.checking.styles import (
-    STYLES,
-)
+from tosa_lite.checking.styles import STYLES
 from tosa_lite.checking.trials import first_trial
 from tosa_lite.evaluation import functions_of
 from tosa_lite.evaluation.signature import input_types
