@@ -219,6 +219,12 @@ NODE_PROBES: dict[str, Probe] = {
     ),
     "pad-wrap": one_node('Pad <mode = "wrap"> (x, pads)', "3,4", "5,6", pads=[1, 1, 1, 1]),
     "pad-crops": one_node('Pad <mode = "reflect"> (x, pads)', "3,4", "5,3", pads=[0, 0, 2, -1]),
+    "idle-select": probe(
+        """(float[2,4,3,1,4] x, float[1,1,3,1,1] other) => (float[2,4,3,1,4] y) {
+          y = Where(never, x, other)
+        }""",
+        never=False,
+    ),
     "idle-tile": lambda: in_fp16(one_node("Tile(x, ones)", "2,4,7,4,4", ones=[1] * 5)()),
     "scatter-nodes-scales": probe(
         """(float[3,6] x, float[3,2] u) => (float[3,6] y) {

@@ -179,6 +179,13 @@ WRONG_ALONE = {
         w=(6, 6, 6),
         i=[-6, -1, 0, 5, -3, 2, -2],
     ),
+    "a concatenation that is reshaped and concatenated again": probe(
+        """(float[1,4,6] x, float[1,48] w) => (float[1,96] y) {
+          t = Tanh(x) c = Concat <axis = 1> (t, x) r = Flatten(c) y = Concat <axis = 1> (r, w)
+        }""",
+        "u8",
+        w=np.linspace(-7, 7, 48),
+    ),
     "Softsign": one_node("Softsign(x)", "3,4"),
     "an outer product": einsum("i,j->ij", "3", "4", "3,4"),
 }

@@ -30,6 +30,7 @@ from tosa_lite.targets.qnn.report import Report
 from tosa_lite.targets.qnn.table.chips import remark_on_chip, row_on_chip
 from tosa_lite.targets.qnn.table.ops import row_for
 from tosa_lite.targets.qnn.translation import recognize, translate
+from tosa_lite.targets.stepping import SteppedPass
 
 
 def _prepare(module: ModuleOp) -> None:
@@ -148,7 +149,7 @@ class _TranslateTakenNodes(_Step):
 
 
 @dataclass(frozen=True)
-class QnnHtpTarget(LoweringPass):
+class QnnHtpTarget(LoweringPass, SteppedPass):
     """Rewrites what the HTP refuses or miscomputes, reports on both, and translates to `qnn`.
 
     With `fallback=error`, any op that would run on the CPU is an error. `soc` is the chip, by
@@ -170,7 +171,3 @@ class QnnHtpTarget(LoweringPass):
     def steps(self) -> list[ModulePass]:
         findings = Report()
         return [step(self, findings) for step in (_FitNodes, _FitOps, _TranslateTakenNodes)]
-
-    def apply(self, ctx: Context, op: ModuleOp) -> None:
-        for step in self.steps():
-            step.apply(ctx, op)

@@ -186,6 +186,10 @@ def wraps_around(op: Pad) -> bool:
     return op.mode == "WRAP"
 
 
+def gives_rank_above_4(node: onnx.OnnxOp) -> bool:
+    return rank(node.results[0]) > 4
+
+
 def reduces_with_min(op: lite.ScatterElements | ScatterNd) -> bool:
     return op.reduction == "MIN"
 

@@ -325,6 +325,11 @@ NODE_CASES = (
         [_node(has_rank_above_4), _not(_means(tosa.Tile, bool))],
     ),
     NodeCase(
+        miscomputed("idle-select", "some selections of rank 5 that always choose one side"),
+        ["Where"],
+        [_node(when.gives_rank_above_4), _not(_means(tosa.Select, bool))],
+    ),
+    NodeCase(
         refused("scatter-min", "the reduction min"),
         _SCATTERS,
         [_means(lite.LiteOp, when.reduces_with_min)],

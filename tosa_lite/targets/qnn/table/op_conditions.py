@@ -273,8 +273,8 @@ def halves_rows_of_rank_5(op: qnn.Reshaping) -> bool:
 def lifts_a_column(op: qnn.Reshaping) -> bool:
     """Whether an image of one column gets a fifth axis. It fails after a change of layout."""
     before, after = dims(op.input), op.result_type.dims
-    if producer(op.input, qnn.Convolution):  # channels last, so the exporter chooses the shapes
-        return before[2] == 1 and len(after) == 5
+    if isinstance(defining_op(op.input), qnn.Convolution):
+        return before[2] == 1 and len(after) == 5  # the exporter chooses the layouts
     return before[3:] == (1,) and after == (*before[:2], 1, *before[2:])
 
 

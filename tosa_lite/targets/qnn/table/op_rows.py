@@ -143,7 +143,7 @@ OP_CASES = (
         ),
         qnn.Concat,
         when.mixes_scales,
-        spares=spared.joins_no_transposed_input,
+        spares=spared.rescales_all_parts,
     ),
     Case(
         miscomputed("single-padding", "constants after an axis of size 1", windows.select_in_place),

@@ -10,11 +10,12 @@ from xdsl.dialects.func import ReturnOp
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from tosa_lite.dialects import onnx, qnn
-from tosa_lite.dialects.onnx.quantization import DEQUANTIZE, as_linear
+from tosa_lite.dialects.onnx.quantization import DEQUANTIZE, QUANTIZE, as_linear
 from tosa_lite.ir.xdsl_internals import users_of
 from tosa_lite.lowering.operands import dims, element, rank
 from tosa_lite.numerics.elements import U8, U16
 from tosa_lite.targets.qnn.table import patterns
+from tosa_lite.targets.qnn.table.node_conditions import mixes_scales
 from tosa_lite.targets.qnn.table.op_conditions import has_the_usual_window
 from tosa_lite.targets.qnn.table.row import DataType as T
 from tosa_lite.targets.qnn.table.row import data_type
@@ -22,6 +23,10 @@ from tosa_lite.targets.qnn.units import quantizers_of
 
 _CHANNELS_OF_A_SAFE_AVERAGE = 32
 _READING_REAL_VALUES = "Add", "Conv", "Div", "Gemm", "MatMul", "Mul", "Sub"
+_MOVES_THAT_PASS_A_SCALE_ON = (
+    *("Flatten", "Identity", "Reshape", "Squeeze", "Unsqueeze", "Transpose"),
+    *("DepthToSpace", "SpaceToDepth", "Pad", "Resize", "Tile"),
+)
 _SAFE_AT_RANK_5 = qnn.Add, qnn.Divide, qnn.MatMul, qnn.Multiply, qnn.Subtract, qnn.Transpose
 
 
@@ -38,16 +43,32 @@ def has_plain_indices(op: qnn.Gather, node: onnx.OnnxOp) -> bool:
     return rank(op.indices) <= 2 and not is_risky
 
 
-def joins_no_transposed_input(op: qnn.Concat, node: onnx.OnnxOp) -> bool:
-    """The integers keep their old scale only if a Transpose brings them from the graph's input."""
-    return not any(map(_is_moved_from_stored_input, node.operands))
+def rescales_all_parts(op: qnn.Concat, node: onnx.OnnxOp) -> bool:
+    """A part keeps its integers if moves bring it from a stored input, or in 8 bits a Concat."""
+    has_bytes = data_type(op) in (T.U8, T.I8)
+    return not any(
+        _is_moved_from_stored_input(part) or (has_bytes and _is_moved_from_a_concat(part))
+        for part in node.operands
+    )
+
+
+def _before(value: SSAValue, *op_types: str) -> SSAValue:
+    """What a chain of such nodes starts from."""
+    while (node := patterns.made_by(value, *op_types)) is not None:
+        value = node.operands[0]
+    return value
 
 
 def _is_moved_from_stored_input(value: SSAValue) -> bool:
-    steps = "DequantizeLinear", "QuantizeLinear", "Transpose", "Reshape"
-    while (node := patterns.made_by(value, *steps)) is not None:
-        value = node.operands[0]
-    return isinstance(value, BlockArgument) and element(value).is_integer
+    source = _before(value, QUANTIZE, DEQUANTIZE, "Transpose", "Reshape")
+    return isinstance(source, BlockArgument) and element(source).is_integer
+
+
+def _is_moved_from_a_concat(value: SSAValue) -> bool:
+    source = _before(value, QUANTIZE, DEQUANTIZE, *_MOVES_THAT_PASS_A_SCALE_ON)
+    concat = patterns.made_by(source, "Concat")
+    is_moved = source is not _before(value, QUANTIZE, DEQUANTIZE)
+    return is_moved and concat is not None and mixes_scales(concat)
 
 
 def is_read_by_arithmetic(op: qnn.QnnOp, node: onnx.OnnxOp) -> bool:
