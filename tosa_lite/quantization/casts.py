@@ -41,11 +41,21 @@ def _parameters(b: TensorBuilder, quantized: Tensor) -> tuple[Value, Value]:
     return b.tensor(scale, F32), b.tensor(zero_point, quantized.element.storage)
 
 
+def storage_bounds(quantized: Element) -> tuple[int, int] | None:
+    """Of a type such as `i8<-127:127>`, which only MLIR text can state."""
+    return None if quantized.quantization is None else quantized.quantization.bounds
+
+
+def _within_bounds(b: Builder, stored: Value, quantized: Element) -> Value:
+    bounds = storage_bounds(quantized)
+    return with_type(b, stored if bounds is None else b.clamp(stored, *bounds), quantized)
+
+
 @lowering(in_float32=True)
 def lower_quantize(op: quant.QuantizeCast, b: TensorBuilder, x: Value) -> Rewrite:
     """qcast(x) = saturate(round(x / scale) + zero_point)"""
     stored = quantized_with(b, b.cast(x, F32), *_parameters(b, op.result_type))
-    return with_type(b, stored, op.result_type.element)
+    return _within_bounds(b, stored, op.result_type.element)
 
 
 @lowering()
@@ -68,7 +78,7 @@ def cast_as_node(op: quant.QuantizeCast | quant.DequantizeCast, b: Builder, doma
     """qcast(x) = scast(QuantizeLinear(x)), and dcast(x) = DequantizeLinear(scast(x))"""
     quantized = quantized_side(op)
     if isinstance(op, quant.QuantizeCast):
-        return with_type(b, linear_node(b, QUANTIZE, op.input, quantized, domain), quantized)
+        return _within_bounds(b, linear_node(b, QUANTIZE, op.input, quantized, domain), quantized)
     return linear_node(b, DEQUANTIZE, with_type(b, op.input, quantized.storage), quantized, domain)
 
 

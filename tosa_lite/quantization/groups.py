@@ -61,8 +61,8 @@ def _quantized_to(value: SSAValue, through_clamps: bool) -> Element | None:
     for user in users_of(value):
         if isinstance(user, quant.QuantizeCast):
             quantization = user.result_type.element.quantization
-            has_one_scale = quantization is not None and quantization.axis is None
-            targets.add(user.result_type.element if has_one_scale else None)
+            is_plain = quantization and quantization.axis is None and not quantization.bounds
+            targets.add(user.result_type.element if is_plain else None)
         elif isinstance(user, tosa.Transpose) or (through_clamps and isinstance(user, tosa.Clamp)):
             targets.add(_quantized_to(user.results[0], through_clamps))
         else:

@@ -30,7 +30,7 @@ from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import I8, I16, Element
 from tosa_lite.numerics.quantization import parameters_for, quantize
-from tosa_lite.quantization.casts import with_type
+from tosa_lite.quantization.casts import storage_bounds, with_type
 from tosa_lite.quantization.integer.signs import SIGNED, flipped, offset_to_signed
 from tosa_lite.rewriting import Builder, Decline, Rewrite, Rule
 
@@ -178,6 +178,7 @@ class Form(Rule):
             return None
         for value in (*operands_of(layer), cast.input):
             need_static(value)
+        need(not storage_bounds(cast.result_type.element), "its result has narrowed bounds")
         b = FormBuilder(outer, layer, cast, self._settings)
         stored = self.function(layer, b)
         if stored is None:

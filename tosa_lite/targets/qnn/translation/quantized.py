@@ -5,9 +5,10 @@ from __future__ import annotations
 from tosa_lite.dialects import qnn, quant
 from tosa_lite.ir.quantized import quantized_element
 from tosa_lite.ir.types import type_of
-from tosa_lite.lowering.operands import element, known
+from tosa_lite.lowering.operands import element, known, need
 from tosa_lite.numerics import np
 from tosa_lite.numerics.elements import I32, Element
+from tosa_lite.quantization.casts import storage_bounds
 from tosa_lite.quantization.groups import Group, group_of
 from tosa_lite.rewriting import Rewrite
 from tosa_lite.targets.qnn.elements import channel_axis
@@ -79,4 +80,5 @@ def cast_to_qnn(op: quant.QuantCast, g: QnnBuilder) -> Rewrite:
     """qcast = Quantize, dcast = Dequantize, and scast = Cast"""
     if isinstance(op, quant.StorageCast):
         return g.cast(op.input, op.result_type.element)
+    need(not storage_bounds(op.result_type.element), "QNN's types have no narrowed bounds")
     return g.convert(op.input, op.result_type.element)
