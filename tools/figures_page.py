@@ -60,6 +60,8 @@ FIGURES = {
     "ethos_u_models": Figure("Whole models on Ethos-U", "conformance ethos_u"),
     "vela": Figure("Pools and scatters in Vela", "bench vela"),
     "calibration": Figure("Calibration", "conformance calibration"),
+    "qnn_zoo": Figure("The zoo on the HTP", "conformance qnn_zoo"),
+    "qnn_cases": Figure("Pools, scatters and node tests on the HTP", "conformance qnn"),
     "qnn_graphs": Figure("Random graphs on the HTP", "conformance qnn_graphs"),
     "qnn": Figure("MaxRoiPool on the HTP", "bench qnn"),
 }

@@ -16,6 +16,7 @@ from onnx.helper import tensor_dtype_to_np_dtype
 from tools.zoo.trial import Trial
 
 USUAL_LIST = Path(__file__).with_name("usual_operators.txt")
+DETECTORS = "ssdlite", "faster_rcnn"  # their last nodes have sizes that depend on the data
 _OP_STATISTIC = re.compile(r"^ +(\w+\.\w+) +, (\d+)$", re.MULTILINE)
 _NO_WORK = {"builtin.module", "func.func", "func.return", "tosa.const", "tosa.const_shape"}
 
@@ -86,7 +87,7 @@ def _with_rest(target: Target) -> Target:
     return target._replace(
         flags=[*target.flags, "--rest", "rest.onnx", "--io-spec", "io.json"],
         run=partial(_run_with_rest, target.run),
-        models=("ssdlite", "faster_rcnn"),
+        models=DETECTORS,
     )
 
 
