@@ -212,6 +212,16 @@ def test_what_is_wrong_is_mended(emulator, name):
     assert max(errors(emulator, source, compiled(source.model)[0])) < 0.02
 
 
+def test_a_deformable_convolution_keeps_its_offsets_fractions_on_a_wide_image(emulator):
+    source = sample(
+        """(float[1,2,2,500] x, float[1,2,2,500] moves) => (float[1,2,2,500] y) {
+          y = DeformConv(x, w, moves)
+        }""",
+        w=(2, 2, 1, 1),
+    )
+    assert max(errors(emulator, source, compiled(source.model)[0])) < 0.005
+
+
 def between_others():
     graph = """(float[1,2,6,6] x) => (float[1,2,6,6] y) {
       a = Conv(x, w) b = Softsign(a) y = Relu(b)

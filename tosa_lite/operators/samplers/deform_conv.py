@@ -144,16 +144,16 @@ def lower_deform_conv(
         return b.reshape(apart, (batch * groups, *shape))
 
     moves = by_offset_group(offsets, outputs, outputs * taps, len(sizes))
-    places = [
-        b.add(
-            b.reshape(b.slice_axis(moves, 2, axis, 1), (batch * groups, -1)),
-            b.tensor(unmoved.ravel(), element(x)),
-        )
-        for axis, unmoved in enumerate(op.unmoved_places())
+    along_axes = [
+        b.reshape(b.slice_axis(moves, 2, axis, 1), (batch * groups, -1))
+        for axis in range(len(sizes))
     ]
+    origins = [b.tensor(unmoved.ravel(), element(x)) for unmoved in op.unmoved_places()]
     images = by_offset_group(x, prod(sizes), *sizes, channels // groups)
     factors = mask and by_offset_group(mask, outputs, outputs * taps)
-    samples = sampler.linear(b, images, places, zeros_outside=True, factors=factors)
+    samples = sampler.linear(
+        b, images, along_axes, zeros_outside=True, factors=factors, origins=origins
+    )
     columns = b.transpose(b.reshape(samples, (batch, groups, outputs * taps, -1)), (0, 2, 1, 3))
 
     filters = dims(weight)[0]

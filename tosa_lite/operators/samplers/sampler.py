@@ -6,6 +6,7 @@ No place, not even NaN, can make a gather go out of range.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from math import prod
 from typing import NamedTuple
 
@@ -34,7 +35,21 @@ def linear_taps(b: TensorBuilder, places: Value, pixels: range, axis: int) -> Ta
     """
     places = b.clamp(places, pixels[0], pixels[-1], "IGNORE")
     below = b.op(tosa.Floor, places)
-    fraction, first = b.sub(places, below), _counted_from(b, below, pixels[0])
+    return _taps(b, below, b.sub(places, below), pixels, axis)
+
+
+def _moved_taps(b: TensorBuilder, origins: Value, moves: Value, pixels: range, axis: int) -> Taps:
+    """The same for `origins + moves`, if the pixels end in zeros. The origins are whole.
+
+    That sum is never made, since fp16 would round away most of its fraction.
+    """
+    steps = b.op(tosa.Floor, moves)
+    below = b.clamp(b.add(steps, origins), pixels[0], pixels[-1], "IGNORE")
+    return _taps(b, below, b.sub(moves, steps), pixels, axis)
+
+
+def _taps(b: TensorBuilder, below: Value, fraction: Value, pixels: range, axis: int) -> Taps:
+    first = _counted_from(b, below, pixels[0])
     second = b.minimum(b.add(first, 1), len(pixels) - 1)
     return Taps(b.concat([first, second], axis), b.concat([b.sub(1, fraction), fraction], axis))
 
@@ -70,16 +85,24 @@ def linear(
     *,
     zeros_outside: bool,
     factors: Value | None = None,
+    origins: Sequence[Value] = (),
 ) -> Value:
-    """The same for any places, from the pixels around each. `factors` [N, P] scale the samples."""
+    """The same for any places, from the pixels around each. `factors` [N, P] scale the samples.
+
+    With zeros outside, the places may be finite moves from whole `origins` [P].
+    """
     (batch, count), channels, corners = dims(places[0]), dims(x)[-1], 2 ** len(places)
     b.budget.tensor("its samples", batch * corners * count * channels, element(x))
     table, spans = _as_table(b, x, zeros_outside=zeros_outside)
 
     # Each axis doubles the corners: [N, corners so far, 1, P] meets [N, 1, 2, P].
     rows, weights = None, factors
-    for along, span in zip(places, spans):
-        taps = linear_taps(b, b.reshape(along, (batch, 1, 1, count)), span, axis=2)
+    for along, span, origin in zip_longest(places, spans, origins):
+        along = b.reshape(along, (batch, 1, 1, count))
+        if origin is None:
+            taps = linear_taps(b, along, span, axis=2)
+        else:
+            taps = _moved_taps(b, origin, along, span, axis=2)
         if rows is None:
             rows = taps.pixels
         else:
