@@ -193,6 +193,15 @@ NODE_PROBES: dict[str, Probe] = {
         w=(16, 8, 3),
         shape=[2, 8, 2, 2],
     ),
+    "reciprocal-range": probe(
+        "(float[4] x) => (float[4] y) { y = Reciprocal(x) }", "u16", x=[0.02, 0.03, 0.05, 0.06]
+    ),
+    "logarithm-u16": probe("(float[4] x) => (float[4] y) { y = Log(x) }", "u16", x=[0.5, 1, 2, 3]),
+    "fine-scale": probe(
+        "(float[2,3] x) => (float[2,3] y) { y = Softmax(x) }",
+        "u16",
+        x=[0.06, 0.06, 0.04, 0.05, 0.02, 0.03],
+    ),
     "l1-norm": one_node("LpNormalization <p = 1> (x)", "3,4"),
     "attention-flags": probe(
         """(float[1,2,5,8] q, float[1,2,5,8] k, bool[5,5] mask) => (float[1,2,5,8] y) {

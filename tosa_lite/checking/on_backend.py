@@ -101,7 +101,12 @@ def compare_on(
 ) -> list[Outcome]:
     """One for each run. Raises `EvaluationError` if the backend cannot run the function."""
     run_each = profile.run_each or run_each_on(backend)
-    ours = _Layers(original, compiled, _one_for_each_value(compiled.earlier_matches), tolerances)
+    visible = {
+        holder: match
+        for holder, match in compiled.earlier_matches.items()
+        if not profile.hides(match.value)
+    }
+    ours = _Layers(original, compiled, _one_for_each_value(visible), tolerances)
     deviations = ours.judged(run_each, runs, fuses=profile.fuses)
     alone: list[Deviations] = [{} for _ in runs]
     if any(deviation.difference for each in deviations for deviation in each.values()):

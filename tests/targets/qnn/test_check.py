@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import tosa_lite
-from tools.suites.qnn_models import sample
+from tools.suites.qnn_models import quantized, sample
 from tools.suites.qnn_node_probes import NODE_PROBES
 from tosa_lite.formats.onnx import from_model
 
@@ -27,6 +27,23 @@ def test_a_model_that_is_partly_on_the_cpu_with_the_providers_own_figures():
 def test_a_gross_error_fails_though_the_provider_alone_has_it_too():
     with pytest.raises(tosa_lite.CheckError, match="Mul_1"):
         checked(NODE_PROBES["hard-swish"](), "cse")
+
+
+@pytest.mark.parametrize("type_name", ["u8", "u16"])
+def test_a_quantized_network_is_judged_with_its_groups_whole(type_name):
+    graph = """(float[1,8,6,6] x) => (float[1,8,12,12] y) {
+      c = Conv(x, w) r = Reshape(c, same) gate = HardSigmoid(r) m = Mul(x, gate)
+      y = Resize <mode = "linear"> (m, "", scales)
+    }"""
+    source = sample(graph, w=(8, 8, 1, 1), same=[1, 8, 6, 6], scales=[1.0, 1, 2, 2])
+    summary, figures = checked(quantized(source, type_name, exempt=["scales"]))
+    assert "0 rewritten" in summary and figures.endswith("0 on the CPU")
+
+
+def test_a_wrong_quantized_layer_is_named():
+    graph = "(float[4,8] x) => (float[4,8] y) { a = Exp(x) b = Log(a) y = Neg(b) }"
+    with pytest.raises(tosa_lite.CheckError, match="b/QuantizeLinear"):
+        checked(quantized(sample(graph), "u16"), "cse")
 
 
 def test_a_tensor_beyond_fp16_is_named():

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import SSAValue
 from xdsl.passes import ModulePass
 
 from tosa_lite.ir.diagnostics import Diagnostic
@@ -29,6 +30,8 @@ class Profile(NamedTuple):
     slack: Slack | None = None
     takes_special_values: bool = True
     fuses: bool = False  # so a program may act otherwise once its inner tensors are outputs
+    # Whether a tensor would be computed otherwise, or come out rounded, if it were an output.
+    hides: Callable[[SSAValue], bool] = lambda value: False
     # Past this share of a tensor's range, an error fails even if the original has it here too.
     gross_error: float = 0.1
     run_each: RunEach | None = None  # for a backend that is slow to prepare a program

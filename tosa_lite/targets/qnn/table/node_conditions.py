@@ -16,7 +16,9 @@ from tosa_lite.from_onnx.einsum import terms_of
 from tosa_lite.ir.op import splat_of
 from tosa_lite.ir.xdsl_internals import users_of
 from tosa_lite.lowering.operands import dims, element, known, rank
+from tosa_lite.numerics import np
 from tosa_lite.numerics.elements import BOOL, I64
+from tosa_lite.numerics.quantization import dequantize, quantize
 from tosa_lite.operators import dialect as lite
 from tosa_lite.operators.convolution.base import Convolution
 from tosa_lite.operators.convolution.conv import Conv
@@ -36,6 +38,7 @@ from tosa_lite.targets.qnn.units import dequantizer_of, quantizers_of
 
 _MAX_ROI_BINS = 4096
 _PLAIN_NEAREST = "NEAREST", "ASYMMETRIC", "FLOOR"
+_HARMLESS_ERROR = 2.0**-8
 _EXACT_INTEGERS = 1 << 24  # in f32
 
 # Pools and convolutions
@@ -147,6 +150,16 @@ def cannot_meet_minus_zero(node: onnx.OnnxOp) -> bool:
     """Whether a power has a positive base, or never reaches the HTP."""
     is_positive = patterns.made_by(node.operands[0], "Abs", "Exp", "Sigmoid", "Softmax")
     return is_positive is not None or patterns.is_in_a_layer_norm(node)
+
+
+def cannot_hold_one(node: onnx.OnnxOp) -> bool:
+    """The provider makes a Div, and quantizes its numerator as the input is."""
+    source = dequantizer_of(node.operands[0])
+    kind = None if source is None else stored_element(source)
+    if kind is None:
+        return False
+    one = dequantize(quantize(np.ones(()), kind), kind)
+    return bool(abs(one - 1) > _HARMLESS_ERROR)
 
 
 def has_uneven_lengths(op: Recurrent) -> bool:

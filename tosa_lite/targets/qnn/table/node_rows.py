@@ -247,6 +247,12 @@ NODE_CASES = (
         [_node(when.cannot_meet_minus_zero), _not(_node(has_rank_above_4))],
         [T.FLOAT],
     ),
+    NodeCase(
+        miscomputed("reciprocal-range", "a reciprocal whose input's scale cannot hold 1"),
+        ["Reciprocal"],
+        [_node(when.cannot_hold_one)],
+        _QUANTIZED,
+    ),
     NodeCase(miscomputed("modulo", "the remainder of integers"), ["Mod"], types=[T.I32, T.I64]),
     # Its lowering is exact only in f32.
     NodeCase(left_on_the_cpu("float-modulo", "the remainder of floats"), ["Mod"]),

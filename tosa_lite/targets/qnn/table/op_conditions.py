@@ -21,6 +21,8 @@ from tosa_lite.targets.qnn.remedies.gathers import MAX_GATHERED_ROWS, SPARE_ROW
 from tosa_lite.targets.qnn.remedies.retyping import first_scale, own_scale
 from tosa_lite.targets.qnn.units import is_linear
 
+_FINEST_SAFE_SCALE = 2.0**-18
+
 # Pools
 
 
@@ -190,6 +192,11 @@ def may_lose_a_small_base(op: qnn.Power) -> bool:
 
 def has_several_axes(op: qnn.OfLastAxes) -> bool:
     return len(op.axes) > 1
+
+
+def has_a_very_fine_scale(op: qnn.QnnOp) -> bool:
+    quantization = element(op.operands[0]).quantization
+    return quantization is not None and quantization.scales[0] < _FINEST_SAFE_SCALE
 
 
 def has_a_foreign_scale(op: qnn.QnnOp) -> bool:

@@ -200,6 +200,17 @@ OP_CASES = (
         spares=spared.is_read_by_arithmetic,
     ),
     Case(
+        miscomputed("logarithm-u16", "most logarithms in 16 bits", retyping.in_float),
+        qnn.Log,
+        types=[T.U16],
+    ),
+    Case(
+        miscomputed("fine-scale", "this operator on very fine steps", retyping.in_float),
+        qnn.Ceil | qnn.Softmax,
+        when.has_a_very_fine_scale,
+        types=[T.U16],
+    ),
+    Case(
         miscomputed(
             "power-of-zero",
             "an even power of -0, and of what fp16 rounds to that",
