@@ -262,3 +262,17 @@ def test_a_residual_branch_of_zero_weights_raises_no_alarm():
     module = module_of(model(text, w=w, zeros=0 * w, s=F(0.05), ws=F(1e-3), **zero_points))
     tosa_lite.optimize(module, "target=tosa", check=True)
     assert "tosa.rescale" in tosa_lite.to_text(module)
+
+
+def test_what_follows_a_quantized_infinity_is_judged():
+    def network(gain):
+        text = """(float[4,4] x) => (float[4,4] y) {
+            masked = Add(x, mask) q = QuantizeLinear(masked, s, z) d = DequantizeLinear(q, s, z)
+            p = MatMul(d, ones) y = Mul(p, g)
+        }"""
+        mask = np.where(np.eye(4), -np.inf, 0).astype(F)
+        return model(text, mask=mask, s=F(0.05), z=np.int8(0), ones=np.ones((4, 4), F), g=F(gain))
+
+    assert check_as(network(1), network(1), "target=tosa") == []
+    with pytest.raises(tosa_lite.CheckError, match="Mul node"):
+        check_as(network(1), network(2), "target=tosa")

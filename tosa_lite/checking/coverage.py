@@ -10,12 +10,11 @@ import numpy as np
 from xdsl.ir import Operation, Region, SSAValue
 
 from tosa_lite.checking.lockstep import MAX_STRETCH
-from tosa_lite.checking.original import Original, position_of
+from tosa_lite.checking.original import Original, identity_of
 from tosa_lite.checking.reference import Overrides, Reference, is_numeric
 from tosa_lite.ir.diagnostics import Diagnostic, about
 from tosa_lite.ir.domains import Positive, Thresholds
 from tosa_lite.ir.effects import Effect
-from tosa_lite.ir.locations import origin_of
 from tosa_lite.ir.op import constant_of, defining_op
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import walk
@@ -25,7 +24,6 @@ from tosa_lite.numerics.elements import is_float_array, widened
 GAINS = (4.0, 4000.0)  # over a bound: the second is for values that shrink on their way to it
 _MOSTLY = 0.5
 _NEARLY_ALL = 0.99
-_CLAMP_OPERANDS = 3  # at most: a value and two bounds
 
 
 class _Side(NamedTuple):
@@ -40,9 +38,9 @@ class _Side(NamedTuple):
 class Coverage:
     def __init__(self, original: Original, result_ops: Sequence[Operation]) -> None:
         self._original = original
-        kept = set(map(_identity, result_ops))
+        kept = set(map(identity_of, result_ops))
         self._unreached = [
-            side for op in original.ops if _identity(op) not in kept for side in self._sides(op)
+            side for op in original.ops if identity_of(op) not in kept for side in self._sides(op)
         ]
         self._invalid = {
             operand: op
@@ -182,16 +180,6 @@ def _condition_of(op: Operation) -> SSAValue | None:
     """Of an op with regions, if it is a branch."""
     is_branch = op.operands and type_of(op.operands[0]).element.kind == "bool"
     return op.operands[0] if is_branch else None
-
-
-def _identity(op: Operation) -> object:
-    """Equal for an op that the passes left as it was."""
-    constants = tuple(map(constant_of, op.operands)) if len(op.operands) <= _CLAMP_OPERANDS else ()
-    splats = tuple(
-        None if each is None or each.type.size > 1 else each.splat_value() for each in constants
-    )
-    fields = () if not op.operands else tuple(op.properties.items())
-    return position_of(origin_of(op.location)), op.name, fields, splats
 
 
 def _reaches(side: _Side, reference: Reference) -> bool:

@@ -157,9 +157,8 @@ class FunctionCheck:
         if not shared:
             return
         first, *others = shared.values()
-        finding = f"the '{self._check.backend}' backend is as far off without the passes"
         more = f"; likewise for {len(others)} more" if others else ""
-        message = f"{finding}: {first.sentence}{more}"
+        message = f"the '{self._check.backend}' backend {first.sentence}{more}"
         report(Diagnostic("warning", message, self._original.origin(first.value)))
 
     def _outputs_only(self, styles: Sequence[Style], nothing: NothingRan) -> None:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType, ModuleOp
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from tosa_lite.checking import runners
@@ -21,7 +21,7 @@ from tosa_lite.checking.codings import Coding, Match
 from tosa_lite.checking.compiled import Compiled
 from tosa_lite.checking.faults import Fault, judge_outputs
 from tosa_lite.checking.lockstep import MAX_STRETCH
-from tosa_lite.checking.original import Original
+from tosa_lite.checking.original import Original, identity_of
 from tosa_lite.checking.reference import Limits, Reference, is_numeric
 from tosa_lite.checking.runners.profile import Profile, RunEach
 from tosa_lite.checking.stretches import Deviation, Stretch
@@ -48,7 +48,7 @@ class Run(NamedTuple):
 class Outcome(NamedTuple):
     deviations: Deviations
     faults: list[Fault]  # in the original's order
-    shared: list[Fault]  # differences that the backend has on the original too
+    shared: list[Fault]  # the backend's own errors; each sentence goes on from its name
 
 
 def profile_of(backend: str, passes: Sequence[ModulePass] = ()) -> Profile:
@@ -114,7 +114,10 @@ def compare_on(
         theirs = _Layers(original, Compiled(original.function, original), unchanged, tolerances)
         with suppress(EvaluationError):  # the backend need not take the original
             alone = theirs.judged(profile.run_original or run_each, runs, fuses=profile.fuses)
-    return [_outcome(original, *pair, profile.gross_error) for pair in zip(deviations, alone)]
+    kept = set(map(identity_of, compiled.positions))
+    untouched = {op for op in original.ops if identity_of(op) in kept}
+    gross = profile.gross_error
+    return [_outcome(original, untouched, *pair, gross) for pair in zip(deviations, alone)]
 
 
 def _one_for_each_value(matches: Mapping[SSAValue, Match]) -> dict[SSAValue, Match]:
@@ -124,23 +127,35 @@ def _one_for_each_value(matches: Mapping[SSAValue, Match]) -> dict[SSAValue, Mat
 
 
 def _outcome(
-    original: Original, deviations: Deviations, alone: Deviations, gross: float
+    original: Original,
+    untouched: set[Operation],
+    deviations: Deviations,
+    alone: Deviations,
+    gross: float,
 ) -> Outcome:
+    """`alone` is what the backend did with the original."""
     outcome = Outcome(deviations, [], [])
-    alone = {  # the original may have been judged in longer stretches
-        value: deviation
+    # If the original does not run, or goes far astray, its layers never see these values.
+    is_comparable = bool(alone) and all(each.largest <= gross for each in alone.values())
+    largest_alone: dict[SSAValue, float] = {  # it may have been judged in longer stretches
+        value: deviation.largest
         for end, deviation in alone.items()
         if deviation.difference is not None
         for op in original.stretch(end, alone)
         for value in op.results
     }
     for value, deviation in deviations.items():
-        if deviation.difference is not None:
-            own = alone.get(value, Deviation())
-            limit = min(_SHARED_ERROR_MARGIN * own.largest, gross)
-            is_shared = own.difference is not None and deviation.largest <= limit
-            fault = Fault(value, f"{original.label(value)} {deviation.difference}")
-            (outcome.shared if is_shared else outcome.faults).append(fault)
+        if deviation.difference is None:
+            continue
+        sentence = f"{original.label(value)} {deviation.difference}"
+        as_large = _SHARED_ERROR_MARGIN * largest_alone.get(value, -1)
+        is_untouched = untouched.issuperset(original.stretch(value, deviations, MAX_STRETCH))
+        if deviation.largest <= min(as_large, gross):
+            outcome.shared.append(Fault(value, f"is as far off without the passes: {sentence}"))
+        elif deviation.largest <= gross and is_untouched and not is_comparable:
+            outcome.shared.append(Fault(value, f"is off in nodes that no pass changed: {sentence}"))
+        else:
+            outcome.faults.append(Fault(value, sentence))
     return outcome
 
 

@@ -23,8 +23,10 @@ from tosa_lite.ir.domains import Domain, NonZero, Positive
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.locations import Origin, origin_of
 from tosa_lite.ir.nesting import values_read_by
-from tosa_lite.ir.op import defining_op, is_constant, is_pure
+from tosa_lite.ir.op import constant_of, defining_op, is_constant, is_pure
 from tosa_lite.ir.xdsl_internals import operands_of, ops_of, uses_of
+
+_CLAMP_OPERANDS = 3  # at most: a value and two bounds
 
 
 def position_of(origin: Origin | None) -> Hashable:
@@ -34,6 +36,16 @@ def position_of(origin: Origin | None) -> Hashable:
     if origin.node is not None:
         return origin.node
     return origin.offset if origin.offset >= 0 else origin.source.name
+
+
+def identity_of(op: Operation) -> object:
+    """Equal for an op that the passes left as it was."""
+    constants = tuple(map(constant_of, op.operands)) if len(op.operands) <= _CLAMP_OPERANDS else ()
+    splats = tuple(
+        None if each is None or each.type.size > 1 else each.splat_value() for each in constants
+    )
+    fields = () if not op.operands else tuple(op.properties.items())
+    return position_of(origin_of(op.location)), op.name, fields, splats
 
 
 def module_of(function: FuncOp) -> ModuleOp:

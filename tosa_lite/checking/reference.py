@@ -174,7 +174,8 @@ class Reference:
         if domain.low < float(operand.min()) <= float(operand.max()) < domain.high:
             return
         wide = operand.astype(np.float64)
-        outside = ~((wide > domain.low) & (wide < domain.high))
+        is_between = (wide > domain.low) & (wide < domain.high)
+        outside = np.isnan(wide) if domain.saturates else ~is_between
         is_pointwise = self.original.effect(op) in (Effect.EXACT, Effect.ROUNDS)
         for result in op.results:
             keeps_places = is_pointwise and np.shape(self.computed[result]) == operand.shape

@@ -81,7 +81,7 @@ class QuantizeCast(ScalingCast):
 
     name = "quant.qcast"
     EFFECT = Effect.ROUNDS  # the quotient is rounded first, and a product may stand for it
-    DOMAINS = (Finite(),)
+    DOMAINS = (Finite(saturates=True),)
 
     def evaluate(self, x: Array) -> Array:
         element = self.result_type.element

@@ -43,6 +43,7 @@ class Finite(NamedTuple):
 
     low: float = -inf
     high: float = inf
+    saturates: bool = False  # then it is open for NaN alone
 
 
 class Thresholds(NamedTuple):
