@@ -130,6 +130,43 @@ def _unary(m: _Maker) -> str:
     return m.node(m.pick(*smooth.split()), m.x)
 
 
+def _rarer_unary(m: _Maker) -> str:
+    return m.node(m.pick("Exp", "Sin", "Cos", "Atan", "Softplus", "Mish", "Selu"), m.x)
+
+
+def _of_positive_values(m: _Maker) -> str:
+    """The values are raised first, to where these functions do not magnify their rounding."""
+    values = m.graph.values[m.x]
+    least = m.pick(0.5, 1, 2) * float(np.ptp(values))
+    raised = m.node("Add", m.x, m.const(least - values.min()))
+    op_type = m.pick("Sqrt", "Log", "Reciprocal", "Div")
+    numerator = [m.other(m.broadcastable())] if op_type == "Div" else []
+    return m.node(op_type, *numerator, raised)
+
+
+def _by_channel(m: _Maker) -> str:
+    if len(m.shape) < 2:
+        raise _Unfit
+    channels = m.shape[1]
+    if m.pick(True, False):
+        return m.node("PRelu", m.x, m.weights(channels, *[1] * (len(m.shape) - 2)))
+    variance = m.const(1 + np.abs(m.reals(channels)))
+    return m.node("BatchNormalization", m.x, *(m.weights(channels) for _ in range(3)), variance)
+
+
+def _blocks(m: _Maker) -> str:
+    if m.pick(True, False):
+        return m.node("SpaceToDepth", m.x, blocksize=2)
+    return m.node("DepthToSpace", m.x, blocksize=2, mode=m.pick("DCR", "CRD"))
+
+
+def _layer(m: _Maker) -> str:
+    rows, outputs = m.node("Flatten", m.x, axis=m.axis()), m.pick(*_SIZES)
+    inner = m.graph.values[rows].shape[1]
+    weight = m.weights(outputs, inner, terms=inner)
+    return m.node("Gemm", rows, weight, m.weights(outputs), transB=1)
+
+
 def _with_parameter(m: _Maker) -> str:
     op_type, values = m.pick(("Clip", (-0.5, 1.0)), ("Clip", (0.0, 6.0)), ("Pow", (2.0,)))
     return m.node(op_type, m.x, *map(m.const, values))
@@ -266,8 +303,9 @@ def _normalization(m: _Maker) -> str:
 
 _KINDS: Sequence[Callable[[_Maker], str]] = (
     *[_unary, _binary, _convolution] * 3,
-    *[_pool, _transpose, _reshape] * 2,
-    *(_with_parameter, _select, _transposed_convolution, _resize, _pad, _slice, _concat),
+    *[_pool, _transpose, _reshape, _concat] * 2,
+    *(_with_parameter, _select, _transposed_convolution, _resize, _pad, _slice),
+    *(_rarer_unary, _of_positive_values, _by_channel, _blocks, _layer),
     *(_split, _repeat, _gather, _reduce, _product, _normalization),
 )
 
@@ -277,10 +315,11 @@ def random_graph(seed: int) -> Graph:
     wanted = m.pick(2, 3, 4, 5, 6)
     for _ in range(10 * wanted):
         if len(m.graph.nodes) < wanted:
+            made = len(m.graph.nodes)
             try:
                 m.x = m.pick(*_KINDS)(m)
             except _Unfit:
-                continue
+                del m.graph.nodes[made:]
     if not m.graph.nodes:  # its input was a single number
         return random_graph(seed + _OTHER_SEEDS)
     if m.pick(*[False] * 9, True):

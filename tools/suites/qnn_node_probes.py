@@ -108,6 +108,13 @@ NODE_PROBES: dict[str, Probe] = {
     ),
     "roi-align-maximum": roi_align('mode = "max", sampling_ratio = 1'),
     "roi-align-samples": roi_align("sampling_ratio = 0"),
+    "roi-align-above": one_node(
+        "RoiAlign <output_height = 7, output_width = 7, sampling_ratio = 2> (x, rois, images)",
+        "1,2,20,20",
+        "1,2,7,7",
+        rois=[[8.0, -2, 14, 6]],
+        images=[0],
+    ),
     "same-wide-stride": one_node(
         'Conv <auto_pad = "SAME_UPPER", strides = [4, 4]> (x, w)',
         "1,2,8,8",
@@ -180,7 +187,7 @@ NODE_PROBES: dict[str, Probe] = {
         shape=[1, 4, 12, 4, 4],
     ),
     "halved-rows": one_node("Reshape(x, shape)", "1,1,3,8,1", "1,6,4", shape=[1, 6, 4]),
-    "lifted-column": probe(
+    "lifted-image": probe(
         "(float[1,1,4,1] x) => (float[1,5,1,4,1] y) { c = Conv(x, w) y = Reshape(c, shape) }",
         w=(5, 1, 1, 1),
         shape=[1, 5, 1, 4, 1],
@@ -201,6 +208,21 @@ NODE_PROBES: dict[str, Probe] = {
         "(float[2,3] x) => (float[2,3] y) { y = Softmax(x) }",
         "u16",
         x=[0.06, 0.06, 0.04, 0.05, 0.02, 0.03],
+    ),
+    "softplus": probe(
+        "(float[99] x) => (float[99] y) { y = Softplus(x) }", x=np.linspace(-3, 0.4, 99)
+    ),
+    "mirror-rank": one_node(
+        'Pad <mode = "reflect"> (x, pads)',
+        "1,7,4,1,6",
+        "1,10,5,1,7",
+        pads=[0, 2, 1, 0, 0, 0, 1, 0, 0, 1],
+    ),
+    "sum-after-one-channel": probe(
+        "(float[1,2,5,4] x) => (float[1,1,5,4] y) { c = ConvTranspose(x, w) y = Add(c, shift) }",
+        "u8",
+        w=(2, 1, 1, 1),
+        shift=0.7,
     ),
     "l1-norm": one_node("LpNormalization <p = 1> (x)", "3,4"),
     "attention-flags": probe(

@@ -145,7 +145,9 @@ class FunctionCheck:
             return limits
         if self._check.inputs is None:
             limits = limits._replace(largest_float=slack.precision.largest_finite)
-        return limits._replace(tie_precision=slack.precision)
+        return limits._replace(
+            tie_precision=slack.precision, backend_leaves_open=self._profile.leaves_open
+        )
 
     def _outcomes_of(self, runs: Sequence[Run]) -> list[Outcome]:
         check, profile, head = self._check, self._profile, self._parts.each[0]

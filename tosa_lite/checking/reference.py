@@ -11,6 +11,7 @@ from xdsl.ir import Operation, Region, SSAValue
 
 from tosa_lite.checking.original import Original
 from tosa_lite.checking.runners.numpy_runner import run_node_independently
+from tosa_lite.checking.runners.profile import OpenElements
 from tosa_lite.checking.ties import are_tied, top_k_axis
 from tosa_lite.dialects.onnx import OnnxOp
 from tosa_lite.evaluation import Evaluator, conform_inputs
@@ -77,6 +78,7 @@ class Limits(NamedTuple):
     narrows_integers: bool = False  # i64 became i32
     largest_float: float | None = None  # of a backend that computes in a narrow type
     tie_precision: Element | None = None  # of a backend that orders a TopK's ties as it likes
+    backend_leaves_open: OpenElements | None = None
     has_extremes: bool = False  # whether a sum of such inputs overflows depends on its order
     max_bytes: int | None = None  # of all that is computed
     max_iterations: int = MAX_LOOP_ITERATIONS
@@ -158,6 +160,9 @@ class Reference:
             found, indices = op.results
             among = self.passed[op.operands[0]]
             self._mark_open(indices, are_tied(self.computed[found], among, axis, precision))
+        leaves_open = self.limits.backend_leaves_open
+        if leaves_open is not None and (where := leaves_open(op, self.passed)) is not None:
+            self._mark_open(op.results[0], where)
         effect = self.original.effect(op)
         is_composite = effect is Effect.SUMS or (effect is Effect.ROUNDS and isinstance(op, OnnxOp))
         if self.limits.has_extremes and is_composite:

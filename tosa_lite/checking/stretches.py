@@ -38,7 +38,8 @@ class Deviation(NamedTuple):
     error: float = 0.0
     tolerance: float = 0.0
     difference: str | None = None
-    largest: float = 0.0  # of all the errors, as a share of the values' range
+    # Of all the errors, as a share of the values' range. For labels, the share that are wrong.
+    largest: float = 0.0
 
     @property
     def strain(self) -> float:
@@ -71,10 +72,10 @@ class Stretch:
         wrong, deviation = error > allowed, _nearest_to_failing(error, allowed)
         if not wrong.any():
             return deviation
+        has_labels = expected.dtype in (bool, np.int32, np.int64)
+        largest = wrong.mean() if has_labels else error.max() / _range_of(expected)
         difference = describe_difference(expected, actual, wrong)
-        return deviation._replace(
-            difference=difference, largest=float(error.max()) / _range_of(expected)
-        )
+        return deviation._replace(difference=difference, largest=float(largest))
 
     def passing(self, actual: Array, expected: Array, *, thoroughly: bool) -> Deviation | None:
         """`judge`, for arrays of one shape, without the cost of describing a difference."""

@@ -186,6 +186,14 @@ WRONG_ALONE = {
         "u8",
         w=np.linspace(-7, 7, 48),
     ),
+    "an average over three axes that skips elements": probe(
+        """(float[1,1,8,16] x) => (float[1,1,2,1,3] y) {
+          r = Reshape(x, shape)
+          y = AveragePool <kernel_shape = [4, 1, 1], strides = [3, 2, 3], count_include_pad = 1> (r)
+        }""",
+        "u16",
+        shape=[1, 1, 8, 2, 8],
+    ),
     "Softsign": one_node("Softsign(x)", "3,4"),
     "an outer product": einsum("i,j->ij", "3", "4", "3,4"),
 }
@@ -209,6 +217,27 @@ def test_what_is_wrong_is_mended(emulator, name):
         assert max(errors(emulator, source)) > 0.1
     except tosa_lite.EvaluationError as refusal:
         assert "does not take the whole model" in str(refusal)
+    assert max(errors(emulator, source, compiled(source.model)[0])) < 0.02
+
+
+# Their rewrites reshape from or to rank 5, in ways that the HTP cannot prepare.
+NEEDING_A_SECOND_REMEDY = {
+    "a selection": probe(
+        """(float[1,8,5,2,5] x, float[1,1,1,2,1] other) => (float[1,8,5,2,5] y) {
+          y = Where(mask, x, other)
+        }""",
+        "u16",
+        mask=np.arange(400).reshape(1, 8, 5, 2, 5) % 3 == 0,
+    ),
+    "a transposed convolution": one_node(
+        "ConvTranspose <strides = [2, 2, 2]> (x, w)", "2,1,1,3,1", "2,5,1,5,1", w=(1, 5, 1, 1, 1)
+    ),
+}
+
+
+@pytest.mark.parametrize("name", NEEDING_A_SECOND_REMEDY)
+def test_the_reshapes_of_a_rewrite_are_mended_too(emulator, name):
+    source = NEEDING_A_SECOND_REMEDY[name]()
     assert max(errors(emulator, source, compiled(source.model)[0])) < 0.02
 
 
@@ -270,9 +299,7 @@ def test_what_no_probe_covers_is_not_known_and_no_error():
 
 
 def test_a_few_random_graphs(emulator):
-    own_reshapes_of_rank_5, wide_strides_in_3d = (80, 99), 355
-    seeds = *range(8), *own_reshapes_of_rank_5, wide_strides_in_3d
-    assert qnn_graphs.main(["--seeds", *map(str, seeds)]) == 0
+    assert qnn_graphs.main(["--count", "8"]) == 0
 
 
 def test_random_graphs_show_a_fault_that_is_let_through(emulator):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from tosa_lite.ir.diagnostics import Diagnostic
@@ -15,6 +15,9 @@ from tosa_lite.numerics.elements import Element
 
 # Runs the named function of a module on each set of inputs. Raises `EvaluationError`.
 RunEach = Callable[[ModuleOp, Sequence[Sequence[Array]], str], list[list[Array]]]
+# The elements of an op's first result that a backend is known to compute otherwise, if any, given
+# the values so far.
+OpenElements = Callable[[Operation, Mapping[SSAValue, Array]], Array | None]
 
 
 class Slack(NamedTuple):
@@ -32,6 +35,7 @@ class Profile(NamedTuple):
     fuses: bool = False  # so a program may act otherwise once its inner tensors are outputs
     # Whether a tensor would be computed otherwise, or come out rounded, if it were an output.
     hides: Callable[[SSAValue], bool] = lambda value: False
+    leaves_open: OpenElements | None = None
     # Past this share of a tensor's range, an error fails even if the original has it here too.
     gross_error: float = 0.1
     run_each: RunEach | None = None  # for a backend that is slow to prepare a program

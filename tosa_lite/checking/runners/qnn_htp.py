@@ -9,7 +9,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import SSAValue
 from xdsl.passes import ModulePass
 
 from tosa_lite.checking.runners.profile import Profile, Slack
@@ -21,8 +20,7 @@ from tosa_lite.ir.diagnostics import Diagnostic, EvaluationError, VerifyError, a
 from tosa_lite.ir.types import view_of
 from tosa_lite.numerics import Array, Undefined
 from tosa_lite.numerics.elements import F16
-from tosa_lite.targets.qnn.table.patterns import is_stored_at_the_providers_scale
-from tosa_lite.targets.qnn.units import dequantizer_of, quantizers_of
+from tosa_lite.targets.qnn.table import unjudged
 
 
 def run(module: ModuleOp, inputs: Sequence[Array], function: str | None = None) -> list[Array]:
@@ -126,18 +124,13 @@ def _profile_for(passes: Sequence[ModulePass]) -> Profile:
     return PROFILE._replace(run_each=runs.run_each, run_original=run_original, remarks=runs.remarks)
 
 
-def _changes_as_an_output(value: SSAValue) -> bool:
-    """A float between DQ and Q nodes would break their group up, and be in fp16."""
-    is_in_a_group = dequantizer_of(value) is not None or bool(quantizers_of(value))
-    return is_in_a_group or is_stored_at_the_providers_scale(value)
-
-
 # A convolution or a matrix product is good to about 8 bits, whatever its type.
 _SLACK = Slack(F16, of_largest=2.0**-9, steps={8: 1, 16: 4}, steps_after_sum={8: 3, 16: 516})
 PROFILE = Profile(
     _SLACK,
     takes_special_values=False,
     fuses=True,
-    hides=_changes_as_an_output,
+    hides=unjudged.changes_as_an_output,
+    leaves_open=unjudged.open_elements,
     for_passes=_profile_for,
 )

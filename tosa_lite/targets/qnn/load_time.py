@@ -5,7 +5,7 @@ from __future__ import annotations
 from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import onnx
-from tosa_lite.dialects.onnx.quantization import DEQUANTIZE, as_linear
+from tosa_lite.dialects.onnx.quantization import DEQUANTIZE, QUANTIZE, as_linear
 from tosa_lite.from_onnx.node import converted
 from tosa_lite.ir.constants import Constant
 from tosa_lite.ir.diagnostics import reporting_to
@@ -36,7 +36,8 @@ class LoadTime:
         inputs = [x for x in node.inputs if x is not None]
         if is_constant(node) or isinstance(node, onnx.Initializer):
             return True
-        if not is_pure(node) or node.regions or as_linear(node, DEQUANTIZE):
+        is_foldable = is_pure(node) or as_linear(node, QUANTIZE)  # also ONNX Runtime's own
+        if not is_foldable or node.regions or as_linear(node, DEQUANTIZE):
             return False
         reads_shapes = node.op_type in _OF_SHAPES and all(type_of(x).is_static for x in inputs)
         if not (reads_shapes or all(x in self for x in inputs)):

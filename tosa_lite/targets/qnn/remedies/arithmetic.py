@@ -55,6 +55,16 @@ def erf_by_tanh(op: tosa.Erf, g: QnnBuilder) -> Rewrite:
 
 
 @qnn_rule
+def softplus_by_log(op: qnn.Neuron, g: QnnBuilder) -> Rewrite:
+    """softplus(x) = max(x, 0) + log(1 + exp(-|x|))"""
+    decay = g.op(qnn.Exp, g.op(qnn.Multiply, g.op(qnn.Abs, op.input), -op.beta))
+    excess = g.op(qnn.Log, g.op(qnn.Add, decay, 1))
+    if op.beta != 1:
+        excess = g.op(qnn.Multiply, excess, 1 / op.beta)
+    return g.op(qnn.Add, g.op(qnn.Relu, op.input), excess)
+
+
+@qnn_rule
 def normalize_rows(op: qnn.OfLastAxes, g: QnnBuilder) -> Rewrite:
     rows = g.reshape(op.input, (-1, type_of(op.weight).size))
     parameters = [g.reshape(value, (-1,)) for value in op.operands[1:]]
@@ -92,3 +102,8 @@ def copy_first(op: qnn.Reshaping, g: QnnBuilder) -> Rewrite:
 def flatten_first(op: qnn.Reshaping, g: QnnBuilder) -> Rewrite:
     """Without the copy, the two reshapes would become one again."""
     return g.reshape(g.copy(g.reshape(op.input, (-1,))), op.result_type.dims)
+
+
+@qnn_rule
+def copy_afterwards(op: qnn.QnnOp, g: QnnBuilder) -> Rewrite:
+    return g.copy(*g.clone(op, op.operands))

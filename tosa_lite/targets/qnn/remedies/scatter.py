@@ -5,10 +5,11 @@ from __future__ import annotations
 from math import prod
 from typing import NamedTuple
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from tosa_lite.dialects import qnn
 from tosa_lite.dialects.qnn.base import real_values
+from tosa_lite.ir.approximations import ErrorBound, state_error
 from tosa_lite.lowering.budget import Budget
 from tosa_lite.lowering.operands import dims, element, rank
 from tosa_lite.numerics import Array, np
@@ -21,6 +22,7 @@ from tosa_lite.targets.qnn.qnn_builder import QnnBuilder, qnn_rule
 from tosa_lite.targets.qnn.remedies.staircase import all_values, looked_up, ordinals, steps_reached
 
 _MAX_COMPARISONS = 256  # for each update; past it, ranking the values costs less
+_RANKED_AS_FP16 = ErrorBound(relative=2.0**-10, absolute=2.0**-24)
 _STEPS_OF_A_RESULT, _STEPS_OF_AN_UPDATE = 32, 64
 _FIXED_POINT_BITS = 29  # so that a sum, moved by as much again, still fits i32
 
@@ -37,6 +39,11 @@ class Scatter(NamedTuple):
     def repeats(self) -> int:
         """The most updates that one cell can get."""
         return dims(self.indices)[self.axis]
+
+    @property
+    def is_ranked(self) -> bool:
+        """Whether an extreme of 16-bit values is found among their ranks."""
+        return min(self.repeats, dims(self.data)[self.axis]) > _MAX_COMPARISONS
 
     @staticmethod
     def of_op(op: qnn.ScatterElements) -> Scatter:
@@ -121,7 +128,7 @@ def _extreme(g: QnnBuilder, s: Scatter, budget: Budget) -> SSAValue:
         if s.reduction == "MAX":
             return s.native(g)
         return _mirrored(g, s.of(_mirrored(g, s.data), _mirrored(g, s.updates), "MAX").native(g))
-    if min(s.repeats, dims(s.data)[s.axis]) <= _MAX_COMPARISONS:
+    if not s.is_ranked:
         return _by_comparisons(g, s, budget)
     ranked = _extreme(g, s.of(ordinals(g, s.data), ordinals(g, s.updates)), budget)
     return looked_up(g, all_values(s.element), s.element, ranked)
@@ -194,9 +201,15 @@ def _decomposed(g: QnnBuilder, s: Scatter, budget: Budget) -> SSAValue:
     return g.reshape(summed, shape)
 
 
+def _replacing(op: Operation, g: QnnBuilder, s: Scatter) -> SSAValue:
+    if s.element.is_float and s.reduction in ("MAX", "MIN") and s.is_ranked:
+        state_error(op, _RANKED_AS_FP16)
+    return _decomposed(g, s, g.budget)
+
+
 @qnn_rule
 def scatter_otherwise(op: qnn.ScatterElements, g: QnnBuilder) -> Rewrite:
-    return _decomposed(g, Scatter.of_op(op), g.budget)
+    return _replacing(op, g, Scatter.of_op(op))
 
 
 @qnn_rule
@@ -209,4 +222,4 @@ def scatter_minima(op: ScatterElements, g: QnnBuilder) -> Rewrite:
     data, updates = (g.with_scale(g.cast(value, narrow)) for value in (op.data, op.updates))
     indices = g.wrapped(op.indices, dims(data)[axis])
     minima = Scatter(data, indices, updates, axis, op.reduction, element(data))
-    return g.cast(_decomposed(g, minima, g.budget), declared)
+    return g.cast(_replacing(op, g, minima), declared)

@@ -73,7 +73,8 @@ _accept(
 )
 _accept(qnn.Sigmoid, to_rank_4=[T.U16, T.I16], to_rank_5=[T.FLOAT, T.U8, T.I8])
 _accept(qnn.Exp, qnn.Power, qnn.Pad, qnn.ReluMinMax, to_rank_5=[T.FLOAT, T.U8, T.I8, T.U16])
-_accept(qnn.Prelu, qnn.ReduceMean, qnn.Relu, to_rank_5=[T.FLOAT, T.U8, T.I8, T.U16, T.I16])
+_accept(qnn.Prelu, to_rank_4=[T.FLOAT, T.U8, T.I8, T.U16, T.I16])
+_accept(qnn.ReduceMean, qnn.Relu, to_rank_5=[T.FLOAT, T.U8, T.I8, T.U16, T.I16])
 _accept(qnn.ReduceMax, to_rank_4=[T.I32], to_rank_5=[T.FLOAT, T.U8, T.I8, T.U16, T.I16])
 _accept(
     qnn.Add,

@@ -16,7 +16,7 @@ from tosa_lite.from_onnx.einsum import terms_of
 from tosa_lite.ir.op import splat_of
 from tosa_lite.ir.xdsl_internals import users_of
 from tosa_lite.lowering.operands import dims, element, known, rank
-from tosa_lite.numerics import np
+from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import BOOL, I64
 from tosa_lite.numerics.quantization import dequantize, quantize
 from tosa_lite.operators import dialect as lite
@@ -88,6 +88,18 @@ def takes_maxima(op: RoiAlign) -> bool:
 
 def samples_by_size(op: RoiAlign) -> bool:
     return op.sampling_ratio <= 0
+
+
+def starts_above_the_map(op: RoiAlign, rois: Array) -> Array:
+    """For each ROI, whether it may have samples that ONNX takes for 0 and the HTP does not."""
+    top, bin_height = op.extents(rois, axis=1)
+    return np.asarray(np.minimum(top, top + bin_height * op.pooled_shape[0]) < -1)
+
+
+def has_constant_rois_above_the_map(op: RoiAlign) -> bool:
+    """Those that arrive at run time are taken to be clipped to the image, as detectors' are."""
+    rois = known(op.rois)
+    return rois is not None and bool(starts_above_the_map(op, rois).any())
 
 
 # Resizes

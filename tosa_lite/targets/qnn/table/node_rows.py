@@ -32,7 +32,7 @@ from tosa_lite.targets.qnn.table.op_conditions import (
     splits_a_transposed_row,
     spreads_a_layer,
 )
-from tosa_lite.targets.qnn.table.op_rows import LAYER_TO_RANK_5, TRANSPOSED_ROWS
+from tosa_lite.targets.qnn.table.op_rows import LAYER_TO_RANK_5, SOFTPLUS, TRANSPOSED_ROWS
 from tosa_lite.targets.qnn.table.row import DataType as T
 from tosa_lite.targets.qnn.table.row import Row, left_on_the_cpu, miscomputed, refused
 from tosa_lite.targets.qnn.table.subject import Subject
@@ -160,6 +160,11 @@ NODE_CASES = (
         [_means(RoiAlign, when.samples_by_size)],
     ),
     NodeCase(
+        miscomputed("roi-align-above", "ROIs that start above the map"),
+        ["RoiAlign"],
+        [_means(RoiAlign, when.has_constant_rois_above_the_map)],
+    ),
+    NodeCase(
         refused("same-wide-stride", "SAME padding with a stride beyond the kernel"),
         ["Conv"],
         [_means(Conv, when.starts_inside)],
@@ -253,6 +258,7 @@ NODE_CASES = (
         [_node(when.cannot_hold_one)],
         _QUANTIZED,
     ),
+    NodeCase(SOFTPLUS, ["Mish"], types=[T.FLOAT]),
     NodeCase(miscomputed("modulo", "the remainder of integers"), ["Mod"], types=[T.I32, T.I64]),
     # Its lowering is exact only in f32.
     NodeCase(left_on_the_cpu("float-modulo", "the remainder of floats"), ["Mod"]),
@@ -281,7 +287,12 @@ NODE_CASES = (
         ["GroupNormalization"],
         types=_QUANTIZED,
     ),
-    NodeCase(_taken("batch-norm-quantized"), ["BatchNormalization"], types=[T.U8, T.I8, T.U16]),
+    NodeCase(
+        _taken("batch-norm-quantized"),
+        ["BatchNormalization"],
+        [_not(_node(has_rank_above_4))],
+        [T.U8, T.I8, T.U16],
+    ),
     NodeCase(
         refused("sum-direction", "an exclusive or reversed sum"),
         ["CumSum"],

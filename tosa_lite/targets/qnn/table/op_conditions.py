@@ -98,6 +98,16 @@ def grows_its_output(op: qnn.TransposeConv2d) -> bool:
     return any(extra > slide.after for extra, slide in zip(op.output_padding, op.window))
 
 
+def gives_one_bare_channel(op: qnn.TransposeConv2d) -> bool:
+    """Bare of the copy that keeps it from what follows."""
+    is_copied = all(isinstance(user, qnn.Maximum) for user in users_of(op.output))
+    return op.result_type.dims[-1] == 1 and not is_copied
+
+
+def mirrors_at_rank_5(op: qnn.Pad) -> bool:
+    return op.scheme not in ("CONSTANT", "EDGE") and has_rank_above_4(op)
+
+
 def pads_with_edges(op: qnn.Pad) -> bool:
     return op.scheme == "EDGE"
 
@@ -194,6 +204,10 @@ def has_several_axes(op: qnn.OfLastAxes) -> bool:
     return len(op.axes) > 1
 
 
+def is_softplus(op: qnn.Neuron) -> bool:
+    return op.operation == "SOFTPLUS"
+
+
 def has_a_very_fine_scale(op: qnn.QnnOp) -> bool:
     quantization = element(op.operands[0]).quantization
     return quantization is not None and quantization.scales[0] < _FINEST_SAFE_SCALE
@@ -277,11 +291,12 @@ def halves_rows_of_rank_5(op: qnn.Reshaping) -> bool:
     return after[-2:] == (2 * rows, columns / 2)
 
 
-def lifts_a_column(op: qnn.Reshaping) -> bool:
-    """Whether an image of one column gets a fifth axis. It fails after a change of layout."""
+def lifts_an_image(op: qnn.Reshaping) -> bool:
+    """Whether an image gets a fifth axis in a way that fails after a change of layout."""
     before, after = dims(op.input), op.result_type.dims
-    if isinstance(defining_op(op.input), qnn.Convolution):
-        return before[2] == 1 and len(after) == 5  # the exporter chooses the layouts
+    is_transposed = any(isinstance(user, qnn.Transpose) for user in users_of(op.output))
+    if is_transposed or isinstance(defining_op(op.input), qnn.Convolution):
+        return (len(before), len(after)) == (4, 5)  # the exporter chooses the layouts
     return before[3:] == (1,) and after == (*before[:2], 1, *before[2:])
 
 

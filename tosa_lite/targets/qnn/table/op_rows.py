@@ -44,6 +44,8 @@ TRANSPOSED_ROWS = refused(
     "transposed-rows", "some reshapes after a Conv of rows and a Transpose", arithmetic.copy_first
 )
 
+SOFTPLUS = miscomputed("softplus", "Softplus, by over 0.01", arithmetic.softplus_by_log)
+
 OP_CASES = (
     Case(refused("erf", "erf outside a Gelu", arithmetic.erf_by_tanh), tosa.Erf, types=[T.FLOAT]),
     Case(
@@ -133,6 +135,22 @@ OP_CASES = (
         when.grows_its_output,
     ),
     Case(
+        miscomputed(
+            "sum-after-one-channel",
+            "a sum after a quantized transposed convolution to one channel",
+            arithmetic.copy_afterwards,
+        ),
+        qnn.TransposeConv2d,
+        when.gives_one_bare_channel,
+        types=[T.U8, T.I8, T.U16, T.I16],
+        spares=spared.is_not_added_to,
+    ),
+    Case(
+        refused("mirror-rank", "mirror padding at rank 5", merge_axes),
+        qnn.Pad,
+        when.mirrors_at_rank_5,
+    ),
+    Case(
         miscomputed("edge-padding", "padding with the edge", windows.pad_by_concat),
         qnn.Pad,
         when.pads_with_edges,
@@ -199,6 +217,7 @@ OP_CASES = (
         when.has_a_foreign_scale,
         spares=spared.is_read_by_arithmetic,
     ),
+    Case(SOFTPLUS, qnn.Neuron, when.is_softplus, types=[T.FLOAT]),
     Case(
         miscomputed("logarithm-u16", "most logarithms in 16 bits", retyping.in_float),
         qnn.Log,
@@ -241,9 +260,9 @@ OP_CASES = (
         when.halves_rows_of_rank_5,
     ),
     Case(
-        refused("lifted-column", "some reshapes of a column to rank 5", arithmetic.flatten_first),
+        refused("lifted-image", "some reshapes of an image to rank 5", arithmetic.flatten_first),
         qnn.Reshaping,
-        when.lifts_a_column,
+        when.lifts_an_image,
     ),
     Case(LAYER_TO_RANK_5, qnn.Reshaping, when.spreads_a_layer, types=[T.U8, T.I8, T.U16, T.I16]),
     Case(

@@ -198,10 +198,3 @@ def companions(node: onnx.OnnxOp, load_time: LoadTime) -> list[onnx.OnnxOp]:
         return [node]
     assert node.parent is not None
     return [op for op in ops_of(node.parent) if isinstance(op, onnx.OnnxOp) and op in found]
-
-
-def is_stored_at_the_providers_scale(value: SSAValue) -> bool:
-    """Whether it may hold other integers than the model says: see the row `fixed-scale`."""
-    quantizer = as_linear(defining_op(value), QUANTIZE)
-    activations = "HardSigmoid", "Sigmoid", "Softmax", "Tanh"
-    return quantizer is not None and made_by(quantizer.operands[0], *activations) is not None

@@ -27,6 +27,7 @@ _MOVES_THAT_PASS_A_SCALE_ON = (
     *("Flatten", "Identity", "Reshape", "Squeeze", "Unsqueeze", "Transpose"),
     *("DepthToSpace", "SpaceToDepth", "Pad", "Resize", "Tile"),
 )
+_SUMS = "Add", "Sub", "Sum"
 _SAFE_AT_RANK_5 = qnn.Add, qnn.Divide, qnn.MatMul, qnn.Multiply, qnn.Subtract, qnn.Transpose
 
 
@@ -69,6 +70,12 @@ def _is_moved_from_a_concat(value: SSAValue) -> bool:
     concat = patterns.made_by(source, "Concat")
     is_moved = source is not _before(value, QUANTIZE, DEQUANTIZE)
     return is_moved and concat is not None and mixes_scales(concat)
+
+
+def is_not_added_to(op: qnn.QnnOp, node: onnx.OnnxOp) -> bool:
+    stored = quantizers_of(node.results[0])[-1].results[0]
+    readers = [each for user in users_of(stored) for x in user.results for each in users_of(x)]
+    return not any(isinstance(each, onnx.OnnxOp) and each.op_type in _SUMS for each in readers)
 
 
 def is_read_by_arithmetic(op: qnn.QnnOp, node: onnx.OnnxOp) -> bool:
