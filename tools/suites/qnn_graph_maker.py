@@ -17,7 +17,7 @@ _OPSET = 21
 _OTHER_SEEDS = 1 << 32
 _MAX_ELEMENTS = 20_000
 _LEAST_SPREAD, _LARGEST_VALUE = 0.05, 100  # outside these, fp16 itself would be to blame
-_SIZES = (1, 1, 2, 3, 4, 4, 5, 7, 8, 8, 12, 16)
+_SIZES = (1, 1, 2, 3, 4, 4, 5, 7, 8, 8, 10, 12, 16)
 
 
 class Graph(NamedTuple):
@@ -132,6 +132,11 @@ def _unary(m: _Maker) -> str:
 
 def _rarer_unary(m: _Maker) -> str:
     return m.node(m.pick("Exp", "Sin", "Cos", "Atan", "Softplus", "Mish", "Selu"), m.x)
+
+
+def _gated_convolution(m: _Maker) -> str:
+    x = _convolution(m)
+    return m.node("Mul", x, m.node(m.pick("Sigmoid", "Sigmoid", "HardSigmoid"), x))
 
 
 def _of_positive_values(m: _Maker) -> str:
@@ -305,7 +310,7 @@ _KINDS: Sequence[Callable[[_Maker], str]] = (
     *[_unary, _binary, _convolution] * 3,
     *[_pool, _transpose, _reshape, _concat] * 2,
     *(_with_parameter, _select, _transposed_convolution, _resize, _pad, _slice),
-    *(_rarer_unary, _of_positive_values, _by_channel, _blocks, _layer),
+    *(_rarer_unary, _of_positive_values, _by_channel, _blocks, _layer, _gated_convolution),
     *(_split, _repeat, _gather, _reduce, _product, _normalization),
 )
 

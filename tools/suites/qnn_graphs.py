@@ -1,6 +1,6 @@
 """Random graphs of several nodes through `--target=qnn-htp`, on the HTP's emulator.
 
-The graphs have two to eight nodes, in float, fp16, u8 and u16. A fault is an invalid file, a false
+The graphs have two to nine nodes, in float, fp16, u8 and u16. A fault is an invalid file, a false
 line in the report, or a wrong value: one that is off by more than 2% of the largest, plus three
 times what quantizing alone does to it. Each fault is shrunk to the fewest nodes that show it, and
 printed.

@@ -224,6 +224,13 @@ NODE_PROBES: dict[str, Probe] = {
         w=(2, 1, 1, 1),
         shift=0.7,
     ),
+    "silu": probe(
+        """(float[1,4,10,10] x) => (float[1,4,10,10] y) {
+          c = Conv(x, w) gate = Sigmoid(c) y = Mul(c, gate)
+        }""",
+        "u16",
+        w=(4, 4, 1, 1),
+    ),
     "l1-norm": one_node("LpNormalization <p = 1> (x)", "3,4"),
     "attention-flags": probe(
         """(float[1,2,5,8] q, float[1,2,5,8] k, bool[5,5] mask) => (float[1,2,5,8] y) {

@@ -98,10 +98,14 @@ def grows_its_output(op: qnn.TransposeConv2d) -> bool:
     return any(extra > slide.after for extra, slide in zip(op.output_padding, op.window))
 
 
-def gives_one_bare_channel(op: qnn.TransposeConv2d) -> bool:
-    """Bare of the copy that keeps it from what follows."""
-    is_copied = all(isinstance(user, qnn.Maximum) for user in users_of(op.output))
-    return op.result_type.dims[-1] == 1 and not is_copied
+def _is_copied(op: qnn.QnnOp) -> bool:
+    """Then the HTP cannot join it with what follows."""
+    users = users_of(op.results[0])
+    return bool(users) and all(isinstance(user, qnn.Maximum) for user in users)
+
+
+def gives_one_channel(op: qnn.TransposeConv2d) -> bool:
+    return op.result_type.dims[-1] == 1 and not _is_copied(op)
 
 
 def mirrors_at_rank_5(op: qnn.Pad) -> bool:
@@ -202,6 +206,17 @@ def may_lose_a_small_base(op: qnn.Power) -> bool:
 
 def has_several_axes(op: qnn.OfLastAxes) -> bool:
     return len(op.axes) > 1
+
+
+def is_unsafe_for_silu(height: int, width: int) -> bool:
+    return height > 8 and (height <= 12 or width <= 8)
+
+
+def may_gate_an_unsafe_image(op: qnn.Sigmoid) -> bool:
+    """In either layout."""
+    shape = op.result_type.dims
+    images = (shape[1:3], shape[2:]) if len(shape) == 4 else ()
+    return any(is_unsafe_for_silu(*image) for image in images) and not _is_copied(op)
 
 
 def is_softplus(op: qnn.Neuron) -> bool:

@@ -141,7 +141,7 @@ OP_CASES = (
             arithmetic.copy_afterwards,
         ),
         qnn.TransposeConv2d,
-        when.gives_one_bare_channel,
+        when.gives_one_channel,
         types=[T.U8, T.I8, T.U16, T.I16],
         spares=spared.is_not_added_to,
     ),
@@ -216,6 +216,13 @@ OP_CASES = (
         qnn.Sigmoid | qnn.Tanh | qnn.Neuron | qnn.Softmax,
         when.has_a_foreign_scale,
         spares=spared.is_read_by_arithmetic,
+    ),
+    Case(
+        miscomputed("silu", "SiLU after a convolution, at some sizes", arithmetic.copy_afterwards),
+        qnn.Sigmoid,
+        when.may_gate_an_unsafe_image,
+        types=[T.U16],
+        spares=spared.gates_no_unsafe_convolution,
     ),
     Case(SOFTPLUS, qnn.Neuron, when.is_softplus, types=[T.FLOAT]),
     Case(

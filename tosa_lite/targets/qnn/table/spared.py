@@ -16,7 +16,7 @@ from tosa_lite.lowering.operands import dims, element, rank
 from tosa_lite.numerics.elements import U8, U16
 from tosa_lite.targets.qnn.table import patterns
 from tosa_lite.targets.qnn.table.node_conditions import mixes_scales
-from tosa_lite.targets.qnn.table.op_conditions import has_the_usual_window
+from tosa_lite.targets.qnn.table.op_conditions import has_the_usual_window, is_unsafe_for_silu
 from tosa_lite.targets.qnn.table.row import DataType as T
 from tosa_lite.targets.qnn.table.row import data_type
 from tosa_lite.targets.qnn.units import quantizers_of
@@ -72,10 +72,25 @@ def _is_moved_from_a_concat(value: SSAValue) -> bool:
     return is_moved and concat is not None and mixes_scales(concat)
 
 
-def is_not_added_to(op: qnn.QnnOp, node: onnx.OnnxOp) -> bool:
+def _readers_after_quantizing(node: onnx.OnnxOp) -> list[onnx.OnnxOp]:
     stored = quantizers_of(node.results[0])[-1].results[0]
     readers = [each for user in users_of(stored) for x in user.results for each in users_of(x)]
-    return not any(isinstance(each, onnx.OnnxOp) and each.op_type in _SUMS for each in readers)
+    return [each for each in readers if isinstance(each, onnx.OnnxOp)]
+
+
+def is_not_added_to(op: qnn.TransposeConv2d, node: onnx.OnnxOp) -> bool:
+    return not any(reader.op_type in _SUMS for reader in _readers_after_quantizing(node))
+
+
+def gates_no_unsafe_convolution(op: qnn.Sigmoid, node: onnx.OnnxOp) -> bool:
+    source = _before(node.operands[0], QUANTIZE, DEQUANTIZE)
+    is_gated = any(
+        reader.op_type == "Mul"
+        and any(_before(x, QUANTIZE, DEQUANTIZE) is source for x in reader.operands)
+        for reader in _readers_after_quantizing(node)
+    )
+    is_convolved = patterns.made_by(source, "Conv", "ConvTranspose") is not None
+    return not (is_gated and is_convolved and is_unsafe_for_silu(*dims(source)[2:]))
 
 
 def is_read_by_arithmetic(op: qnn.QnnOp, node: onnx.OnnxOp) -> bool:
