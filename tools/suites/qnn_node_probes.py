@@ -231,6 +231,9 @@ NODE_PROBES: dict[str, Probe] = {
         "u16",
         w=(4, 4, 1, 1),
     ),
+    "signed-leak": one_node("LeakyRelu(x)", "3,8", "", "i8"),
+    "idle-reduction": one_node("ReduceMin(x, axes)", "1,1,1,1,4", "", "u8", axes=[0, 3]),
+    "depthwise-point": one_node("Conv <group = 10> (x, w)", "1,10,6,6", "", "u16", w=(10, 1, 1, 1)),
     "l1-norm": one_node("LpNormalization <p = 1> (x)", "3,4"),
     "attention-flags": probe(
         """(float[1,2,5,8] q, float[1,2,5,8] k, bool[5,5] mask) => (float[1,2,5,8] y) {

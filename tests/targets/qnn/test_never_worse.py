@@ -186,14 +186,19 @@ WRONG_ALONE = {
         "u8",
         w=np.linspace(-7, 7, 48),
     ),
-    "an average over three axes that skips elements": probe(
-        """(float[1,1,8,16] x) => (float[1,1,2,1,3] y) {
-          r = Reshape(x, shape)
-          y = AveragePool <kernel_shape = [4, 1, 1], strides = [3, 2, 3], count_include_pad = 1> (r)
-        }""",
-        "u16",
-        shape=[1, 1, 8, 2, 8],
+    "an average over three axes, as PyTorch exports it": one_node(
+        "AveragePool <kernel_shape = [2, 2, 2], strides = [2, 2, 2], count_include_pad = 1> (x)",
+        "1,2,4,8,8",
+        "1,2,2,4,4",
+        "u8",
     ),
+    "a mirror that only crops": one_node(
+        'Pad <mode = "reflect"> (x, pads)', "2,8,3", "1,7,3", pads=[-1, -1, 0, 0, 0, 0]
+    ),
+    "Mish of negative values": probe(
+        "(float[64] x) => (float[64] y) { y = Mish(x) }", x=np.linspace(-6, -2, 64)
+    ),
+    "Softplus of rank 5": one_node("Softplus(x)", "1,2,2,1,8", "", "u8"),
     "Softsign": one_node("Softsign(x)", "3,4"),
     "an outer product": einsum("i,j->ij", "3", "4", "3,4"),
 }
@@ -228,6 +233,12 @@ NEEDING_A_SECOND_REMEDY = {
         }""",
         "u16",
         mask=np.arange(400).reshape(1, 8, 5, 2, 5) % 3 == 0,
+    ),
+    "a PRelu after a convolution": probe(
+        "(float[1,2,4,8,7] x) => (float[1,2,4,8,7] y) { c = Conv(x, w) y = PRelu(c, slope) }",
+        "u8",
+        w=(2, 2, 1, 1, 1),
+        slope=(1,),
     ),
     "a transposed convolution": one_node(
         "ConvTranspose <strides = [2, 2, 2]> (x, w)", "2,1,1,3,1", "2,5,1,5,1", w=(1, 5, 1, 1, 1)

@@ -50,6 +50,8 @@ def _elementwise(op: qnn.Elementwise, g: QnnBuilder) -> list[SSAValue]:
         return g.clone(op, whole, Tensor((prod(shape),), op.result_type.element))
     *merged, result = (tuple(prod(s[a] for a in run) for run in runs) for s in (*shapes, shape))
     operands = list(map(g.reshape, op.operands, merged))
+    if isinstance(op, qnn.Prelu):  # or the HTP would undo the reshape, and then fail
+        operands[0] = g.copy(operands[0])
     return g.clone(op, operands, Tensor(result, op.result_type.element))
 
 

@@ -24,6 +24,7 @@ from tosa_lite.operators.convolution.base import Convolution
 from tosa_lite.operators.convolution.conv import Conv
 from tosa_lite.operators.indexed.coordinates import ScatterNd
 from tosa_lite.operators.pad import Pad
+from tosa_lite.operators.pools.avg_pool import AvgPool
 from tosa_lite.operators.pools.lp_pool import LpPool
 from tosa_lite.operators.pools.window_pool import WindowPool
 from tosa_lite.operators.recurrent.base import Recurrent
@@ -65,8 +66,14 @@ def pads_or_skips_in_3d(op: Convolution) -> bool:
     return has_three_axes(op) and (is_far or any(op.pad))
 
 
-def pads_or_skips(op: WindowPool) -> bool:
-    return op.ceil_mode or any(op.pad) or any(slide.stride > slide.kernel for slide in op.window)
+def is_a_faulty_average_in_3d(subject: Subject) -> bool:
+    """`count_include_pad` upsets it even without padding, but for floats that all windows cover."""
+    op = subject.meaning(AvgPool)
+    if op is None or op.ceil_mode or any(op.pad):
+        return True
+    sizes = dims(op.input)[1:-1]
+    has_a_remainder = any(s.travel(size) % s.stride for s, size in zip(op.window, sizes))
+    return op.count_include_pad and (has_a_remainder or subject.data_type is not DataType.FLOAT)
 
 
 def has_wide_pads(op: WindowPool) -> bool:

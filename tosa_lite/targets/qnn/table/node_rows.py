@@ -22,6 +22,7 @@ from tosa_lite.operators.pools.window_pool import WindowPool
 from tosa_lite.operators.recurrent import nodes as recurrent
 from tosa_lite.operators.recurrent.base import Recurrent
 from tosa_lite.operators.recurrent.lstm import Lstm
+from tosa_lite.operators.reduce import Reduce
 from tosa_lite.operators.resize import Resize
 from tosa_lite.operators.samplers.grid_sample import GridSample
 from tosa_lite.operators.samplers.roi_align import RoiAlign
@@ -110,7 +111,7 @@ NODE_CASES = (
     NodeCase(
         _taken("average-3d"),
         ["AveragePool"],
-        [_means(WindowPool, when.has_three_axes), _not(_means(WindowPool, when.pads_or_skips))],
+        [_means(WindowPool, when.has_three_axes), _not(when.is_a_faulty_average_in_3d)],
         [T.FLOAT, T.U8, T.U16],
     ),
     NodeCase(
@@ -258,6 +259,14 @@ NODE_CASES = (
         [_node(when.cannot_hold_one)],
         _QUANTIZED,
     ),
+    NodeCase(
+        refused("signed-leak", "LeakyRelu on signed integers"), ["LeakyRelu"], types=[T.I8, T.I16]
+    ),
+    NodeCase(
+        refused("idle-reduction", "some reductions of rank 5 that reduce nothing"),
+        ["ReduceMax", "ReduceMean", "ReduceMin", "ReduceSum"],
+        [_node(has_rank_above_4), _not(_means(Reduce, bool))],
+    ),
     NodeCase(SOFTPLUS, ["Mish"], types=[T.FLOAT]),
     NodeCase(miscomputed("modulo", "the remainder of integers"), ["Mod"], types=[T.I32, T.I64]),
     # Its lowering is exact only in f32.
@@ -327,9 +336,9 @@ NODE_CASES = (
     NodeCase(LAYER_TO_RANK_5, ["Reshape", "Unsqueeze"], [_node(spreads_a_layer)], _QUANTIZED),
     NodeCase(refused("pad-wrap", "the mode wrap"), ["Pad"], [_means(Pad, when.wraps_around)]),
     NodeCase(
-        refused("pad-crops", "negative pads in a mode other than constant"),
+        refused("pad-crops", "negative pads, unless it also pads with a constant"),
         ["Pad"],
-        [_means(Pad, bool), _means(tosa.Slice, bool)],
+        [_means(tosa.Slice, bool), _not(_means(tosa.Pad, bool))],
     ),
     NodeCase(
         refused("run-time-parameters", "parameters that arrive at run time"),

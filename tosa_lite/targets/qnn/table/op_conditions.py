@@ -94,6 +94,10 @@ def has_an_unusual_stride(op: qnn.DepthWiseConv2d) -> bool:
     return op.stride != (1, 1) and not is_halving
 
 
+def has_a_single_tap(op: qnn.DepthWiseConv2d) -> bool:
+    return all(slide.kernel == 1 for slide in op.window)
+
+
 def grows_its_output(op: qnn.TransposeConv2d) -> bool:
     return any(extra > slide.after for extra, slide in zip(op.output_padding, op.window))
 

@@ -130,6 +130,12 @@ OP_CASES = (
         when.has_an_unusual_stride,
     ),
     Case(
+        miscomputed("depthwise-point", "a 16-bit depthwise 1 by 1 convolution", retyping.in_float),
+        qnn.DepthWiseConv2d,
+        when.has_a_single_tap,
+        types=[T.U16],
+    ),
+    Case(
         miscomputed("output-padding", "output_padding beyond the pads", windows.grow_the_input),
         qnn.TransposeConv2d,
         when.grows_its_output,
@@ -234,7 +240,7 @@ OP_CASES = (
         miscomputed("fine-scale", "this operator on very fine steps", retyping.in_float),
         qnn.Ceil | qnn.Softmax,
         when.has_a_very_fine_scale,
-        types=[T.U16],
+        types=[T.U16, T.I16],
     ),
     Case(
         miscomputed(

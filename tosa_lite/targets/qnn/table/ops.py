@@ -65,7 +65,7 @@ def _for_its_type(op: qnn.QnnOp) -> Row | None:
 def _for_its_rank(op: qnn.QnnOp, node: onnx.OnnxOp | None) -> Row | None:
     highest = max(map(rank, (*op.operands, *op.results)))
     own, accepted = data_type(op), ACCEPTED[type(op)]
-    if highest <= accepted[own] or (node and is_safe_at_rank_5(op)):
+    if highest <= accepted[own] or (node and is_safe_at_rank_5(op, node)):
         return None
     suits_unsigned = own in _UNSIGNED and highest <= accepted.get(_UNSIGNED[own], 0)
     return SIGNED_RANK if suits_unsigned else HIGH_RANK

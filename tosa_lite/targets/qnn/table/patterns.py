@@ -146,6 +146,14 @@ def swish_gate_of(product: onnx.OnnxOp) -> onnx.OnnxOp | None:
     return None
 
 
+def _only_moves_unit_axes(node: onnx.OnnxOp) -> bool:
+    """ONNX Runtime takes such a Reshape for a Transpose."""
+    if node.op_type != "Reshape":
+        return False
+    before, after = (type_of(x).shape or () for x in (node.operands[0], node.results[0]))
+    return [n for n in before if n != 1] == [n for n in after if n != 1]
+
+
 def transposer_above(node: onnx.OnnxOp) -> onnx.OnnxOp | None:
     """A node from which ONNX Runtime may push a Transpose past this one."""
     pending, seen = [node], {node}
@@ -153,7 +161,7 @@ def transposer_above(node: onnx.OnnxOp) -> onnx.OnnxOp | None:
         current = pending.pop()
         if current.op_type == "Transpose" or current.op_type in ON_IMAGES:
             return current
-        if current.op_type not in _STOPPING_TRANSPOSES:
+        if current.op_type not in _STOPPING_TRANSPOSES or _only_moves_unit_axes(current):
             sources = {defining_op(x) for x in current.operands} - seen
             nodes = [source for source in sources if isinstance(source, onnx.OnnxOp)]
             seen.update(nodes)

@@ -108,7 +108,7 @@ def _reads_real_values(op: Operation) -> bool:
     return is_arithmetic or isinstance(op, ReturnOp)
 
 
-def is_safe_at_rank_5(op: qnn.QnnOp) -> bool:
+def is_safe_at_rank_5(op: qnn.QnnOp, node: onnx.OnnxOp) -> bool:
     highest = max(map(rank, (*op.operands, *op.results)))
     if highest != 5 or data_type(op) not in (T.FLOAT, T.U8, T.U16):
         return False
@@ -116,4 +116,6 @@ def is_safe_at_rank_5(op: qnn.QnnOp) -> bool:
         return {element(x).storage for x in op.operands} in ({U8}, {U16})
     if isinstance(op, qnn.Select):
         return len(set(map(dims, op.operands))) == 1  # a broadcast fails, or comes out wrong
-    return isinstance(op, _SAFE_AT_RANK_5)
+    if node.op_type == "HardSigmoid":
+        return data_type(op) is T.U8
+    return isinstance(op, _SAFE_AT_RANK_5) or node.op_type == "LeakyRelu"
