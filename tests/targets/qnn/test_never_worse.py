@@ -196,7 +196,7 @@ WRONG_ALONE = {
         'Pad <mode = "reflect"> (x, pads)', "2,8,3", "1,7,3", pads=[-1, -1, 0, 0, 0, 0]
     ),
     "Mish of negative values": probe(
-        "(float[64] x) => (float[64] y) { y = Mish(x) }", x=np.linspace(-6, -2, 64)
+        "(float[64] x) => (float[64] y) { y = Mish(x) }", x=np.linspace(-6, -3.5, 64)
     ),
     "Softplus of rank 5": one_node("Softplus(x)", "1,2,2,1,8", "", "u8"),
     "Softsign": one_node("Softsign(x)", "3,4"),
