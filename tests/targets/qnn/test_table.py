@@ -12,9 +12,9 @@ from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.rewriting import Decline
 from tosa_lite.targets.qnn.load_time import LoadTime
 from tosa_lite.targets.qnn.table.accepted import ACCEPTED
+from tosa_lite.targets.qnn.table.cases import OP_CASES
 from tosa_lite.targets.qnn.table.node_rows import NODE_CASES
 from tosa_lite.targets.qnn.table.nodes import row_for_node
-from tosa_lite.targets.qnn.table.op_rows import OP_CASES
 from tosa_lite.targets.qnn.table.ops import GENERAL_ROWS, row_for
 from tosa_lite.targets.qnn.table.row import TAKEN_ROW, DataType
 from tosa_lite.targets.verdict import Support

@@ -28,12 +28,14 @@ from tosa_lite.operators.samplers.grid_sample import GridSample
 from tosa_lite.operators.samplers.roi_align import RoiAlign
 from tosa_lite.targets.qnn.table import node_conditions as when
 from tosa_lite.targets.qnn.table import patterns
-from tosa_lite.targets.qnn.table.op_conditions import (
-    has_rank_above_4,
+from tosa_lite.targets.qnn.table.cases.activations import SOFTPLUS
+from tosa_lite.targets.qnn.table.cases.case import has_rank_above_4
+from tosa_lite.targets.qnn.table.cases.reshapes import (
+    LAYER_TO_RANK_5,
+    TRANSPOSED_ROWS,
     splits_a_transposed_row,
     spreads_a_layer,
 )
-from tosa_lite.targets.qnn.table.op_rows import LAYER_TO_RANK_5, SOFTPLUS, TRANSPOSED_ROWS
 from tosa_lite.targets.qnn.table.row import DataType as T
 from tosa_lite.targets.qnn.table.row import Row, left_on_the_cpu, miscomputed, refused
 from tosa_lite.targets.qnn.table.subject import Subject
