@@ -234,6 +234,15 @@ NODE_PROBES: dict[str, Probe] = {
     "signed-leak": one_node("LeakyRelu(x)", "3,8", "", "i8"),
     "idle-reduction": one_node("ReduceMin(x, axes)", "1,1,1,1,4", "", "u8", axes=[0, 3]),
     "depthwise-point": one_node("Conv <group = 10> (x, w)", "1,10,6,6", "", "u16", w=(10, 1, 1, 1)),
+    "product-rank": lambda: in_fp16(
+        sample("(float[2,2,2,3,3] x) => (float[2,2,2,3,3] y) { y = MatMul(x, x) }")
+    ),
+    "row-factors": probe(
+        "(float[2,1,2,8] x) => (float[2,1,1,7] y) { c = Conv(x, w) y = Mul(c, factors) }",
+        "u16",
+        w=(1, 1, 2, 2),
+        factors=(2, 1, 1, 1),
+    ),
     "l1-norm": one_node("LpNormalization <p = 1> (x)", "3,4"),
     "attention-flags": probe(
         """(float[1,2,5,8] q, float[1,2,5,8] k, bool[5,5] mask) => (float[1,2,5,8] y) {
@@ -285,7 +294,7 @@ _HEADS = "float[1,2,5,8]"
 OWN_FORM_PROBES: dict[str, Probe] = {
     **{
         name: one_node(f"{name}(x)", _IMAGE)
-        for name in ("Atan", "Elu", "LpNormalization", "Mish", "Selu", "Sign", "ThresholdedRelu")
+        for name in ("Atan", "Elu", "LpNormalization", "Selu", "Sign", "ThresholdedRelu")
     },
     "Attention": probe(
         f"({_HEADS} q, {_HEADS} k) => ({_HEADS} y) {{ y = Attention(q, k, k) }}", opset=23

@@ -25,7 +25,7 @@ from tosa_lite.numerics import Array
 
 _ALSO_QUANTIZED = (
     *("convnext_atto", "mobilenet_v3_small", "segnet", "pspnet"),
-    *("detr", "minilm_trained", "llama_tiny"),
+    *("yolov8n", "detr", "minilm_trained", "llama_tiny"),
 )
 
 

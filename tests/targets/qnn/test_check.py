@@ -5,7 +5,7 @@ import pytest
 
 import tosa_lite
 from tools.suites.qnn_models import quantized, sample
-from tools.suites.qnn_node_probes import NODE_PROBES
+from tools.suites.qnn_node_probes import NODE_PROBES, one_node
 from tosa_lite.formats.onnx import from_model
 
 
@@ -44,6 +44,25 @@ def test_a_wrong_quantized_layer_is_named():
     graph = "(float[4,8] x) => (float[4,8] y) { a = Exp(x) b = Log(a) y = Neg(b) }"
     with pytest.raises(tosa_lite.CheckError, match="b/QuantizeLinear"):
         checked(quantized(sample(graph), "u16"), "cse")
+
+
+@pytest.mark.parametrize(
+    "node, type_name",
+    [("Erf(x)", None), ("Mish(x)", None), ("Softplus(x)", "u16"), ("Tanh(x)", "u16")],
+)
+def test_a_remedy_that_approximates_states_its_error(node, type_name):
+    module = from_model(one_node(node, "4,64", "", type_name)().model)
+    *_, summary = tosa_lite.optimize(module, "target=qnn-htp", check=True)
+    assert "1 rewritten" in summary.message
+
+
+def test_a_part_of_a_concat_need_not_saturate_at_its_own_scale():
+    graph = """(float[1,8,6,6] x) => (float[1,16,6,6] y) {
+      a = Conv(x, w) b = Conv(x, large) y = Concat <axis = 1> (a, b)
+    }"""
+    calibration = np.random.default_rng(0).uniform(-0.2, 0.2, (1, 8, 6, 6))
+    source = sample(graph, x=calibration, w=(8, 8, 1, 1), large=np.ones((8, 8, 1, 1)))
+    assert "0 rewritten" in checked(quantized(source, "u16"))[0]
 
 
 def test_a_tensor_beyond_fp16_is_named():

@@ -195,8 +195,11 @@ WRONG_ALONE = {
     "a mirror that only crops": one_node(
         'Pad <mode = "reflect"> (x, pads)', "2,8,3", "1,7,3", pads=[-1, -1, 0, 0, 0, 0]
     ),
-    "Mish of negative values": probe(
-        "(float[64] x) => (float[64] y) { y = Mish(x) }", x=np.linspace(-6, -3.5, 64)
+    "a quantized maximum with odd padding": one_node(
+        "MaxPool <kernel_shape = [2, 2], pads = [0, 1, 0, 0], strides = [2, 2]> (x)",
+        "1,4,9,9",
+        "1,4,4,5",
+        "u8",
     ),
     "Softplus of rank 5": one_node("Softplus(x)", "1,2,2,1,8", "", "u8"),
     "Softsign": one_node("Softsign(x)", "3,4"),
@@ -252,6 +255,41 @@ def test_the_reshapes_of_a_rewrite_are_mended_too(emulator, name):
     assert max(errors(emulator, source, compiled(source.model)[0])) < 0.02
 
 
+@pytest.mark.parametrize("type_name", [None, "u16"])
+@pytest.mark.parametrize("op_type", ["Softplus", "Mish"])
+def test_softplus_is_as_exact_as_fp16_allows(emulator, op_type, type_name):
+    graph = f"(float[64] x) => (float[64] y) {{ y = {op_type}(x) }}"
+    source = probe(graph, type_name, x=np.linspace(-3, 0.5, 64))()
+    assert max(errors(emulator, source)) > 0.01
+    assert max(errors(emulator, source, compiled(source.model)[0])) < 0.005
+
+
+NOT_RUNNING_ALONE = {
+    "an ArgMax after a Transpose": probe(
+        """(float[1,4,2,2] x) => (int64[2,2,1] y) {
+          t = Transpose <perm = [2, 1, 3, 0]> (x) y = ArgMax <axis = 1, keepdims = 0> (t)
+        }"""
+    ),
+    "a Gather along an image's rows in f16": lambda: in_fp16(
+        sample(
+            """(float[1,4,5,6] x) => (float[1,4,5,2] y) {
+              c = Conv(x, w) y = Gather <axis = 3> (c, columns)
+            }""",
+            w=(4, 4, 1, 1),
+            columns=[1, 2],
+        )
+    ),
+}
+
+
+@pytest.mark.parametrize("name", NOT_RUNNING_ALONE)
+def test_what_does_not_run_is_mended(emulator, name):
+    source = NOT_RUNNING_ALONE[name]()
+    with pytest.raises(tosa_lite.EvaluationError):
+        errors(emulator, source)
+    assert max(errors(emulator, source, compiled(source.model)[0])) < 0.02
+
+
 def test_a_deformable_convolution_keeps_its_offsets_fractions_on_a_wide_image(emulator):
     source = sample(
         """(float[1,2,2,500] x, float[1,2,2,500] moves) => (float[1,2,2,500] y) {
@@ -260,6 +298,19 @@ def test_a_deformable_convolution_keeps_its_offsets_fractions_on_a_wide_image(em
         w=(2, 2, 1, 1),
     )
     assert max(errors(emulator, source, compiled(source.model)[0])) < 0.005
+
+
+def test_a_constant_that_onnx_runtimes_own_node_quantizes_is_known():
+    source = sample(
+        """(float[1,2,4,4] x) => (float[1,2,8,8] y) {
+          q = com.microsoft.QuantizeLinear(scales, s, z) d = com.microsoft.DequantizeLinear(q, s, z)
+          r = Resize(x, "", d) y = Relu(r)
+        }""",
+        scales=[1.0, 1, 2, 2],
+        s=0.25,
+        z=np.uint16(0),
+    )
+    assert compiled(source.model)[1][-1] == "qnn-htp: 1 rewritten, 0 left on the CPU"
 
 
 def between_others():

@@ -23,8 +23,6 @@ def test_no_operator_is_listed_twice_or_without_a_probe():
 def test_own_forms_run_and_stay_as_they_came(emulator, type_name):
     by_opset = {}
     for name, probe in OWN_FORM_PROBES.items():
-        if (name, type_name) == ("Mish", "float"):
-            continue  # the row `softplus` covers it
         if type_name == "float" or DataType(type_name) in OWN_FORMS[name]:
             sample = probe() if type_name == "float" else quantized(probe(), type_name)
             by_opset.setdefault(sample.model.opset_import[0].version, {})[name] = sample

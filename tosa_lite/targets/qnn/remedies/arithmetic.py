@@ -7,6 +7,7 @@ from functools import reduce
 from xdsl.ir import SSAValue
 
 from tosa_lite.dialects import qnn, tosa
+from tosa_lite.ir.approximations import ErrorBound, state_error
 from tosa_lite.ir.op import constant_of, splat_of
 from tosa_lite.ir.types import type_of
 from tosa_lite.lowering.elementary import ERF_LIMIT, ERF_ODD_POWERS
@@ -14,7 +15,13 @@ from tosa_lite.lowering.operands import dims
 from tosa_lite.numerics import np
 from tosa_lite.numerics.shapes import with_size
 from tosa_lite.rewriting import Rewrite
+from tosa_lite.targets.qnn.elements import real_type
 from tosa_lite.targets.qnn.qnn_builder import QnnBuilder, qnn_rule
+
+_ERF_ERROR = ErrorBound(absolute=5e-5)  # a tenth of what fp16 resolves near 1
+
+# log(1 + t) = t (t + offset) / (slope t + offset), for t up to 1
+_LOG1P_OFFSET, _LOG1P_SLOPE, _LOG1P_ERROR = 8.625, 5.2578125, 3e-4
 
 
 @qnn_rule
@@ -46,7 +53,7 @@ def search_by_comparing(op: qnn.Search, g: QnnBuilder) -> Rewrite:
 
 @qnn_rule
 def erf_by_tanh(op: tosa.Erf, g: QnnBuilder) -> Rewrite:
-    """To 4e-5, a tenth of what fp16 resolves near 1."""
+    state_error(op, _ERF_ERROR)
     x = g.op(qnn.ReluMinMax, op.operands[0], min_value=-ERF_LIMIT, max_value=ERF_LIMIT)
     square, series = g.op(qnn.Multiply, x, x), g.like(ERF_ODD_POWERS[-1], x)
     for coefficient in ERF_ODD_POWERS[-2::-1]:
@@ -55,13 +62,19 @@ def erf_by_tanh(op: tosa.Erf, g: QnnBuilder) -> Rewrite:
 
 
 @qnn_rule
-def softplus_by_log(op: qnn.Neuron, g: QnnBuilder) -> Rewrite:
-    """softplus(x) = max(x, 0) + log(1 + exp(-|x|))"""
-    decay = g.op(qnn.Exp, g.op(qnn.Multiply, g.op(qnn.Abs, op.input), -op.beta))
-    excess = g.op(qnn.Log, g.op(qnn.Add, decay, 1))
+def softplus_by_exp(op: qnn.Neuron, g: QnnBuilder) -> Rewrite:
+    """softplus(x) = max(x, 0) + log(1 + exp(-|x|)). The HTP's own Log is too coarse near 1."""
+    state_error(op, ErrorBound(absolute=_LOG1P_ERROR / op.beta))
+    x = g.convert(op.input, real_type(op.result_type.element))
+    decay = g.op(qnn.Exp, g.op(qnn.Multiply, g.op(qnn.Abs, x), -op.beta))
+    above = g.op(qnn.Multiply, decay, g.op(qnn.Add, decay, _LOG1P_OFFSET))
+    below = g.op(qnn.Add, g.op(qnn.Multiply, decay, _LOG1P_SLOPE), _LOG1P_OFFSET)
+    excess = g.op(qnn.Divide, above, below)
     if op.beta != 1:
         excess = g.op(qnn.Multiply, excess, 1 / op.beta)
-    return g.op(qnn.Add, g.op(qnn.Relu, op.input), excess)
+    total = g.op(qnn.Add, g.op(qnn.Relu, x), excess)
+    # Without the copy, a Mish around it is still off by 0.008.
+    return g.convert(g.copy(total), op.result_type.element)
 
 
 @qnn_rule

@@ -9,6 +9,7 @@ from xdsl.ir import SSAValue
 from tosa_lite.dialects import qnn
 from tosa_lite.dialects.onnx.quantization import QUANTIZE, as_linear, stored_element
 from tosa_lite.dialects.qnn.base import stored_values
+from tosa_lite.ir.approximations import ErrorBound, state_error
 from tosa_lite.ir.op import constant_of, defining_op, producer
 from tosa_lite.ir.types import Tensor, type_of
 from tosa_lite.ir.xdsl_internals import users_of
@@ -16,7 +17,13 @@ from tosa_lite.lowering.operands import element, rank
 from tosa_lite.numerics import np
 from tosa_lite.numerics.elements import BOOL, F32, F64, I32, I64, U8, U16, U64, Element
 from tosa_lite.rewriting import Decline, Rewrite
-from tosa_lite.targets.qnn.elements import as_unsigned, channel_axis, quantized, real_type
+from tosa_lite.targets.qnn.elements import (
+    as_unsigned,
+    channel_axis,
+    quantized,
+    real_type,
+    scale_and_zero,
+)
 from tosa_lite.targets.qnn.qnn_builder import QnnBuilder, qnn_rule
 from tosa_lite.targets.qnn.remedies import staircase
 from tosa_lite.targets.qnn.remedies.ranks import SAFE_RANK
@@ -181,5 +188,7 @@ def quantize_by_table(op: qnn.Quantize, g: QnnBuilder) -> Rewrite:
 
 @qnn_rule
 def at_its_own_scale(op: qnn.QnnOp, g: QnnBuilder) -> Rewrite:
+    own_step, _ = scale_and_zero(own_scale(op))
+    state_error(op, ErrorBound(absolute=own_step, steps=1))
     (y,) = g.clone(op, op.operands, Tensor(op.result_type.shape, own_scale(op)))
     return g.convert(y, op.result_type.element)

@@ -268,8 +268,11 @@ def gives_an_i64_output(node: onnx.OnnxOp) -> bool:
     return any(element(x) is I64 and patterns.is_an_output(x) for x in node.results)
 
 
-def drops_channels(op: tosa.ArgExtreme) -> bool:
+def drops_channels(subject: Subject) -> bool:
     """Without its channels, an image is the same in both layouts."""
+    op, transposer = subject.meaning(tosa.ArgExtreme), patterns.transposer_above(subject.node)
+    if op is None or transposer is None or transposer.op_type not in patterns.ON_IMAGES:
+        return False
     is_last = not any(isinstance(user, tosa.Reshape) for user in users_of(op.results[0]))
     return rank(op.input) == 4 and op.axis == 1 and is_last
 

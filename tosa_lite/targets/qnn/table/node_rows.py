@@ -207,7 +207,7 @@ NODE_CASES = (
     NodeCase(
         refused("i64-transposed", "an output of i64 that ONNX Runtime transposes"),
         [],
-        [_node(when.gives_transposed_i64), _not(_means(tosa.ArgExtreme, when.drops_channels))],
+        [_node(when.gives_transposed_i64), _not(when.drops_channels)],
     ),
     NodeCase(
         refused("i64-cast", "a cast from float or bool to an output of i64"),
@@ -269,7 +269,7 @@ NODE_CASES = (
         ["ReduceMax", "ReduceMean", "ReduceMin", "ReduceSum"],
         [_node(has_rank_above_4), _not(_means(Reduce, bool))],
     ),
-    NodeCase(SOFTPLUS, ["Mish"], types=[T.FLOAT]),
+    NodeCase(SOFTPLUS, ["Mish"]),
     NodeCase(miscomputed("modulo", "the remainder of integers"), ["Mod"], types=[T.I32, T.I64]),
     # Its lowering is exact only in f32.
     NodeCase(left_on_the_cpu("float-modulo", "the remainder of floats"), ["Mod"]),

@@ -42,7 +42,6 @@ OWN_FORMS: dict[str, Ranks] = {
     "LSTM": ranks(_REALS),
     "LpNormalization": ranks(_REALS),
     "LpPool": ranks(_REALS),
-    "Mish": ranks(_REALS),
     "OneHot": ranks([T.I32, T.I64]),
     "QLinearConv": ranks([T.BARE]),
     "QLinearMatMul": ranks([T.BARE]),

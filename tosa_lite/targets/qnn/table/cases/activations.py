@@ -83,7 +83,7 @@ def _reads_real_values(op: Operation) -> bool:
     return is_arithmetic or isinstance(op, ReturnOp)
 
 
-SOFTPLUS = miscomputed("softplus", "Softplus, by over 0.01", arithmetic.softplus_by_log)
+SOFTPLUS = miscomputed("softplus", "Softplus, by over 0.01", arithmetic.softplus_by_exp)
 
 
 CASES = (
@@ -105,7 +105,7 @@ CASES = (
         types=[T.U16],
         spares=gates_no_unsafe_convolution,
     ),
-    Case(SOFTPLUS, qnn.Neuron, is_softplus, types=[T.FLOAT]),
+    Case(SOFTPLUS, qnn.Neuron, is_softplus, types=[T.FLOAT, T.U16]),
     Case(
         miscomputed("logarithm-u16", "most logarithms in 16 bits", retyping.in_float),
         qnn.Log,

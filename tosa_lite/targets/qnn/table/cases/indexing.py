@@ -8,9 +8,10 @@ from tosa_lite.dialects import onnx, qnn
 from tosa_lite.ir.op import constant_of
 from tosa_lite.ir.types import type_of
 from tosa_lite.lowering.operands import dims, element, rank
-from tosa_lite.numerics.elements import U16
+from tosa_lite.numerics.elements import F16, U16
 from tosa_lite.targets.qnn.remedies import gathers, retyping, scatter
 from tosa_lite.targets.qnn.remedies.gathers import MAX_GATHERED_ROWS, SPARE_ROW
+from tosa_lite.targets.qnn.table import patterns
 from tosa_lite.targets.qnn.table.cases.case import Case, has_rank_above_4, mixes_scales
 from tosa_lite.targets.qnn.table.row import DataType as T
 from tosa_lite.targets.qnn.table.row import data_type, miscomputed, refused
@@ -42,10 +43,12 @@ def gathers_very_many(op: qnn.Gather) -> bool:
 
 
 def has_plain_indices(op: qnn.Gather, node: onnx.OnnxOp) -> bool:
-    """Only bytes went wrong with a matrix of indices, and on an inner axis."""
+    """Bytes go wrong on an inner axis, and f16 along the rows of an image."""
     if data_type(op) not in (T.FLOAT, T.U8, T.U16) or max(rank(op.input), rank(op.output)) > 4:
         return False
     is_risky = data_type(op) is T.U8 and op.axis > 0 and rank(op.indices) > 0
+    is_along_a_row = element(op.input) is F16 and rank(op.input) == 4 and op.axis == 3
+    is_risky |= is_along_a_row and patterns.transposer_above(node) is not None
     return rank(op.indices) <= 2 and not is_risky
 
 

@@ -7,10 +7,11 @@ from itertools import permutations
 from tosa_lite.dialects import onnx, qnn
 from tosa_lite.ir.op import constant_of
 from tosa_lite.ir.xdsl_internals import users_of
-from tosa_lite.lowering.operands import element
-from tosa_lite.numerics.elements import I8, I16
+from tosa_lite.lowering.operands import dims, element
+from tosa_lite.numerics.elements import F16, I8, I16
 from tosa_lite.targets.qnn.qnn_builder import real_constant
 from tosa_lite.targets.qnn.remedies import arithmetic, retyping
+from tosa_lite.targets.qnn.remedies.ranks import merge_axes
 from tosa_lite.targets.qnn.table.cases.case import Case
 from tosa_lite.targets.qnn.table.row import DataType as T
 from tosa_lite.targets.qnn.table.row import miscomputed, refused
@@ -45,6 +46,16 @@ def only_rescales(op: qnn.Add) -> bool:
     return False
 
 
+def multiplies_f16_above_rank_4(op: qnn.MatMul) -> bool:
+    return op.result_type.element is F16 and op.result_type.rank > 4
+
+
+def scales_each_row_of_a_batch(op: qnn.Multiply) -> bool:
+    shape = op.result_type.dims
+    is_a_row_each = len(shape) == 4 and shape[1:3] == (1, 1) and min(shape[0], shape[3]) > 1
+    return is_a_row_each and any(dims(x) == (shape[0], 1, 1, 1) for x in op.operands)
+
+
 def multiplies_a_constant(op: qnn.MatMul) -> bool:
     return constant_of(op.input0) is not None
 
@@ -54,6 +65,17 @@ def has_several_axes(op: qnn.OfLastAxes) -> bool:
 
 
 CASES = (
+    Case(
+        miscomputed("product-rank", "a matrix product of f16 at rank 5", merge_axes),
+        qnn.MatMul,
+        multiplies_f16_above_rank_4,
+    ),
+    Case(
+        miscomputed("row-factors", "a factor for each image of one row", merge_axes),
+        qnn.Multiply,
+        scales_each_row_of_a_batch,
+        types=[T.U16],
+    ),
     Case(
         miscomputed(
             "sum-with-zeros", "the clipping after a sum with zeros", arithmetic.rescale_by_maximum

@@ -87,7 +87,6 @@ CASES = (
         miscomputed("maximum-padding", "some maxima with odd padding", pools.pool_by_gather),
         qnn.PoolMax2d,
         starts_on_odd_columns,
-        types=[T.FLOAT],
     ),
     Case(
         miscomputed("maximum-of-one", "some maxima of one element", pools.pool_by_gather),
