@@ -5,7 +5,7 @@ import pytest
 
 import tosa_lite
 from tools.suites.qnn_models import quantized, sample
-from tools.suites.qnn_node_probes import NODE_PROBES, one_node
+from tools.suites.qnn_node_probes import NODE_PROBES, probe
 from tosa_lite.formats.onnx import from_model
 
 
@@ -47,11 +47,11 @@ def test_a_wrong_quantized_layer_is_named():
 
 
 @pytest.mark.parametrize(
-    "node, type_name",
-    [("Erf(x)", None), ("Mish(x)", None), ("Softplus(x)", "u16"), ("Tanh(x)", "u16")],
+    "op_type, type_name", [("Erf", None), ("Mish", None), ("Softplus", "u16"), ("Tanh", "u16")]
 )
-def test_a_remedy_that_approximates_states_its_error(node, type_name):
-    module = from_model(one_node(node, "4,64", "", type_name)().model)
+def test_a_remedy_that_approximates_states_its_error(op_type, type_name):
+    graph = f"(float[4,64] x) => (float[4,64] y) {{ a = {op_type}(x) y = Neg(a) }}"
+    module = from_model(probe(graph, type_name)().model)
     *_, summary = tosa_lite.optimize(module, "target=qnn-htp", check=True)
     assert "1 rewritten" in summary.message
 
