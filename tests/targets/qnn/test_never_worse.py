@@ -201,6 +201,12 @@ WRONG_ALONE = {
         "1,4,4,5",
         "u8",
     ),
+    "a concatenation of rank 5 between scales": probe(
+        """(float[2,1,1,2,4] x, float[2,1,1,2,4] z) => (float[2,1,1,4,4] y) {
+          a = LeakyRelu(x) y = Concat <axis = 3> (z, a)
+        }""",
+        "u8",
+    ),
     "Softplus of rank 5": one_node("Softplus(x)", "1,2,2,1,8", "", "u8"),
     "Softsign": one_node("Softsign(x)", "3,4"),
     "an outer product": einsum("i,j->ij", "3", "4", "3,4"),

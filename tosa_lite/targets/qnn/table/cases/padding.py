@@ -91,6 +91,8 @@ def broadcasts_an_input(op: qnn.Select) -> bool:
 def rescales_all_parts(op: qnn.Concat, node: onnx.OnnxOp) -> bool:
     """A part keeps its integers if moves bring it from a stored input, or in 8 bits a Concat."""
     has_bytes = data_type(op) in (T.U8, T.I8)
+    if has_bytes and has_rank_above_4(op):  # the HTP puts moves of its own around such ops
+        return False
     return not any(
         _is_moved_from_stored_input(part) or (has_bytes and _is_moved_from_a_concat(part))
         for part in node.operands
