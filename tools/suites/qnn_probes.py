@@ -10,7 +10,7 @@ import numpy as np
 from tools.suites.qnn_programs import ELEMENTS, Program
 from tosa_lite.dialects import qnn
 from tosa_lite.ir.types import Tensor
-from tosa_lite.numerics.elements import F32, F64, I8, I32, I64, U8, U16
+from tosa_lite.numerics.elements import F16, F32, F64, I8, I32, I64, U8, U16
 from tosa_lite.targets.qnn.elements import quantized
 
 Probe = tuple[str, Callable[[Program], Any]]  # the type of its data, and what builds it
@@ -62,6 +62,11 @@ def _quantize_and_search(p: Program) -> Any:
         (np.add(p.random.integers(-90, 90, (500, 1)), [0.5, 1]) * 0.03).astype("f2"), F32
     )
     return p.g.op(qnn.Argmax, p.g.convert(halves, p.element), axis=1)
+
+
+def _quantize_and_transpose(p: Program) -> Any:
+    x, kind = p.given(np.arange(-32, 32).reshape(8, 8) / 4, F16), quantized(U8, 0.25, 131, F16)
+    return p.g.convert(p.g.transpose(p.g.convert(x, kind), (1, 0)), F16)
 
 
 def _single_padding(p: Program) -> Any:
@@ -184,6 +189,7 @@ PROBES: dict[str, Probe] = {
         "float", qnn.Pad, 1, 4, 5, 3, scheme="EDGE", pad_amount=(0, 0, 0, 0, 1, 1, 2, 1)
     ),
     "concat-scales": ("u8", _concat_of_a_transpose),
+    "quantize-f16": ("u8", _quantize_and_transpose),
     "single-padding": ("u8", _single_padding),
     "concat-padding": ("u16", _channels_of_ones),
     "end-padding": _on(

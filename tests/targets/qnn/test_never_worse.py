@@ -319,6 +319,15 @@ def test_a_constant_that_onnx_runtimes_own_node_quantizes_is_known():
     assert compiled(source.model)[1][-1] == "qnn-htp: 1 rewritten, 0 left on the CPU"
 
 
+def test_negative_f16_values_keep_their_step_through_a_transpose(emulator):
+    graph = """(float[1,1,2,4,4] x) => (float[1,1,4,4,2] y) {
+      q = QuantizeLinear(x, s, z) d = DequantizeLinear(q, s, z)
+      t = Transpose <perm = [0, 1, 3, 4, 2]> (d) y = Neg(t)
+    }"""
+    source = in_fp16(sample(graph, x=np.arange(-16, 16) / 4, s=0.25, z=np.int8(3)))
+    assert max(errors(emulator, source, compiled(source.model)[0])) == 0
+
+
 def between_others():
     graph = """(float[1,2,6,6] x) => (float[1,2,6,6] y) {
       a = Conv(x, w) b = Softsign(a) y = Relu(b)

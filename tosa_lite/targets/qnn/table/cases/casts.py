@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from xdsl.ir import BlockArgument
+from collections.abc import Iterator
+
+from xdsl.ir import BlockArgument, Operation
 
 from tosa_lite.dialects import qnn
 from tosa_lite.ir.op import producer
@@ -38,26 +40,34 @@ def casts_stored_integers(op: qnn.Cast) -> bool:
     return not op.keeps_storage and first_scale(op.input).quantization is not None
 
 
-def quantizes_for_a_decision(op: qnn.Quantize) -> bool:
-    """Whether an input is quantized for a search, a comparison or a scatter's sum.
-
-    There an error of one step does not stay one step.
-    """
+def _selected_from_an_input(op: qnn.Quantize) -> Iterator[Operation]:
+    """If it quantizes an input of the model: the ops that read those very numbers."""
     source = op.input
     while mover := producer(source, qnn.Transpose) or producer(source, qnn.Reshape):
         source = mover.input
     waiting, seen = [op.output] if isinstance(source, BlockArgument) else [], set()
     while waiting:
         for user in users_of(waiting.pop()):
-            if isinstance(user, qnn.Search | qnn.Comparison):
-                return True
-            if isinstance(user, qnn.ScatterElements | qnn.ScatterNd) and user.reduction == "ADD":
-                return True
+            yield user
             passes_on = isinstance(user, qnn.QnnOp) and (user.SELECTS or type(user) is qnn.Convert)
             if passes_on and user not in seen:
                 seen.add(user)
                 waiting += user.results
-    return False
+
+
+def quantizes_for_a_decision(op: qnn.Quantize) -> bool:
+    """In a search, a comparison or a scatter's sum, an error of one step does not stay one step."""
+    return any(
+        isinstance(user, qnn.Search | qnn.Comparison)
+        or (isinstance(user, qnn.ScatterElements | qnn.ScatterNd) and user.reduction == "ADD")
+        for user in _selected_from_an_input(op)
+    )
+
+
+def quantizes_f16_for_a_transpose(op: qnn.Quantize) -> bool:
+    """Every negative value is then a step off."""
+    readers = _selected_from_an_input(op)
+    return element(op.input) is F16 and any(isinstance(user, qnn.Transpose) for user in readers)
 
 
 def converts_between_ops(op: qnn.Convert) -> bool:
@@ -80,6 +90,14 @@ def changes_the_scale(op: qnn.Cast) -> bool:
 
 
 CASES = (
+    Case(
+        miscomputed(
+            "quantize-f16", "f16 that is quantized and transposed", retyping.quantize_by_table
+        ),
+        qnn.Quantize,
+        quantizes_f16_for_a_transpose,
+        types=[T.U8, T.I8],
+    ),
     Case(
         miscomputed(
             "quantize-ties", "some roundings that decide a result", retyping.quantize_by_table
