@@ -8,7 +8,7 @@ import numpy as np
 
 from tools.benchmarks.roi_pool import BINS, MAP, ROIS, STRIDE, proposals
 from tools.suites.onnx_random_nodes import Fixed, Node, Rng
-from tosa_lite.lowering.elementary import ERF_ERROR
+from tosa_lite.lowering.elementary import ERF_FOR_F32
 
 Case = Callable[[Rng], Node]
 
@@ -68,7 +68,9 @@ def _conv_transpose(kernel: int) -> Case:
 
 def _erf(rng: Rng) -> Node:
     """In BERT-base's feed-forward layer."""
-    return Node("Erf", [rng.standard_normal((1, 128, 3072), np.float32)], tolerance=ERF_ERROR)
+    return Node(
+        "Erf", [rng.standard_normal((1, 128, 3072), np.float32)], tolerance=ERF_FOR_F32.error
+    )
 
 
 CASES: dict[str, Case] = {

@@ -25,7 +25,7 @@ from tools.zoo.targets import USUAL_LIST
 from tosa_lite.dialects.onnx.operators import PURE
 from tosa_lite.formats.onnx import from_model, to_model
 from tosa_lite.formats.onnx.protos import all_nodes
-from tosa_lite.lowering.elementary import ERF_ERROR
+from tosa_lite.lowering.elementary import ERF_FOR_F32
 
 USUAL = frozenset(USUAL_LIST.read_text().partition("\n")[2].split())
 _DROPPED, _ADDED = 0.15, 0.3  # the shares of a random list's operators
@@ -67,7 +67,9 @@ def outcomes(family: str, count: int, seed: int) -> Iterator[tuple[str, str, str
                 yield label, "declined", f"{case}: {error}"
                 continue
             actual = run_on_onnx_runtime(result, inputs)
-            tolerance = max(node.tolerance, ERF_ERROR if node.op_type in ("Erf", "Gelu") else 0)
+            tolerance = max(
+                node.tolerance, ERF_FOR_F32.error if node.op_type in ("Erf", "Gelu") else 0
+            )
             problem = difference(expected, actual, node.tolerance, tolerance)
             yield label, "wrong" if problem else "right", f"{case}: {problem}"
 

@@ -42,10 +42,10 @@ def error_between(expected: Sequence[np.ndarray], got: Sequence[np.ndarray]) -> 
 
 
 @lru_cache(maxsize=1)  # a model's targets follow one another
-def _expected_outputs(name: str, model: Path) -> list[np.ndarray]:
+def _expected_outputs(name: str, model: Path, *flags: str) -> list[np.ndarray]:
     with TemporaryDirectory(prefix="tosa-lite-zoo-") as folder:
         trial = Trial(Path(folder), sample_inputs(name), Settings())
-        return trial.run_onnx(model, trial.inputs)
+        return trial.run_onnx(model, trial.inputs, *flags)
 
 
 def measure(name: str, variant: str, target_name: str, settings: Settings) -> Row:
@@ -82,4 +82,7 @@ def measure(name: str, variant: str, target_name: str, settings: Settings) -> Ro
     if run.on_cpu is not None:
         row.on_cpu = len(run.on_cpu)
         row.note = ", ".join(f"{n} {kind}" for kind, n in Counter(run.on_cpu).most_common())
+    elif row.result is Result.DIFFERS:  # some networks magnify any rounding
+        noise = error_between(expected, _expected_outputs(name, model, "--optimize"))
+        row.note = f"ONNX Runtime's own optimizer moves it by {noise:.1e}"
     return row

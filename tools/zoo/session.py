@@ -35,15 +35,17 @@ def _add_emulator(options: onnxruntime.SessionOptions) -> None:
     )
 
 
-def _run(model: Path, inputs: Path, outputs: Path, cpu_nodes: Path | None) -> None:
+def _run(
+    model: Path, inputs: Path, outputs: Path, cpu_nodes: Path | None, *, optimizes: bool
+) -> None:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = _ERRORS_ONLY
-    if cpu_nodes is None:  # fused kernels round otherwise than the nodes that they stand for
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    else:
+    if cpu_nodes is not None:
         _add_emulator(options)
+    elif not optimizes:  # fused kernels round otherwise than the nodes that they stand for
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     session = onnxruntime.InferenceSession(model, options, enable_fallback=False)
     if cpu_nodes is not None:
         parts = session.get_provider_graph_assignment_info()
@@ -61,5 +63,6 @@ if __name__ == "__main__":
     parser.add_argument(
         "--htp", type=Path, metavar="FILE", help="use the emulator; FILE lists the CPU's nodes"
     )
+    parser.add_argument("--optimize", action="store_true", help="let ONNX Runtime fuse nodes")
     given = parser.parse_args()
-    _run(given.model, given.inputs, given.outputs, given.htp)
+    _run(given.model, given.inputs, given.outputs, given.htp, optimizes=given.optimize)

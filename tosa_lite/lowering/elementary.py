@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 from math import pi, tau
+from typing import NamedTuple
 
 from tosa_lite.dialects import tosa
 from tosa_lite.ir.approximations import ErrorBound, state_error
@@ -13,9 +14,28 @@ from tosa_lite.lowering.series import polynomial
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import np
 
-ERF_ERROR = 6e-5  # that of the GELU built on it. Erf's own is 4e-5
-ERF_LIMIT = 4.5  # from there on, the fit gives 1 in f32
-ERF_ODD_POWERS = (1.1281434, 0.1040812, -0.0017865)  # a minimax fit of atanh(erf(x))
+
+class ErfFit(NamedTuple):
+    """A minimax fit of atanh(erf(x)), and the error of an Erf or a GELU that is built on it."""
+
+    odd_powers: tuple[float, ...]
+    error: float
+
+
+ERF_FOR_F16 = ErfFit((1.1281434, 0.1040812, -0.0017865), 6e-5)
+ERF_FOR_F32 = ErfFit(
+    (
+        1.12837971,
+        0.102765481,
+        -1.84383734e-4,
+        -6.25719532e-4,
+        8.97125694e-5,
+        -5.9856874e-6,
+        1.58960019e-7,
+    ),
+    1e-6,
+)
+ERF_LIMIT = 4.5  # from there on, both fits give 1 in f32
 
 WAVE_ERROR = 2e-6  # for |x| up to 10,000. Beyond 400,000 it is that of an ulp of x
 _WAVE_TERMS = 7
@@ -24,11 +44,11 @@ _REACH = 1.01 * pi  # the count of turns may round the wrong way
 _TURN_PARTS = (6.28125, 0.001934051513671875, tau - 6.28125 - 0.001934051513671875)
 
 
-def erf(b: TensorBuilder, x: Value) -> Value:
+def erf(b: TensorBuilder, x: Value, fit: ErfFit) -> Value:
     """tanh(x * p(x * x))"""
-    state_error(b.source, ErrorBound(absolute=ERF_ERROR, steps=1))
+    state_error(b.source, ErrorBound(absolute=fit.error, steps=1))
     x = b.clamp(x, -ERF_LIMIT, ERF_LIMIT)
-    return b.op(tosa.Tanh, b.mul(x, polynomial(b, b.mul(x, x), ERF_ODD_POWERS)))
+    return b.op(tosa.Tanh, b.mul(x, polynomial(b, b.mul(x, x), fit.odd_powers)))
 
 
 def _within_half_a_turn(b: TensorBuilder, x: Value) -> Value:

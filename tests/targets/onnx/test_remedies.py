@@ -11,7 +11,7 @@ from tests.formats.onnx.helpers import floats, native, op_types
 from tools.suites.onnx_lists import fitted
 from tools.suites.onnx_samples import model
 from tosa_lite.formats.onnx import to_model
-from tosa_lite.lowering.elementary import ERF_ERROR, WAVE_ERROR
+from tosa_lite.lowering.elementary import ERF_FOR_F32, WAVE_ERROR
 from tosa_lite.rewriting.statistics import counting_into
 from tosa_lite.targets.onnx.remedies import REMEDIES
 
@@ -274,9 +274,9 @@ def test_remedy_for_a_tosa_op(remedy, op, listed):
 @pytest.mark.parametrize(
     "remedy, call, limit, error",
     [
-        ("erf_by_tanh", "Erf(x)", 6, ERF_ERROR),
-        ("erf_by_tanh", "Gelu(x)", 6, ERF_ERROR),
-        ("erf_by_tanh", "Gelu(x)", 3e4, ERF_ERROR),
+        ("erf_by_tanh", "Erf(x)", 6, ERF_FOR_F32.error),
+        ("erf_by_tanh", "Gelu(x)", 6, ERF_FOR_F32.error),
+        ("erf_by_tanh", "Gelu(x)", 3e4, ERF_FOR_F32.error),
         ("wave_by_polynomial", "Sin(x)", 1e4, WAVE_ERROR),
         ("wave_by_polynomial", "Cos(x)", 1e4, WAVE_ERROR),
     ],

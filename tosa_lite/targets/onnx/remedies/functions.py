@@ -29,8 +29,9 @@ def _in_float32(b: SpellingBuilder, x: Value, function: Callable[[Value], Value]
 
 @spelling
 def erf_by_tanh(op: tosa.Erf, b: SpellingBuilder, x: Value) -> Rewrite:
-    """erf(x) = tanh(x * p(x * x)), to 4e-5"""
-    return _in_float32(b, x, partial(elementary.erf, b))
+    """erf(x) = tanh(x * p(x * x))"""
+    fit = elementary.ERF_FOR_F16 if element(x) is F16 else elementary.ERF_FOR_F32
+    return _in_float32(b, x, partial(elementary.erf, b, fit=fit))
 
 
 @spelling
@@ -39,7 +40,7 @@ def erf_by_tanh_without_casts(op: tosa.Erf, b: SpellingBuilder, x: Value) -> Rew
     if element(x) is not F16:
         return None
     state_error(op, ErrorBound(relative=4 * float(np.finfo(np.float16).eps)))
-    return elementary.erf(b, x)
+    return elementary.erf(b, x, elementary.ERF_FOR_F16)
 
 
 @spelling

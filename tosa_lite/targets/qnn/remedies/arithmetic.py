@@ -10,15 +10,13 @@ from tosa_lite.dialects import qnn, tosa
 from tosa_lite.ir.approximations import ErrorBound, state_error
 from tosa_lite.ir.op import constant_of, splat_of
 from tosa_lite.ir.types import type_of
-from tosa_lite.lowering.elementary import ERF_LIMIT, ERF_ODD_POWERS
+from tosa_lite.lowering.elementary import ERF_FOR_F16, ERF_LIMIT
 from tosa_lite.lowering.operands import dims
 from tosa_lite.numerics import np
 from tosa_lite.numerics.shapes import with_size
 from tosa_lite.rewriting import Rewrite
 from tosa_lite.targets.qnn.elements import real_type
 from tosa_lite.targets.qnn.qnn_builder import QnnBuilder, qnn_rule
-
-_ERF_ERROR = ErrorBound(absolute=5e-5)  # a tenth of what fp16 resolves near 1
 
 # log(1 + t) = t (t + offset) / (slope t + offset), for t up to 1
 _LOG1P_OFFSET, _LOG1P_SLOPE, _LOG1P_ERROR = 8.625, 5.2578125, 3e-4
@@ -53,10 +51,10 @@ def search_by_comparing(op: qnn.Search, g: QnnBuilder) -> Rewrite:
 
 @qnn_rule
 def erf_by_tanh(op: tosa.Erf, g: QnnBuilder) -> Rewrite:
-    state_error(op, _ERF_ERROR)
+    state_error(op, ErrorBound(absolute=ERF_FOR_F16.error))
     x = g.op(qnn.ReluMinMax, op.operands[0], min_value=-ERF_LIMIT, max_value=ERF_LIMIT)
-    square, series = g.op(qnn.Multiply, x, x), g.like(ERF_ODD_POWERS[-1], x)
-    for coefficient in ERF_ODD_POWERS[-2::-1]:
+    square, series = g.op(qnn.Multiply, x, x), g.like(ERF_FOR_F16.odd_powers[-1], x)
+    for coefficient in ERF_FOR_F16.odd_powers[-2::-1]:
         series = g.op(qnn.Add, g.op(qnn.Multiply, square, series), coefficient)
     return g.op(qnn.Tanh, g.op(qnn.Multiply, x, series))
 
