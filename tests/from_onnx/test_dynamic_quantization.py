@@ -92,3 +92,22 @@ def test_a_qlinear_product_whose_zero_points_arrive_at_run_time(node, x_shape, w
     x, w = (RNG.integers(256, size=shape, dtype=np.uint8) for shape in (x_shape, w_shape))
     model = model_of(text, w=w, s=np.float32(0.125), t=np.float32(4), bias=np.int32([900, -700]))
     assert_agrees(model, [x, np.array(120, np.uint8), np.array(131, np.uint8)])
+
+
+@pytest.mark.parametrize(
+    "values",
+    [np.arange(-20, 491, 1) / 2, np.zeros(4), -np.arange(1.0, 9), RNG.standard_normal(999) * 1e-20],
+    ids=["ties", "zeros", "negative", "tiny"],
+)
+def test_decomposed_it_divides_and_gives_the_same_bytes(values):
+    size = len(values)
+    model = model_of(f"""g (float[{size}] x) => (uint8[{size}] q, float scale, uint8 zero) {{
+        q, scale, zero = DynamicQuantizeLinear(x)
+    }}""")
+    module, inputs = from_model(model), [np.float32(values)]
+    tosa_lite.optimize(module, "decompose{ops=DynamicQuantizeLinear}", check=True)
+    lowered = to_model(module)
+    assert [node.op_type for node in lowered.graph.node].count("Div") == 3
+    pairs = zip(*(run_on_onnx_runtime(each, inputs) for each in (lowered, model)), strict=True)
+    for got, want in pairs:
+        np.testing.assert_array_equal(got, want, strict=True)

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from math import inf
 
-from tosa_lite.dialects import tosa
+from tosa_lite.dialects import onnx, tosa
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.domains import Finite
 from tosa_lite.ir.effects import Effect
 from tosa_lite.ir.operands import Operand, Result
-from tosa_lite.ir.types import Tensor
+from tosa_lite.ir.types import Tensor, type_of
 from tosa_lite.lowering import exact, maths
 from tosa_lite.lowering.converters import NodeBuilder, converts
 from tosa_lite.lowering.operands import Value, rank
 from tosa_lite.lowering.rules import lowering
+from tosa_lite.lowering.spelling import SpellingBuilder, spelling
 from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import F32, I32, U8
@@ -55,11 +56,37 @@ def dynamic_quantize(b: NodeBuilder, x: Value) -> list[Value]:
     return list(b.build(DynamicQuantize, x).results)
 
 
+def _extremes(b: TensorBuilder, x: Value) -> tuple[Value, Value]:
+    """Of its values and 0."""
+    low = b.clamp(b.reduce(tosa.ReduceMin, x, *range(rank(x))), -inf, 0)
+    return low, b.clamp(b.reduce(tosa.ReduceMax, x, *range(rank(x))), 0, inf)
+
+
+@spelling
+def spell_by_division(op: DynamicQuantize, b: SpellingBuilder, x: Value) -> Rewrite:
+    """ONNX's Div is exact, so no quotient needs refining."""
+
+    def node(op_type: str, first: Value, *others: Value) -> Value:
+        return b.node(op_type, first, *others, result=type_of(first))
+
+    b.need_opset(11)
+    low, high = _extremes(b, b.reshape(x, (-1,)))
+    span = b.sub(high, low)
+    scale = b.select(b.equal(span, 0), 1, node("Div", span, b.like(_STEPS, span)))
+    offset = b.clamp(node("Round", node("Div", b.negate(low), scale)), 0, _STEPS)
+    scale, offset = b.reshape(scale, ()), b.reshape(offset, ())
+    steps = node("Add", node("Round", node("Div", x, scale)), offset)
+    stored, zero_point = (
+        b.node("Cast", y, result=type_of(y)._replace(element=U8), to=onnx.element_code(U8))
+        for y in (b.clamp(steps, 0, _STEPS), offset)
+    )
+    return [stored, scale, zero_point]
+
+
 @lowering()
 def lower_dynamic_quantize(op: DynamicQuantize, b: TensorBuilder, x: Value) -> Rewrite:
     """dynamic_quantize(x) = x quantized with the scale (max(x, 0) - min(x, 0)) / 255"""
-    low = b.clamp(b.reduce(tosa.ReduceMin, x, *range(rank(x))), -inf, 0)
-    high = b.clamp(b.reduce(tosa.ReduceMax, x, *range(rank(x))), 0, inf)
+    low, high = _extremes(b, x)
     span, steps = b.sub(high, low), b.like(_STEPS, x)
     scale = exact.quotient(b, span, steps, maths.divide(b, span, steps))
     scale = b.select(b.equal(span, 0), 1, scale)
