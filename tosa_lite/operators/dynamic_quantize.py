@@ -19,6 +19,7 @@ from tosa_lite.lowering.tensor_builder import TensorBuilder
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import F32, I32, U8
 from tosa_lite.operators.base import StaticOp
+from tosa_lite.operators.round import Round
 from tosa_lite.rewriting import Rewrite
 
 _STEPS = 255
@@ -73,9 +74,9 @@ def spell_by_division(op: DynamicQuantize, b: SpellingBuilder, x: Value) -> Rewr
     low, high = _extremes(b, b.reshape(x, (-1,)))
     span = b.sub(high, low)
     scale = b.select(b.equal(span, 0), 1, node("Div", span, b.like(_STEPS, span)))
-    offset = b.clamp(node("Round", node("Div", b.negate(low), scale)), 0, _STEPS)
+    offset = b.clamp(b.op(Round, node("Div", b.negate(low), scale)), 0, _STEPS)
     scale, offset = b.reshape(scale, ()), b.reshape(offset, ())
-    steps = node("Add", node("Round", node("Div", x, scale)), offset)
+    steps = node("Add", b.op(Round, node("Div", x, scale)), offset)
     stored, zero_point = (
         b.node("Cast", y, result=type_of(y)._replace(element=U8), to=onnx.element_code(U8))
         for y in (b.clamp(steps, 0, _STEPS), offset)

@@ -56,6 +56,15 @@ def test_a_remedy_that_approximates_states_its_error(op_type, type_name):
     assert "1 rewritten" in summary.message
 
 
+def test_a_fused_hard_swish_may_be_a_step_off():
+    graph = """(float[4,999] x) => (float[4,999] y) {
+      gate = HardSigmoid <alpha = 0.16666667, beta = 0.5> (x) y = Mul(x, gate)
+    }"""
+    module = from_model(probe(graph, "u8", x=np.linspace(-4, 4, 3996))().model)
+    tosa_lite.optimize(module, "target=qnn-htp", check=True)
+    assert tosa_lite.to_text(module).count("qnn.ElementWise") == 1
+
+
 def test_a_part_of_a_concat_need_not_saturate_at_its_own_scale():
     graph = """(float[1,8,6,6] x) => (float[1,16,6,6] y) {
       a = Conv(x, w) b = Conv(x, large) y = Concat <axis = 1> (a, b)

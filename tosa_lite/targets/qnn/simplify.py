@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from itertools import permutations
+from math import ceil
 
 from tosa_lite.dialects import qnn
 from tosa_lite.dialects.qnn.base import inverse
+from tosa_lite.ir.approximations import ErrorBound, state_error
 from tosa_lite.ir.op import constant_of, producer
 from tosa_lite.ir.types import Tensor, type_of
 from tosa_lite.lowering.operands import dims, element
 from tosa_lite.numerics.elements import BOOL, F32, F64, I32, I64
 from tosa_lite.operators.hard_sigmoid import SWISH_OFFSET, SWISH_SLOPE, HardSigmoid
 from tosa_lite.rewriting import Builder, Rewrite, rule
-from tosa_lite.targets.qnn.elements import as_unsigned, channel_axis
+from tosa_lite.targets.qnn.elements import as_unsigned, channel_axis, scale_and_zero
 from tosa_lite.targets.qnn.qnn_builder import QnnBuilder
 
 _SAME_CONSTANT = 1e-3  # exporters round the constants of a formula
@@ -78,12 +80,23 @@ def is_swish_gate(op: qnn.Neuron | HardSigmoid) -> bool:
     return max(abs(op.alpha - SWISH_SLOPE), abs(op.beta - SWISH_OFFSET)) < _SAME_CONSTANT
 
 
+def _state_error_of_fusing(product: qnn.Multiply, gate: qnn.Neuron) -> None:
+    """A quantized gate is no longer rounded."""
+    kinds = element(gate.input), gate.result_type.element, product.result_type.element
+    if all(kind.quantization for kind in kinds):
+        input_step, gate_step, result_step = (scale_and_zero(kind)[0] for kind in kinds)
+        largest_input = input_step * (kinds[0].highest - kinds[0].lowest)
+        error = largest_input * gate_step / 2
+        state_error(product, ErrorBound(absolute=error, steps=ceil(error / result_step)))
+
+
 @rule
 def fuse_hard_swish(op: qnn.Multiply, b: Builder) -> Rewrite:
     """x * hard_sigmoid(x) = hard_swish(x). The provider's own fusion keeps the product."""
     for x, other in permutations(op.operands):
         gate = producer(other, qnn.Neuron)
         if gate and gate.input is x and gate.operation == "HARD_SIGMOID" and is_swish_gate(gate):
+            _state_error_of_fusing(op, gate)
             fields = {"operation": "HARD_SWISH", "element": op.result_type.element}
             return QnnBuilder(b).op(qnn.Neuron, x, **fields)
     return None
