@@ -243,6 +243,38 @@ NODE_PROBES: dict[str, Probe] = {
         w=(1, 1, 2, 2),
         factors=(2, 1, 1, 1),
     ),
+    "old-opset": probe("(bool[3,4] x) => (bool[3,4] y) { y = Not(x) }", opset=1),
+    "maximum-scales": probe(
+        """(uint16[1,2,4,4] x) => (uint16[1,2,3,3] y) {
+          d = DequantizeLinear(x, s, z) m = MaxPool <kernel_shape = [2, 2]> (d)
+          y = QuantizeLinear(m, other, z)
+        }""",
+        x=np.arange(60000, 60032),
+        s=1e-13,  # so that fp16 loses all
+        other=2e-13,
+        z=np.uint16(0),
+    ),
+    "bare-clip": probe("(int8[3] x) => (int8[3] y) { y = Clip(x) }"),
+    "single-mean": one_node("Mean(x)", "3,4"),
+    "norm-statistics": probe(
+        """(float[3,4] x) => (float[3,4] y, float[3,1] mean) {
+          y, mean = LayerNormalization(x, w)
+        }""",
+        w=(4,),
+    ),
+    "power-types": probe(
+        "(float[4] x, int32[4] n) => (float[4] y) { y = Pow(x, n) }", x=[1, 2, 3, 4]
+    ),
+    "lone-scale": probe(
+        "(uint8[4] x) => (float[4] y) { y = DequantizeLinear(x, s, z) }", s=2.0, z=np.uint8(1)
+    ),
+    "blocked-scales": probe(
+        """(float[2,4] x) => (uint8[2,4] y) {
+          a = Abs(x) y = QuantizeLinear <block_size = 2> (a, s, z)
+        }""",
+        s=[[0.5, 0.25], [0.125, 0.5]],
+        z=np.zeros((2, 2), np.uint8),
+    ),
     "l1-norm": one_node("LpNormalization <p = 1> (x)", "3,4"),
     "attention-flags": probe(
         """(float[1,2,5,8] q, float[1,2,5,8] k, bool[5,5] mask) => (float[1,2,5,8] y) {

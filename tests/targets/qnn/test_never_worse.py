@@ -6,7 +6,8 @@ import pytest
 
 import tosa_lite
 from tests.targets.qnn.running import STRICT, compiled, errors
-from tools.suites import qnn_graphs
+from tools.suites import qnn_cases, qnn_graphs
+from tools.suites.qnn import faults
 from tools.suites.qnn_graph_maker import random_graph
 from tools.suites.qnn_models import Sample, in_fp16, quantized, sample
 from tools.suites.qnn_node_probes import NODE_PROBES, einsum, one_node, probe
@@ -373,6 +374,17 @@ def test_what_no_probe_covers_is_not_known_and_no_error():
     _, (warning, summary) = compiled(one_node("RandomNormalLike(x)", "3,4")().model)
     assert "is not known to run on the HTP" in warning
     assert summary == "qnn-htp: 0 rewritten, 0 left on the CPU, 1 not known"
+
+
+@pytest.mark.parametrize(
+    "kind, type_name, seed",
+    [("window", "u16", 31), ("pool", "float", 44)],
+    ids=["a 16-bit maximum after a change of scale", "3-D indices that are cast to i32"],
+)
+def test_a_rewrite_joins_the_nodes_beside_it(emulator, kind, type_name, seed):
+    graph = qnn_cases.Graph(type_name, seed, mixed=type_name != "float")
+    qnn_cases.RANDOM[kind](graph)
+    assert faults(emulator, graph) == []
 
 
 def test_a_few_random_graphs(emulator):

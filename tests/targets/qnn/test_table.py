@@ -33,6 +33,7 @@ BEYOND_MENDING = {
     "grid-cubic",
     "float-modulo",
     "dynamic-scale",
+    "lone-scale",
 }
 
 

@@ -141,27 +141,12 @@ def _softmax(op: qnn.Exponentials, t: Tensors) -> None:
 @pattern.register
 def _reshape(op: qnn.Reshaping, t: Tensors) -> None:
     layout = t.layout(op.input)
+    x = t.real(op.input, layout if qnn.keeps_order(type_of(op.input).dims, layout) else None)
     result = op.result_type
-    result_layout = _with_other_units(layout, type_of(op.input).dims, result.dims)
-    if result_layout is None:
-        result_layout = natural(op.output)
-        layout = layout if qnn.keeps_order(type_of(op.input).dims, layout) else natural(op.input)
-    x = t.real(op.input, layout)
-    outgrows_an_image = 1 < type_of(op.input).rank <= _IMAGE_RANK < result.rank
-    if result.element.quantization and outgrows_an_image:
+    if result.element.quantization and result.rank > 4 >= type_of(op.input).rank > 1:
         # ONNX Runtime would move an image op's Transpose to rank 5, but cannot pass a flat tensor.
         x = t.step(result.element, *_reshaped(t, x, (-1,)))
-    shape = tuple(result.dims[axis] for axis in result_layout)
-    t.define(op.output, _node(t, *_reshaped(t, x, shape)), result_layout)
-
-
-def _with_other_units(layout: Shape, before: Shape, after: Shape) -> Shape | None:
-    """For a reshape that only adds or drops axes of size 1, the layout that moves no element."""
-    old, new = ([axis for axis, size in enumerate(shape) if size > 1] for shape in (before, after))
-    if qnn.keeps_order(before, layout) or [before[n] for n in old] != [after[n] for n in new]:
-        return None
-    in_order = (new[old.index(axis)] for axis in layout if axis in old)
-    return tuple(next(in_order) if axis in new else axis for axis in range(len(after)))
+    t.define(op.output, _node(t, *_reshaped(t, x, result.dims)))
 
 
 @pattern.register

@@ -12,7 +12,7 @@ from tosa_lite.dialects import onnx, qnn
 from tosa_lite.dialects.onnx.quantization import QUANTIZE, as_linear
 from tosa_lite.from_onnx.driver import is_node
 from tosa_lite.ir.diagnostics import about, report
-from tosa_lite.ir.op import splat_of
+from tosa_lite.ir.op import producer, splat_of
 from tosa_lite.ir.types import type_of
 from tosa_lite.ir.xdsl_internals import ops_of, users_of, walk
 from tosa_lite.lowering.operands import element, need
@@ -94,6 +94,7 @@ def fit_nodes(module: ModuleOp, options: LoweringOptions, soc: int, findings: Re
         elif row.support >= Support.REFUSED and not (is_linear(node) and row is HIGH_RANK):
             findings.add(node, Fate.REWRITTEN, row.sentence)
     _translate_quantized_inputs(module, load_time)
+    _translate_narrowing_casts(module, load_time)
 
 
 def _rewrite(unit: Unit, before: Sequence[Row], options: LoweringOptions, soc: int) -> None:
@@ -133,6 +134,15 @@ def _translate_quantized_inputs(module: ModuleOp, load_time: LoadTime) -> None:
             users = users_of(node.results[0])
             if users and all(isinstance(user, qnn.QnnOp) for user in users):
                 _translate(node, load_time)
+
+
+def _translate_narrowing_casts(module: ModuleOp, load_time: LoadTime) -> None:
+    """A Cast of the i64 that a rewrite gives cancels the rewrite's own, which may be refused."""
+    for op in walk(module):
+        if isinstance(op, onnx.OnnxOp) and op.op_type == "Cast":
+            source = producer(op.operands[0], qnn.Cast)
+            if source is not None and row_for(source).support is Support.REFUSED:
+                _translate(op, load_time)
 
 
 def _translate(node: onnx.OnnxOp, load_time: LoadTime, members: Sequence[onnx.OnnxOp] = ()) -> None:

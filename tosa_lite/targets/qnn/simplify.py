@@ -56,6 +56,19 @@ def merge_converts(op: qnn.Convert, b: Builder) -> Rewrite:
 
 
 @rule
+def pool_stored_integers(op: qnn.PoolMax2d, b: Builder) -> Rewrite:
+    """max_pool(dequantize(x)) = dequantize(max_pool(x)), so nothing is rounded to fp16"""
+    moved = producer(op.input, qnn.Transpose)
+    inner = producer((moved or op).input, qnn.Dequantize)
+    if inner is None or channel_axis(element(inner.input)) is not None or any(op.pad_amount):
+        return None
+    g = QnnBuilder(b)
+    stored = inner.input if moved is None else g.transpose(inner.input, moved.perm)
+    (pooled,) = g.clone(op, [stored], Tensor(op.result_type.shape, element(stored)))
+    return g.convert(pooled, op.result_type.element)
+
+
+@rule
 def merge_reshapes(op: qnn.Reshape, b: Builder) -> Rewrite:
     """reshape(reshape(x)) = reshape(x), also for a transpose that moves only axes of size 1"""
     inner = producer(op.input, qnn.Reshape) or producer(op.input, qnn.Transpose)
@@ -133,6 +146,7 @@ MERGING = [
     merge_casts,
     requantize,
     merge_converts,
+    pool_stored_integers,
     merge_reshapes,
     merge_transposes,
     fuse_hard_swish,

@@ -14,7 +14,7 @@ from tosa_lite.dialects import onnx, tosa
 from tosa_lite.dialects.onnx.quantization import stored_element
 from tosa_lite.from_onnx.einsum import terms_of
 from tosa_lite.ir.op import splat_of
-from tosa_lite.ir.xdsl_internals import users_of
+from tosa_lite.ir.xdsl_internals import ops_of, users_of
 from tosa_lite.lowering.operands import dims, element, known, rank
 from tosa_lite.numerics import Array, np
 from tosa_lite.numerics.elements import BOOL, I64
@@ -37,15 +37,21 @@ from tosa_lite.targets.qnn.table.subject import Subject
 from tosa_lite.targets.qnn.translation.images import resize_reads, resize_sources
 from tosa_lite.targets.qnn.units import dequantizer_of, quantizers_of
 
+_OLDEST_OPSET = 7
 _MAX_ROI_BINS = 4096
 _PLAIN_NEAREST = "NEAREST", "ASYMMETRIC", "FLOOR"
 _HARMLESS_ERROR = 2.0**-8
 _EXACT_INTEGERS = 1 << 24  # in f32
 
+
+def is_of_an_old_opset(node: onnx.OnnxOp) -> bool:
+    return not node.op_domain and node.opset < _OLDEST_OPSET
+
+
 # Pools and convolutions
 
 
-def has_indices(node: onnx.OnnxOp) -> bool:
+def has_further_outputs(node: onnx.OnnxOp) -> bool:
     return any(node.outputs[1:])
 
 
@@ -171,6 +177,14 @@ def cannot_meet_minus_zero(node: onnx.OnnxOp) -> bool:
     return is_positive is not None or patterns.is_in_a_layer_norm(node)
 
 
+def has_one_input(node: onnx.OnnxOp) -> bool:
+    return len(node.operands) == 1
+
+
+def has_a_foreign_exponent(node: onnx.OnnxOp) -> bool:
+    return len(set(map(element, node.operands))) > 1
+
+
 def cannot_hold_one(node: onnx.OnnxOp) -> bool:
     """The provider makes a Div, and quantizes its numerator as the input is."""
     source = dequantizer_of(node.operands[0])
@@ -253,6 +267,17 @@ def mixes_scales(node: onnx.OnnxOp) -> bool:
 
 
 # Inputs and outputs
+
+
+def is_the_only_node(node: onnx.OnnxOp) -> bool:
+    """The provider drops a partition that has nothing but one Q or DQ node."""
+    if node.parent is None or not isinstance(node.operands[0], BlockArgument):
+        return False
+    return all(op is node or not (op.operands and op.results) for op in ops_of(node.parent))
+
+
+def has_blocked_scales(node: onnx.OnnxOp) -> bool:
+    return rank(node.operands[1]) > 1
 
 
 def joins_quantized_ports(node: onnx.OnnxOp) -> bool:

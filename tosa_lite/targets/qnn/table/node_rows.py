@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from xdsl.ir import Operation
 
 from tosa_lite.dialects import onnx, tosa
+from tosa_lite.dialects.onnx.quantization import DEQUANTIZE, QUANTIZE
 from tosa_lite.from_onnx.reduction import is_inclusive_and_forward
 from tosa_lite.operators import dialect as lite
 from tosa_lite.operators.convolution.base import Convolution
@@ -81,6 +82,7 @@ _SCATTERS = ["ScatterElements", "Scatter", "ScatterND"]
 _QUANTIZED = [T.U8, T.I8, T.U16, T.I16]
 
 NODE_CASES = (
+    NodeCase(refused("old-opset", "opsets below 7"), [], [_node(when.is_of_an_old_opset)]),
     # Patterns
     NodeCase(_taken("gelu"), ["Erf"], [_node(patterns.gelu_around)], [T.FLOAT]),
     NodeCase(refused("erf", "erf outside a Gelu"), ["Erf"]),
@@ -103,7 +105,13 @@ NODE_CASES = (
     NodeCase(
         refused("pool-indices", "a pool with Indices"),
         ["MaxPool"],
-        [_node(when.has_indices)],
+        [_node(when.has_further_outputs)],
+    ),
+    NodeCase(
+        miscomputed("maximum-scales", "a 16-bit MaxPool between two scales, by rounding to fp16"),
+        ["MaxPool"],
+        [_node(when.mixes_scales)],
+        [T.U16],
     ),
     NodeCase(
         refused("pool-dilation", "a pool with dilation"),
@@ -220,6 +228,16 @@ NODE_CASES = (
         ["Transpose"],
         [_node(when.joins_quantized_ports)],
     ),
+    NodeCase(
+        left_on_the_cpu("lone-scale", "a model of nothing but one Q or DQ node"),
+        [QUANTIZE, DEQUANTIZE],
+        [_node(when.is_the_only_node)],
+    ),
+    NodeCase(
+        refused("blocked-scales", "a QuantizeLinear with a scale for each block"),
+        [QUANTIZE],
+        [_node(when.has_blocked_scales)],
+    ),
     # Resizes
     NodeCase(
         refused("resize-parameters", "scales behind a DequantizeLinear"),
@@ -250,6 +268,11 @@ NODE_CASES = (
     NodeCase(_taken("resize-forms"), _RESIZES, [_means(Resize, when.resizes_beyond_the_dialect)]),
     # Arithmetic
     NodeCase(
+        refused("power-types", "an exponent of another type than the base"),
+        ["Pow"],
+        [_node(when.has_a_foreign_exponent)],
+    ),
+    NodeCase(
         _taken("safe-power"),
         ["Pow"],
         [_node(when.cannot_meet_minus_zero), _not(_node(has_rank_above_4))],
@@ -268,6 +291,13 @@ NODE_CASES = (
         refused("idle-reduction", "some reductions of rank 5 that reduce nothing"),
         ["ReduceMax", "ReduceMean", "ReduceMin", "ReduceSum"],
         [_node(has_rank_above_4), _not(_means(Reduce, bool))],
+    ),
+    NodeCase(refused("bare-clip", "a Clip of narrow integers"), ["Clip"], types=[T.BARE]),
+    NodeCase(refused("single-mean", "a Mean of one input"), ["Mean"], [_node(when.has_one_input)]),
+    NodeCase(
+        refused("norm-statistics", "a LayerNormalization that also gives its statistics"),
+        ["LayerNormalization"],
+        [_node(when.has_further_outputs)],
     ),
     NodeCase(SOFTPLUS, ["Mish"]),
     NodeCase(miscomputed("modulo", "the remainder of integers"), ["Mod"], types=[T.I32, T.I64]),

@@ -21,6 +21,7 @@ from tosa_lite.targets.qnn.remedies import retyping
 from tosa_lite.targets.qnn.simplify import merge_casts
 from tosa_lite.targets.qnn.table import patterns
 from tosa_lite.targets.qnn.table.accepted import ACCEPTED, Ranks
+from tosa_lite.targets.qnn.table.node_conditions import is_the_only_node
 from tosa_lite.targets.qnn.table.node_rows import NODE_CASES, NodeCase
 from tosa_lite.targets.qnn.table.ops import HIGH_RANK, OTHER_TYPE, WIDE, is_static, row_for
 from tosa_lite.targets.qnn.table.provider import LACKED, OWN_FORMS, TRANSLATED, operator_of
@@ -75,7 +76,7 @@ def _is_a_usual_scale(node: onnx.OnnxOp, load_time: LoadTime) -> bool:
         return True
     is_usual = DataType.of(kind) in ACCEPTED[qnn.Quantize]
     fits = rank(node.operands[0]) <= _MAX_RANK_OF_A_SCALE
-    return is_usual and fits and patterns.quantizer_before(node) is None
+    return is_usual and fits and not (patterns.quantizer_before(node) or is_the_only_node(node))
 
 
 def _refine_results(subject: Subject) -> bool:
