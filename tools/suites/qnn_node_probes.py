@@ -275,6 +275,10 @@ NODE_PROBES: dict[str, Probe] = {
         s=[[0.5, 0.25], [0.125, 0.5]],
         z=np.zeros((2, 2), np.uint8),
     ),
+    "lp-pool-padding": one_node(
+        'LpPool <kernel_shape = [2, 2], auto_pad = "SAME_UPPER"> (x)', "1,3,32,32"
+    ),
+    "infinities": probe("(float[4] x) => (bool[4] y) { y = IsInf(x) }"),
     "l1-norm": one_node("LpNormalization <p = 1> (x)", "3,4"),
     "attention-flags": probe(
         """(float[1,2,5,8] q, float[1,2,5,8] k, bool[5,5] mask) => (float[1,2,5,8] y) {

@@ -34,6 +34,7 @@ BEYOND_MENDING = {
     "float-modulo",
     "dynamic-scale",
     "lone-scale",
+    "infinities",
 }
 
 

@@ -150,6 +150,11 @@ NODE_CASES = (
         [_means(LpPool, when.is_dilated)],
     ),
     NodeCase(
+        refused("lp-pool-padding", "some padded LpPools"),
+        ["LpPool"],
+        [_means(LpPool, lambda op: any(op.pad))],
+    ),
+    NodeCase(
         refused("global-maximum-3d", "a global maximum over three axes"),
         ["GlobalMaxPool"],
         [_node(has_rank_above_4)],
@@ -299,6 +304,8 @@ NODE_CASES = (
         ["LayerNormalization"],
         [_node(when.has_further_outputs)],
     ),
+    # Its lowering would run there, and find none.
+    NodeCase(left_on_the_cpu("infinities", "to look for infinities"), ["IsInf"]),
     NodeCase(SOFTPLUS, ["Mish"]),
     NodeCase(miscomputed("modulo", "the remainder of integers"), ["Mod"], types=[T.I32, T.I64]),
     # Its lowering is exact only in f32.
