@@ -279,6 +279,12 @@ NODE_PROBES: dict[str, Probe] = {
         'LpPool <kernel_shape = [2, 2], auto_pad = "SAME_UPPER"> (x)', "1,3,32,32"
     ),
     "infinities": probe("(float[4] x) => (bool[4] y) { y = IsInf(x) }"),
+    "clamped-gate": probe(
+        "(float[1,10,3,7] x) => (float[1,10,3,7] y) { r = Relu(x) y = HardSigmoid(r) }"
+    ),
+    "resize-column": _resize(
+        'mode = "linear", coordinate_transformation_mode = "asymmetric"', "1,10,5,1", "1,10,10,2"
+    ),
     "l1-norm": one_node("LpNormalization <p = 1> (x)", "3,4"),
     "attention-flags": probe(
         """(float[1,2,5,8] q, float[1,2,5,8] k, bool[5,5] mask) => (float[1,2,5,8] y) {

@@ -272,6 +272,14 @@ def test_softplus_is_as_exact_as_fp16_allows(emulator, op_type, type_name):
 
 
 NOT_RUNNING_ALONE = {
+    "a minimum over the batch at rank 5": probe(
+        """(float[2,16,10,1] x) => (float[1,1,16,10,1] y) {
+          r = Reshape(x, shape) y = ReduceMin(r, axes)
+        }""",
+        "u8",
+        shape=[2, 1, 16, 10, 1],
+        axes=[0],
+    ),
     "an ArgMax after a Transpose": probe(
         """(float[1,4,2,2] x) => (int64[2,2,1] y) {
           t = Transpose <perm = [2, 1, 3, 0]> (x) y = ArgMax <axis = 1, keepdims = 0> (t)

@@ -118,3 +118,9 @@ def flatten_first(op: qnn.Reshaping, g: QnnBuilder) -> Rewrite:
 @qnn_rule
 def copy_afterwards(op: qnn.QnnOp, g: QnnBuilder) -> Rewrite:
     return g.copy(*g.clone(op, op.operands))
+
+
+@qnn_rule
+def hard_sigmoid_by_clamp(op: qnn.Neuron, g: QnnBuilder) -> Rewrite:
+    line = g.op(qnn.Add, g.op(qnn.Multiply, op.input, op.alpha), op.beta)
+    return g.op(qnn.ReluMinMax, line, min_value=0.0, max_value=1.0)

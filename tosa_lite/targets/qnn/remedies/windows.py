@@ -84,6 +84,11 @@ def grow_the_input(op: qnn.TransposeConv2d, g: QnnBuilder) -> Rewrite:
 
 
 @qnn_rule
+def repeat_the_column(op: qnn.ResizeBilinear, g: QnnBuilder) -> Rewrite:
+    return g.clone(op, [g.concat([op.input, op.input], 2)])
+
+
+@qnn_rule
 def stride_afterwards(op: qnn.DepthWiseConv2d, g: QnnBuilder) -> Rewrite:
     fields = op.fields | {"stride": None, "element": op.result_type.element}
     dense = g.op(qnn.DepthWiseConv2d, *op.operands, **fields)

@@ -29,7 +29,7 @@ from tosa_lite.operators.samplers.grid_sample import GridSample
 from tosa_lite.operators.samplers.roi_align import RoiAlign
 from tosa_lite.targets.qnn.table import node_conditions as when
 from tosa_lite.targets.qnn.table import patterns
-from tosa_lite.targets.qnn.table.cases.activations import SOFTPLUS
+from tosa_lite.targets.qnn.table.cases.activations import CLAMPED_GATE, SOFTPLUS, follows_a_clamp
 from tosa_lite.targets.qnn.table.cases.case import has_rank_above_4
 from tosa_lite.targets.qnn.table.cases.reshapes import (
     LAYER_TO_RANK_5,
@@ -306,6 +306,7 @@ NODE_CASES = (
     ),
     # Its lowering would run there, and find none.
     NodeCase(left_on_the_cpu("infinities", "to look for infinities"), ["IsInf"]),
+    NodeCase(CLAMPED_GATE, ["HardSigmoid"], [_node(follows_a_clamp)], [T.FLOAT]),
     NodeCase(SOFTPLUS, ["Mish"]),
     NodeCase(miscomputed("modulo", "the remainder of integers"), ["Mod"], types=[T.I32, T.I64]),
     # Its lowering is exact only in f32.

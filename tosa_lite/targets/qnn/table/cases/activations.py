@@ -7,7 +7,7 @@ from xdsl.ir import Operation
 
 from tosa_lite.dialects import onnx, qnn, tosa
 from tosa_lite.dialects.onnx.quantization import DEQUANTIZE, QUANTIZE, as_linear
-from tosa_lite.ir.op import splat_of
+from tosa_lite.ir.op import defining_op, splat_of
 from tosa_lite.ir.xdsl_internals import users_of
 from tosa_lite.lowering.operands import dims, element
 from tosa_lite.targets.qnn.remedies import arithmetic, retyping
@@ -42,6 +42,15 @@ def may_gate_an_unsafe_image(op: qnn.Sigmoid) -> bool:
     shape = op.result_type.dims
     images = (shape[1:3], shape[2:]) if len(shape) == 4 else ()
     return any(is_unsafe_for_silu(*image) for image in images) and not is_copied(op)
+
+
+def follows_a_clamp(op: Operation) -> bool:
+    """For an op or a node. Some elements go through it twice, unless a Conv takes the clamp."""
+    if isinstance(op, qnn.Neuron) and op.operation != "HARD_SIGMOID":
+        return False
+    if (clamp := patterns.made_by(op.operands[0], "Relu", "Clip")) is not None:
+        return patterns.made_by(clamp.operands[0], "Conv") is None
+    return isinstance(defining_op(op.operands[0]), qnn.Relu | qnn.ReluMinMax)
 
 
 def is_softplus(op: qnn.Neuron) -> bool:
@@ -85,8 +94,12 @@ def _reads_real_values(op: Operation) -> bool:
 
 SOFTPLUS = miscomputed("softplus", "Softplus, by over 0.01", arithmetic.softplus_by_exp)
 
+CLAMPED_GATE = miscomputed(
+    "clamped-gate", "HardSigmoid after a clamp, at some sizes", arithmetic.hard_sigmoid_by_clamp
+)
 
 CASES = (
+    Case(CLAMPED_GATE, qnn.Neuron, follows_a_clamp, types=[T.FLOAT]),
     Case(refused("erf", "erf outside a Gelu", arithmetic.erf_by_tanh), tosa.Erf, types=[T.FLOAT]),
     Case(
         miscomputed(

@@ -1,4 +1,4 @@
-"""Pools."""
+"""Pools and resizes."""
 
 from __future__ import annotations
 
@@ -68,7 +68,18 @@ def has_many_channels(op: qnn.PoolAvg2d, node: onnx.OnnxOp) -> bool:
     return is_wide and has_the_usual_window(op) and min(dims(op.input)[1:3]) > 3
 
 
+def widens_one_column(op: qnn.ResizeBilinear) -> bool:
+    is_asymmetric = not (op.align_corners or op.half_pixel_centers)
+    return is_asymmetric and dims(op.input)[2] == 1 < op.result_type.dims[2]
+
+
 CASES = (
+    Case(
+        miscomputed("resize-column", "some resizes of a single column", windows.repeat_the_column),
+        qnn.ResizeBilinear,
+        widens_one_column,
+        types=[T.FLOAT],
+    ),
     Case(
         refused(
             "ceil-in-padding",

@@ -18,7 +18,9 @@ def also_reduces_a_unit_axis(op: qnn.Reduce) -> bool:
 
 
 def reduces_a_volume(op: qnn.Reduce) -> bool:
-    return has_rank_above_4(op) and len(op.axes) > 1
+    return has_rank_above_4(op) and (
+        len(op.axes) > 1 or (0 in op.axes and not op.result_type.element.is_float)
+    )
 
 
 def sums_more_than_flags(op: qnn.ReduceSum) -> bool:
@@ -37,7 +39,7 @@ CASES = (
         types=[T.U8, T.I8, T.U16, T.I16],
     ),
     Case(
-        refused("extreme-of-a-volume", "extremes over several axes at rank 5", merge_axes),
+        refused("extreme-of-a-volume", "some extremes at rank 5", merge_axes),
         qnn.ReduceMax | qnn.ReduceMin,
         reduces_a_volume,
     ),
