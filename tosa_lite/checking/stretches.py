@@ -73,7 +73,7 @@ class Stretch:
         if not wrong.any():
             return deviation
         has_labels = expected.dtype in (bool, np.int32, np.int64)
-        largest = wrong.mean() if has_labels else error.max() / _range_of(expected)
+        largest = wrong.mean() if has_labels else float(error.max()) / _range_of(expected)
         difference = describe_difference(expected, actual, wrong)
         return deviation._replace(difference=difference, largest=float(largest))
 
