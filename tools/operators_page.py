@@ -18,6 +18,7 @@ from tosa_lite.from_onnx.node import CONVERTERS
 from tosa_lite.ir.xdsl_internals import walk
 from tosa_lite.numerics import Array
 from tosa_lite.targets.qnn.table import provider
+from tosa_lite.targets.qnn.table.node_rows import NODE_CASES
 
 _TESTS_TRIED = 6  # of each operator
 _INTRODUCTION = """# What each target does with each operator
@@ -32,7 +33,7 @@ for some types and attributes, or only if every input but the first is constant.
 | TOSA | Whether `--target=tosa` converts it. If so, `--decompose="ops=..."` and `--target=onnx` can lower it too |
 | `--decompose` | Whether that pass lowers [some forms of it](onnx.md#what-is-rewritten) by default |
 | Ethos-U55, Ethos-U85 | Whether it compiles for that NPU after `--calibrate`. "-" means not tried, because ONNX has no test of it that converts to TOSA |
-| QNN | "taken": the provider has the operator. "lowered": tosa-lite can replace it. "CPU": the provider lacks it, and there is no lowering. "not known": there is no lowering, and the provider's support has not been probed |
+| QNN | "taken": the provider has the operator. "lowered": tosa-lite can replace it. "CPU": the provider lacks it, and no lowering suits it. "not known": there is no lowering, and the provider's support has not been probed |
 """  # noqa: E501
 
 Example = tuple[onnx.ModelProto, list[Array]]
@@ -64,6 +65,9 @@ def _compiles(example: Example, target: str, *, quantized: bool = False) -> bool
 
 
 def _on_qnn(operator: str) -> str:
+    cases = [case for case in NODE_CASES if operator in case.operators]
+    if cases and all(case.row.is_final and not case.conditions for case in cases):
+        return "CPU"
     if operator in provider.TRANSLATED or operator in provider.OWN_FORMS:
         return "taken"
     if operator in provider.LACKED:

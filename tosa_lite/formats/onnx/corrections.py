@@ -15,7 +15,9 @@ from tosa_lite.formats.onnx.value_types import checked
 from tosa_lite.ir.diagnostics import Invalid
 from tosa_lite.ir.types import DYNAMIC, Tensor, either_shape, type_from, type_of, view_of
 from tosa_lite.ir.xdsl_internals import operands_of, ops_of
+from tosa_lite.numerics.shapes import scaled_size
 
+_EXACT_IN_F32 = 1 << 24
 _LOOP_CONTROLS = 2  # the trip count and the condition, before what a Loop carries
 
 
@@ -30,6 +32,8 @@ def corrected(op: OnnxOp, inferred: list[Attribute], values: ShapeValues) -> lis
         return [_transposed(op, inferred[0])]
     if op.name == "onnx.Reshape":
         return [_reshaped(op, inferred[0], values)]
+    if op.name in ("onnx.Resize", "onnx.Upsample"):
+        return [_scaled(op, inferred[0], values)]
     return inferred
 
 
@@ -52,6 +56,23 @@ def _reshaped(op: OnnxOp, inferred: Attribute, values: ShapeValues) -> Attribute
         return inferred
     shape = tuple(np.where(sizes > 0, sizes, DYNAMIC).tolist())
     return type_from(checked(Tensor(shape, view.element)))
+
+
+def _scaled(op: OnnxOp, inferred: Attribute, values: ShapeValues) -> Attribute:
+    """Runtimes multiply a size and its scale in f32. The rule of onnx 1.24 does so in f64."""
+    view, x = view_of(inferred), type_of(op.operands[0]).shape
+    _, *parameters = filter(None, op.inputs)
+    stated = np.array(op.attrs.get("scales", ()), np.float32)  # up to opset 8
+    scales = values.of(parameters[-1]) if parameters else stated
+    if x is None or view.shape is None or scales is None or scales.dtype != np.float32:
+        return inferred
+    axes, shape = op.attrs.get("axes") or range(len(x)), list(view.shape)
+    if scales.shape != (len(axes),) or len(shape) != len(x):
+        return inferred
+    for axis, scale in zip(axes, scales):
+        if x[axis] != DYNAMIC and 0 < shape[axis] <= _EXACT_IN_F32:
+            shape[axis] = scaled_size(x[axis], scale)
+    return type_from(checked(Tensor(tuple(shape), view.element)))
 
 
 def _rounded_up(op: OnnxOp, inferred: Attribute) -> Attribute:

@@ -21,6 +21,7 @@ from tosa_lite.lowering.operands import (
     rank,
 )
 from tosa_lite.numerics import np
+from tosa_lite.numerics.shapes import scaled_size
 from tosa_lite.operators.resize import Resize, ResizeCoordinates, ResizeFilter
 from tosa_lite.rewriting import Decline
 
@@ -114,7 +115,7 @@ def _box(roi: Sequence[float], axes: Sequence[int], count: int) -> tuple[float, 
 def _scaled_sizes(x: Value, axes: Sequence[int], scales: Sequence[float]) -> Targets:
     need(len(scales) == len(axes), f"'scales' must have {len(axes)} values")
     need(all(0 < scale <= MAX_LISTED for scale in scales), f"{list(scales)} are no scales")
-    targets = {n: (int(np.float32(s) * np.float32(dims(x)[n])), s) for n, s in zip(axes, scales)}
+    targets = {n: (scaled_size(dims(x)[n], s), s) for n, s in zip(axes, scales)}
     if all(count == dims(x)[axis] for axis, (count, _) in targets.items()):
         return {axis: (dims(x)[axis], 1.0) for axis in axes}  # ONNX Runtime then copies the input
     return targets
