@@ -285,6 +285,7 @@ NODE_PROBES: dict[str, Probe] = {
     "resize-column": _resize(
         'mode = "linear", coordinate_transformation_mode = "asymmetric"', "1,10,5,1", "1,10,10,2"
     ),
+    "flags-rank": probe("(bool[1,2,1,3,1] x) => (float[1,2,1,3,1] y) { y = Cast <to = 1> (x) }"),
     "l1-norm": one_node("LpNormalization <p = 1> (x)", "3,4"),
     "attention-flags": probe(
         """(float[1,2,5,8] q, float[1,2,5,8] k, bool[5,5] mask) => (float[1,2,5,8] y) {

@@ -188,7 +188,9 @@ class _Layers:
         ]
         for run, layered, outputs, others in zip(runs, deviations, whole or (), exposed):
             if not all(map(np.array_equal, outputs, others)):  # it fused what is now apart
-                for value, deviation in self._judged_run(run, outputs, {}).items():
+                # With no layers to stop them, a few open elements would leave all outputs open.
+                strict = run._replace(limits=run.limits._replace(backend_leaves_open=None))
+                for value, deviation in self._judged_run(strict, outputs, {}).items():
                     if deviation.difference is not None:
                         layered[value] = deviation
         return deviations

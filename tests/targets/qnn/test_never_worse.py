@@ -272,6 +272,13 @@ def test_softplus_is_as_exact_as_fp16_allows(emulator, op_type, type_name):
 
 
 NOT_RUNNING_ALONE = {
+    "a mask of one column that gets a fifth axis": probe(
+        """(float[1,2,3,1] x, float[1,2,4,3,2] v) => (float[1,2,4,3,2] y) {
+          m = Greater(x, zero) u = Unsqueeze(m, axes) k = Cast <to = 1> (u) y = Mul(k, v)
+        }""",
+        zero=0.0,
+        axes=[2],
+    ),
     "a minimum over the batch at rank 5": probe(
         """(float[2,16,10,1] x) => (float[1,1,16,10,1] y) {
           r = Reshape(x, shape) y = ReduceMin(r, axes)

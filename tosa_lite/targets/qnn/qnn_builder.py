@@ -19,7 +19,7 @@ from tosa_lite.lowering.operands import dims, element
 from tosa_lite.lowering.options import LoweringOptions
 from tosa_lite.lowering.rules import Lowering
 from tosa_lite.numerics import Array, np
-from tosa_lite.numerics.elements import I32, Element
+from tosa_lite.numerics.elements import BOOL, I32, Element
 from tosa_lite.numerics.shapes import axis_after_reshape, with_size
 from tosa_lite.numerics.windows import Slide
 from tosa_lite.rewriting import Builder, Decline, Rewrite
@@ -132,7 +132,7 @@ class QnnBuilder:
 
     def copy(self, x: SSAValue) -> SSAValue:
         """An idle op, which keeps the provider from joining what lies before and after it."""
-        return self.op(qnn.Maximum, x, x)
+        return self.op(qnn.And if element(x) is BOOL else qnn.Maximum, x, x)
 
     # Element types
 

@@ -60,7 +60,9 @@ def pool_stored_integers(op: qnn.PoolMax2d, b: Builder) -> Rewrite:
     """max_pool(dequantize(x)) = dequantize(max_pool(x)), so nothing is rounded to fp16"""
     moved = producer(op.input, qnn.Transpose)
     inner = producer((moved or op).input, qnn.Dequantize)
-    if inner is None or channel_axis(element(inner.input)) is not None or any(op.pad_amount):
+    if inner is None or any(op.pad_amount):
+        return None
+    if element(inner.input).bits not in (8, 16) or channel_axis(element(inner.input)) is not None:
         return None
     g = QnnBuilder(b)
     stored = inner.input if moved is None else g.transpose(inner.input, moved.perm)

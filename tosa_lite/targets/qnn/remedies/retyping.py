@@ -171,6 +171,12 @@ def rescale_first(op: qnn.Concat, g: QnnBuilder) -> Rewrite:
 
 
 @qnn_rule
+def cast_flat(op: qnn.Cast, g: QnnBuilder) -> Rewrite:
+    flat = g.cast(g.reshape(op.input, (-1,)), op.result_type.element)
+    return g.reshape(flat, op.result_type.dims)
+
+
+@qnn_rule
 def rescale_by_table(op: qnn.Cast, g: QnnBuilder) -> Rewrite:
     target = op.result_type.element
     if channel_axis(target) is not None or target.bits > 16:

@@ -64,6 +64,11 @@ def _means(cls: type[Operation], condition: Callable[[Any], object]) -> Conditio
     return lambda subject: (op := subject.meaning(cls)) is not None and condition(op)
 
 
+def _is_idle(cls: type[Operation]) -> Condition:
+    """That a node is understood, and needs no such op."""
+    return lambda subject: subject.unit is not None and subject.meaning(cls) is None
+
+
 def _node(condition: Callable[[onnx.OnnxOp], object]) -> Condition:
     return lambda subject: condition(subject.node)
 
@@ -295,7 +300,7 @@ NODE_CASES = (
     NodeCase(
         refused("idle-reduction", "some reductions of rank 5 that reduce nothing"),
         ["ReduceMax", "ReduceMean", "ReduceMin", "ReduceSum"],
-        [_node(has_rank_above_4), _not(_means(Reduce, bool))],
+        [_node(has_rank_above_4), _is_idle(Reduce)],
     ),
     NodeCase(refused("bare-clip", "a Clip of narrow integers"), ["Clip"], types=[T.BARE]),
     NodeCase(refused("single-mean", "a Mean of one input"), ["Mean"], [_node(when.has_one_input)]),
@@ -388,12 +393,12 @@ NODE_CASES = (
     NodeCase(
         refused("idle-tile", "a Tile of rank 5 that repeats nothing"),
         ["Tile"],
-        [_node(has_rank_above_4), _not(_means(tosa.Tile, bool))],
+        [_node(has_rank_above_4), _is_idle(tosa.Tile)],
     ),
     NodeCase(
         miscomputed("idle-select", "some selections of rank 5 that always choose one side"),
         ["Where"],
-        [_node(when.gives_rank_above_4), _not(_means(tosa.Select, bool))],
+        [_node(when.gives_rank_above_4), _is_idle(tosa.Select)],
     ),
     NodeCase(
         refused("scatter-min", "the reduction min"),

@@ -28,6 +28,10 @@ def widens_to_i64(op: qnn.Cast) -> bool:
     return op.result_type.element is I64 and (source is BOOL or source in (F16, F32))
 
 
+def casts_flags_above_rank_4(op: qnn.Cast) -> bool:
+    return has_rank_above_4(op) and element(op.input) is BOOL and op.result_type.element.is_float
+
+
 def casts_u8_to_float(op: qnn.Cast) -> bool:
     return element(op.input) == U8 and op.result_type.element.is_float
 
@@ -117,6 +121,11 @@ CASES = (
         refused("i64-rank", "the cast of i64 above rank 4"),
         qnn.Cast,
         casts_i64_above_rank_4,
+    ),
+    Case(
+        refused("flags-rank", "some casts of bool at rank 5", retyping.cast_flat),
+        qnn.Cast,
+        casts_flags_above_rank_4,
     ),
     Case(
         refused("cast-to-i64", "a cast from float or bool to i64", retyping.cast_by_i32),
