@@ -119,6 +119,9 @@ RIGHT_ALONE = {
         }""",
         other=(2, 3, 2, 4, 3),
     ),
+    "one pixel that is spread over an image": one_node(
+        'Resize <mode = "linear"> (x, "", "", sizes)', "1,4,1,1", "1,4,8,8", sizes=[1, 4, 8, 8]
+    ),
     "an embedding": probe("(int64[1,7] i) => (float[1,7,8] y) { y = Gather(w, i) }", w=(50, 8)),
     "the elements that a TopK names": probe(
         """(float[2,9] x) => (float[2,3] y) {

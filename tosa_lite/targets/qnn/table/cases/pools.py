@@ -70,7 +70,8 @@ def has_many_channels(op: qnn.PoolAvg2d, node: onnx.OnnxOp) -> bool:
 
 def widens_one_column(op: qnn.ResizeBilinear) -> bool:
     is_asymmetric = not (op.align_corners or op.half_pixel_centers)
-    return is_asymmetric and dims(op.input)[2] == 1 < op.result_type.dims[2]
+    _, height, width, _ = dims(op.input)
+    return is_asymmetric and height > 1 and width == 1 and op.result_type.dims[2] > 1
 
 
 CASES = (
