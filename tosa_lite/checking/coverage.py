@@ -10,7 +10,7 @@ import numpy as np
 from xdsl.ir import Operation, Region, SSAValue
 
 from tosa_lite.checking.lockstep import MAX_STRETCH
-from tosa_lite.checking.original import Original, identity_of
+from tosa_lite.checking.original import Original
 from tosa_lite.checking.reference import Overrides, Reference, is_numeric
 from tosa_lite.ir.diagnostics import Diagnostic, about
 from tosa_lite.ir.domains import Positive, Thresholds
@@ -38,9 +38,9 @@ class _Side(NamedTuple):
 class Coverage:
     def __init__(self, original: Original, result_ops: Sequence[Operation]) -> None:
         self._original = original
-        kept = set(map(identity_of, result_ops))
+        untouched = original.untouched_by(result_ops)
         self._unreached = [
-            side for op in original.ops if identity_of(op) not in kept for side in self._sides(op)
+            side for op in original.ops if op not in untouched for side in self._sides(op)
         ]
         self._invalid = {
             operand: op

@@ -21,7 +21,7 @@ from tosa_lite.checking.codings import Coding, Match
 from tosa_lite.checking.compiled import Compiled
 from tosa_lite.checking.faults import Fault, judge_outputs
 from tosa_lite.checking.lockstep import MAX_STRETCH
-from tosa_lite.checking.original import Original, identity_of
+from tosa_lite.checking.original import Original
 from tosa_lite.checking.reference import Limits, Reference, is_numeric
 from tosa_lite.checking.runners.profile import Profile, RunEach
 from tosa_lite.checking.stretches import Deviation, Stretch
@@ -114,8 +114,7 @@ def compare_on(
         theirs = _Layers(original, Compiled(original.function, original), unchanged, tolerances)
         with suppress(EvaluationError):  # the backend need not take the original
             alone = theirs.judged(profile.run_original or run_each, runs, fuses=profile.fuses)
-    kept = set(map(identity_of, compiled.positions))
-    untouched = {op for op in original.ops if identity_of(op) in kept}
+    untouched = original.untouched_by(compiled.positions)
     gross = profile.gross_error
     return [_outcome(original, untouched, *pair, gross) for pair in zip(deviations, alone)]
 

@@ -38,7 +38,7 @@ def position_of(origin: Origin | None) -> Hashable:
     return origin.offset if origin.offset >= 0 else origin.source.name
 
 
-def identity_of(op: Operation) -> object:
+def _identity_of(op: Operation) -> object:
     """Equal for an op that the passes left as it was."""
     constants = tuple(map(constant_of, op.operands)) if len(op.operands) <= _CLAMP_OPERANDS else ()
     splats = tuple(
@@ -117,6 +117,11 @@ class Original:
         if op not in self._seen and isinstance(op, OnnxOp):
             self._seen.add(op)
             learn_from(op, operands)
+
+    def untouched_by(self, result_ops: Iterable[Operation]) -> set[Operation]:
+        """The ops that stand in the result as they were."""
+        kept = set(map(_identity_of, result_ops))
+        return {op for op in self.ops if _identity_of(op) in kept}
 
     def domains(self, op: Operation) -> list[tuple[SSAValue, Domain]]:
         """What an op asks of each of its operands that is not constant."""

@@ -61,7 +61,7 @@ def erf_by_tanh(op: tosa.Erf, g: QnnBuilder) -> Rewrite:
 
 @qnn_rule
 def softplus_by_exp(op: qnn.Neuron, g: QnnBuilder) -> Rewrite:
-    """softplus(x) = max(x, 0) + log(1 + exp(-|x|)). The HTP's own Log is too coarse near 1."""
+    """softplus(x) = max(x, 0) + log(1 + exp(-|x|))."""
     state_error(op, ErrorBound(absolute=_LOG1P_ERROR / op.beta))
     x = g.convert(op.input, real_type(op.result_type.element))
     decay = g.op(qnn.Exp, g.op(qnn.Multiply, g.op(qnn.Abs, x), -op.beta))

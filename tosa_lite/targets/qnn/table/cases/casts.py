@@ -70,10 +70,12 @@ def quantizes_for_a_decision(op: qnn.Quantize) -> bool:
 
 def quantizes_f16_for_a_transpose(op: qnn.Quantize) -> bool:
     """Every negative value is then a step off. ONNX Runtime moves a Dequantize past a Transpose."""
+    if element(op.input) is not F16:
+        return False
     readers = list(_selected_from_an_input(op))
     reals = [user.output for user in readers if isinstance(user, qnn.Dequantize)]
     readers += [user for value in reals for user in users_of(value)]
-    return element(op.input) is F16 and any(isinstance(user, qnn.Transpose) for user in readers)
+    return any(isinstance(user, qnn.Transpose) for user in readers)
 
 
 def converts_between_ops(op: qnn.Convert) -> bool:
